@@ -1,0 +1,23 @@
+//! The Python border: whole arrays in and out, with the GIL released while a kernel runs.
+
+mod border;
+mod matrix;
+mod sparse;
+mod strings;
+mod walk;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::border::PyDeadline;
+    #[pymodule_export]
+    use super::matrix::PyMatrix;
+    #[pymodule_export]
+    use super::sparse::{top, values_at};
+    #[pymodule_export]
+    use super::strings::PyStrings;
+    #[pymodule_export]
+    use super::walk::walk;
+}

@@ -1,0 +1,99 @@
+use std::sync::Arc;
+
+use citewalk_core::{Matrix, MatrixBuf, Prefix, product, subgraph};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::border::{Array, Frozen, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
+
+type PrefixIn = (u32, Option<u32>);
+
+#[pyclass(frozen, name = "Matrix", module = "citewalk._native")]
+pub struct PyMatrix {
+    arrays: Arc<(Frozen<u64>, Frozen<u32>)>,
+    rows: Prefix,
+    columns: Prefix,
+}
+
+impl PyMatrix {
+    pub fn get(&self) -> Matrix<'_> {
+        let (offsets, targets) = (self.arrays.0.get(), self.arrays.1.get());
+        Matrix { offsets, targets, rows: self.rows, columns: self.columns }
+    }
+
+    fn owning(py: Python, matrix: MatrixBuf) -> PyResult<Self> {
+        Self::new(matrix.offsets.into_pyarray(py), matrix.targets.into_pyarray(py), matrix.columns)
+    }
+}
+
+#[pymethods]
+impl PyMatrix {
+    #[new]
+    fn new(offsets: Array<u64>, targets: Array<u32>, columns: u32) -> PyResult<Self> {
+        let arrays = Arc::new((Frozen::new(offsets)?, Frozen::new(targets)?));
+        let rows = Prefix::new(arrays.0.get().len().saturating_sub(1) as u32, None);
+        Ok(Self { arrays, rows, columns: Prefix::new(columns, None) })
+    }
+
+    #[pyo3(signature = (*, rows=None, columns=None))]
+    fn within(&self, rows: Option<PrefixIn>, columns: Option<PrefixIn>) -> Self {
+        let prefix = |(end, left_out)| Prefix::new(end, left_out);
+        Self {
+            arrays: Arc::clone(&self.arrays),
+            rows: rows.map_or(self.rows, prefix),
+            columns: columns.map_or(self.columns, prefix),
+        }
+    }
+
+    fn spread<'py>(&self, py: Python<'py>, vector: SparseIn) -> PyResult<SparseOut<'py>> {
+        let vector = sparse_in(&vector)?;
+        Ok(sparse_out(py, run(py, || product::spread(self.get(), vector))?))
+    }
+
+    fn degrees<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray1<u32>,
+    ) -> PyResult<Array<'py, u32>> {
+        let rows = rows.as_slice()?;
+        Ok(run(py, || product::degrees(self.get(), rows))?.into_pyarray(py))
+    }
+
+    fn entries<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray1<u32>,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+        let rows = rows.as_slice()?;
+        let (positions, columns) = run(py, || product::entries(self.get(), rows))?;
+        Ok((positions.into_pyarray(py), columns.into_pyarray(py)))
+    }
+
+    fn neighbourhood<'py>(
+        &self,
+        py: Python<'py>,
+        seeds: PyReadonlyArray1<u32>,
+    ) -> PyResult<Array<'py, u32>> {
+        let seeds = seeds.as_slice()?;
+        Ok(run(py, || subgraph::neighbourhood(self.get(), seeds))?.into_pyarray(py))
+    }
+
+    fn induced(
+        &self,
+        py: Python,
+        members: PyReadonlyArray1<u32>,
+        deadline: &PyDeadline,
+    ) -> PyResult<Self> {
+        let members = members.as_slice()?;
+        Self::owning(py, run(py, || subgraph::induced(self.get(), members, deadline.0))?)
+    }
+
+    fn selected_rows(&self, py: Python, rows: PyReadonlyArray1<u32>) -> PyResult<(Self, Self)> {
+        let rows = rows.as_slice()?;
+        let (transposed, selection) = run(py, || {
+            let selection = subgraph::selected_rows(self.get(), rows)?;
+            Ok((selection.transposed(), selection))
+        })?;
+        Ok((Self::owning(py, selection)?, Self::owning(py, transposed)?))
+    }
+}

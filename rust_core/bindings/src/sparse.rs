@@ -1,0 +1,26 @@
+use citewalk_core::rank;
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::border::{Array, SparseIn, SparseOut, run, sparse_in, sparse_out};
+
+#[pyfunction]
+pub fn top<'py>(
+    py: Python<'py>,
+    scores: SparseIn,
+    k: usize,
+    skipped: PyReadonlyArray1<u32>,
+) -> PyResult<SparseOut<'py>> {
+    let (scores, skipped) = (sparse_in(&scores)?, skipped.as_slice()?);
+    Ok(sparse_out(py, py.detach(|| rank::top(scores, k, skipped))))
+}
+
+#[pyfunction]
+pub fn values_at<'py>(
+    py: Python<'py>,
+    vector: SparseIn,
+    wanted: PyReadonlyArray1<u32>,
+) -> PyResult<Array<'py, f64>> {
+    let (vector, wanted) = (sparse_in(&vector)?, wanted.as_slice()?);
+    Ok(run(py, || vector.values_at(wanted))?.into_pyarray(py))
+}

@@ -1,0 +1,162 @@
+//! The kernels against dense arithmetic, and against garbage.
+
+use citewalk_core::walk::{Bridge, Precision, Walk};
+use citewalk_core::{
+    Deadline, Error, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, product, rank, strings, subgraph,
+};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const PAPERS: u32 = 24;
+const ENTITIES: u32 = 6;
+const FINE: Precision = Precision { depth: PAPERS as usize, tolerance: 1e-4 };
+
+type Pairs = Vec<(u32, u32)>;
+
+fn matrix(pairs: &Pairs, columns: u32) -> MatrixBuf {
+    let mut matrix = MatrixBuf::new(columns);
+    for row in 0..PAPERS {
+        matrix.targets.extend(pairs.iter().filter(|pair| pair.0 == row).map(|pair| pair.1));
+        matrix.end_row();
+    }
+    matrix
+}
+
+fn links() -> impl Strategy<Value = Pairs> {
+    vec((0..PAPERS, 0..PAPERS), 0..50).prop_map(|pairs| {
+        pairs.into_iter().filter(|(a, b)| a != b).flat_map(|(a, b)| [(a, b), (b, a)]).collect()
+    })
+}
+
+/// Paper 0 is always in view, to be the seed.
+fn view() -> impl Strategy<Value = Prefix> {
+    (1..=PAPERS, proptest::option::of(1..PAPERS)).prop_map(|(end, out)| Prefix::new(end, out))
+}
+
+fn seed() -> Sparse<'static> {
+    Sparse::new(&[0], &[1.0]).unwrap()
+}
+
+fn dense(vector: &SparseBuf) -> Vec<f64> {
+    vector.as_sparse().values_at(&(0..PAPERS).collect::<Vec<_>>()).unwrap()
+}
+
+/// Split each value evenly over the pairs that start at it.
+fn step(pairs: &Pairs, values: &[f64]) -> Vec<f64> {
+    let mut next = vec![0.0; PAPERS as usize];
+    for &(from, to) in pairs {
+        let degree = pairs.iter().filter(|pair| pair.0 == from).count();
+        next[to as usize] += values[from as usize] / degree as f64;
+    }
+    next
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_row_holds_what_is_in_view(pairs in links(), view in view()) {
+        let whole = matrix(&pairs, PAPERS);
+        let seen = Matrix { rows: view, columns: view, ..whole.as_matrix() };
+        for row in 0..PAPERS {
+            let in_view = |pair: &&(u32, u32)| pair.0 == row && view.contains(row) && view.contains(pair.1);
+            let mut expected: Vec<u32> = pairs.iter().filter(in_view).map(|pair| pair.1).collect();
+            expected.sort_unstable();
+            prop_assert_eq!(seen.row(row)?.iter().collect::<Vec<_>>(), expected);
+        }
+    }
+
+    #[test]
+    fn walks_match_power_iteration(
+        links in links(),
+        owned in vec((0..PAPERS, 0..ENTITIES), 0..30),
+        view in view(),
+        (link_share, share) in prop_oneof![Just((0.85, 0.0)), Just((0.65, 0.2)), Just((0.0, 0.9))],
+    ) {
+        let (all_links, entities_of) = (matrix(&links, PAPERS), matrix(&owned, ENTITIES));
+        let papers_of = entities_of.transposed();
+        let bridge = Bridge {
+            entities_of: Matrix { rows: view, ..entities_of.as_matrix() },
+            papers_of: Matrix { columns: view, ..papers_of.as_matrix() },
+            share,
+        };
+        let seen = Matrix { rows: view, columns: view, ..all_links.as_matrix() };
+        let walk = Walk::new(seen, link_share, (share > 0.0).then_some(bridge))?;
+
+        let links: Pairs = links.into_iter().filter(|&(a, b)| view.contains(a) && view.contains(b)).collect();
+        let owned: Pairs = owned.into_iter().filter(|&(paper, _)| view.contains(paper)).collect();
+        let back: Pairs = owned.iter().map(|&(paper, entity)| (entity, paper)).collect();
+        let mut expected = vec![0.0; PAPERS as usize];
+        for _ in 0..220 {
+            let (along, across) = (step(&links, &expected), step(&back, &step(&owned, &expected)));
+            expected = along.iter().zip(across).map(|(a, b)| link_share * a + share * b).collect();
+            expected[0] += 1.0 - link_share - share;
+        }
+
+        let exact = dense(&walk.exact(seed(), Deadline::NEVER)?);
+        let pushed = dense(&walk.push(seed(), FINE, Deadline::NEVER)?);
+        for ((expected, exact), pushed) in expected.iter().zip(exact).zip(pushed) {
+            prop_assert!((exact - expected).abs() < 1e-9);
+            prop_assert!((pushed - expected).abs() < 1e-5);
+        }
+    }
+
+    #[test]
+    fn a_local_subgraph_keeps_the_links_among_its_members(pairs in links()) {
+        let links = matrix(&pairs, PAPERS);
+        let members = subgraph::neighbourhood(links.as_matrix(), &[0, 1])?;
+        let near = |paper| paper < 2 || pairs.contains(&(0, paper)) || pairs.contains(&(1, paper));
+        prop_assert_eq!(&members, &(0..PAPERS).filter(|&paper| near(paper)).collect::<Vec<_>>());
+        let local = subgraph::induced(links.as_matrix(), &members, Deadline::NEVER)?;
+        prop_assert_eq!(local.targets.len(), pairs.iter().filter(|&&(a, b)| near(a) && near(b)).count());
+    }
+
+    #[test]
+    fn top_is_a_stable_sort(scores in vec(-4..4i32, 0..40), k in 0..50usize) {
+        let vector: SparseBuf = scores.iter().enumerate().rev().map(|(at, &score)| (at as u32, f64::from(score))).collect();
+        let mut expected: Vec<u32> = (0..scores.len() as u32).filter(|&number| number != 3).collect();
+        expected.sort_by_key(|&number| -scores[number as usize]);
+        expected.truncate(k);
+        prop_assert_eq!(rank::top(vector.as_sparse(), k, &[3]).indices, expected);
+    }
+
+    #[test]
+    fn garbage_gives_an_answer_or_damaged(
+        offsets in vec(prop_oneof![20 => 0..40u64, 1 => any::<u64>()], 0..30),
+        targets in vec(prop_oneof![20 => 0..PAPERS + 2, 1 => any::<u32>()], 0..45),
+        view in view(),
+    ) {
+        let mut offsets = offsets;
+        offsets.sort_unstable();
+        let garbage = Matrix { offsets: &offsets, targets: &targets, rows: view, columns: view };
+        let bridge = Bridge { entities_of: garbage, papers_of: garbage, share: 0.2 };
+        let walk = Walk::new(garbage, 0.65, Some(bridge))?;
+        let bytes: Vec<u8> = targets.iter().map(|&target| target as u8).collect();
+        let errors = [
+            product::spread(garbage, seed()).err(),
+            product::entries(garbage, &targets).err(),
+            subgraph::neighbourhood(garbage, &targets).err(),
+            subgraph::induced(garbage, &targets, Deadline::NEVER).err(),
+            subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed()).err(),
+            walk.push(seed(), FINE, Deadline::NEVER).err(),
+            walk.exact(seed(), Deadline::NEVER).err(),
+            strings::Strings { offsets: &offsets, bytes: &bytes }.find(&targets, "a").err(),
+        ];
+        prop_assert!(errors.iter().flatten().all(|&error| error == Error::Damaged));
+    }
+}
+
+#[test]
+fn rounding_noise_does_not_break_a_tie() {
+    let scores = Sparse::new(&[2, 1], &[0.1 + 0.2, 0.3]).unwrap();
+    assert_eq!(rank::top(scores, 2, &[]).indices, [1, 2]);
+}
+
+#[test]
+fn walks_stop_at_the_deadline() {
+    let links = matrix(&vec![(0, 1), (1, 0)], PAPERS);
+    let walk = Walk::new(links.as_matrix(), 0.85, None).unwrap();
+    assert_eq!(walk.exact(seed(), Deadline::after(0.0)), Err(Error::DeadlineExceeded));
+    assert_eq!(walk.push(seed(), FINE, Deadline::after(0.0)), Err(Error::DeadlineExceeded));
+}

@@ -1,0 +1,54 @@
+"""Says what to read and cite, including papers that following references never finds."""
+
+import os
+from typing import TYPE_CHECKING
+
+from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation
+from citewalk.api.recommender import Recommender
+from citewalk.errors import (
+    BusyError,
+    CitewalkError,
+    CorpusError,
+    DeadlineExceededError,
+    InvalidInputError,
+    NotFoundError,
+    UnavailableError,
+)
+
+if TYPE_CHECKING:
+    from citewalk.client import Client
+
+__all__ = [
+    "BusyError",
+    "CitewalkError",
+    "Comparison",
+    "CorpusError",
+    "DeadlineExceededError",
+    "Failure",
+    "InvalidInputError",
+    "NotFoundError",
+    "Paper",
+    "Recommendation",
+    "Recommender",
+    "UnavailableError",
+    "connect",
+    "open",
+]
+
+
+def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:
+    """Open a corpus in this process, at its current snapshot. The default is the bundled sample."""
+    from pathlib import Path
+
+    from citewalk.corpus.store import Corpus
+    from citewalk.engine import Engine
+    from citewalk.sample import sample_corpus
+
+    return Engine((sample_corpus() if corpus is None else Corpus(Path(corpus))).open())
+
+
+def connect(address: str) -> "Client":
+    """Connect to a gateway at `HOST:PORT`."""
+    from citewalk.client import Client
+
+    return Client(address)

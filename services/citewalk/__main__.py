@@ -1,0 +1,3 @@
+from citewalk.cli import main
+
+main()

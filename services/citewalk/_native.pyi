@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+from typing import Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["Deadline", "Matrix", "Strings", "top", "values_at", "walk"]
+
+_Numbers: TypeAlias = NDArray[np.uint32]
+_Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
+_Prefix: TypeAlias = tuple[int, int | None]
+
+@final
+class Deadline:
+    def __new__(cls, seconds: float | None = None) -> Self: ...
+    def check(self) -> None:
+        """Raise DeadlineExceededError if the time is up."""
+
+@final
+class Matrix:
+    """Sparse rows of rising column numbers. A column that repeats counts that many times."""
+
+    def __new__(cls, offsets: NDArray[np.uint64], targets: _Numbers, columns: int) -> Self: ...
+    def within(self, *, rows: _Prefix | None = None, columns: _Prefix | None = None) -> Matrix:
+        """The same arrays, seen up to an end and without one number."""
+    def spread(self, vector: _Sparse) -> _Sparse:
+        """The vector times the matrix."""
+    def degrees(self, rows: _Numbers) -> _Numbers: ...
+    def entries(self, rows: _Numbers) -> tuple[_Numbers, _Numbers]:
+        """Every entry of these rows, as a position in `rows` and a column."""
+    def neighbourhood(self, seeds: _Numbers) -> _Numbers:
+        """The seeds and their neighbours, in rising order."""
+    def induced(self, members: _Numbers, deadline: Deadline) -> Matrix:
+        """The links among the members, each numbered by its position."""
+    def selected_rows(self, rows: _Numbers) -> tuple[Matrix, Matrix]:
+        """These rows alone with their columns renumbered, and the transpose of that."""
+
+@final
+class Strings:
+    def __new__(cls, offsets: NDArray[np.uint64], data: NDArray[np.uint8]) -> Self: ...
+    def take(self, numbers: _Numbers) -> list[str]: ...
+    def find(self, order: _Numbers, texts: Sequence[str]) -> list[int | None]:
+        """Search for each text, given the numbers in the byte order of their strings."""
+
+def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:
+    """The best k in order. Ties go to the smaller number."""
+
+def values_at(vector: _Sparse, wanted: _Numbers) -> NDArray[np.float64]: ...
+def walk(
+    links: Matrix,
+    link_share: float,
+    restart: _Sparse,
+    *,
+    bridge: tuple[Matrix, Matrix, float] | None,
+    precision: tuple[int, float] | None,
+    deadline: Deadline,
+) -> _Sparse:
+    """A walk with restart: by forward push to a depth and a tolerance, or else exactly."""

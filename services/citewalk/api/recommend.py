@@ -1,0 +1,92 @@
+"""Recommending from seed papers. Field names match proto/citewalk/v1/recommender.proto."""
+
+from msgspec import Struct, field
+
+from citewalk import limits
+from citewalk.api.validation import check_identifiers, check_range, some_of
+from citewalk.errors import InvalidInputError
+
+DEFAULT_METHOD = "paperrank"
+DEFAULT_K = 20
+
+
+class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    seeds: list[str] = field(default_factory=list)
+    weights: dict[str, float] = field(default_factory=dict)
+    methods: list[str] = field(default_factory=lambda: [DEFAULT_METHOD])
+    params: dict[str, float] = field(default_factory=dict)
+    k: int = DEFAULT_K
+    as_of: str | None = None
+    exact: bool = False
+    min_year: int | None = None
+    max_year: int | None = None
+    exclude: list[str] = field(default_factory=list)
+    max_links: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.seeds:
+            raise InvalidInputError("Give at least one seed paper, by its id or DOI.")
+        check_identifiers("seeds", self.seeds, limits.SEEDS)
+        check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
+        check_identifiers("papers", [self.as_of or ""], 1)
+        check_range("The number of methods", len(self.methods), 1, limits.METHODS)
+        check_range("k", self.k, 1, limits.RESULTS)
+        check_range("max_links", self.max_links, 0, limits.SEEDS)
+        check_years(self.min_year, self.max_year)
+        if strangers := sorted(self.weights.keys() - self.seeds):
+            raise InvalidInputError(f"Only seeds take a weight: add {some_of(strangers)} to them.")
+        for seed, weight in self.weights.items():
+            check_range(f"The weight of {seed!r}", weight, 0.001, 1000)
+
+
+def check_years(first: int | None, last: int | None) -> None:
+    check_range("min_year", first, 1, 9999)
+    check_range("max_year", last, 1, 9999)
+    if first and last and first > last:
+        raise InvalidInputError(f"min_year ({first}) is after max_year ({last}). Swap them.")
+
+
+class Paper(Struct, frozen=True, kw_only=True):
+    """A recommended paper."""
+
+    id: str
+    title: str = ""
+    score: float = 0.0
+    year: int | None = None
+    authors: list[str] = field(default_factory=list)
+    venue: str = ""
+    doi: str = ""
+    retracted: bool = False
+    links: int = 0
+    """The number of seeds that it cites or is cited by."""
+    cites: list[str] = field(default_factory=list)
+    """The ids of the seeds that it cites."""
+    cited_by: list[str] = field(default_factory=list)
+    """The ids of the seeds that cite it."""
+
+
+class Recommendation(Struct, frozen=True, kw_only=True):
+    """One method's list, best first."""
+
+    method: str
+    snapshot: str
+    papers: list[Paper] = field(default_factory=list)
+    unknown_seeds: list[str] = field(default_factory=list)
+    """Seeds that did not count: not in the corpus, or not in the view that `as_of` gives."""
+    notices: list[str] = field(default_factory=list)
+    """Anything else that a person should be told."""
+
+
+class Failure(Struct, frozen=True, kw_only=True):
+    """Why a method has no list."""
+
+    method: str
+    status: str
+    message: str
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """The answer to a request for several methods, in the order asked."""
+
+    lists: list[Recommendation] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)

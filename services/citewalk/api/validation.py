@@ -1,0 +1,65 @@
+"""Checks that every way in shares."""
+
+from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+import msgspec
+
+from citewalk import limits
+from citewalk.errors import InvalidInputError
+
+T = TypeVar("T")
+
+
+def parse(fields: Any, kind: type[T]) -> T:
+    """Build a request from plain values, checking their types."""
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, InvalidInputError):
+            raise error.__cause__ from None
+        raise InvalidInputError(f"{error}.".replace("`$.", "`")) from None
+
+
+def as_list(items: str | Iterable[str]) -> list[str]:
+    """One string is one item, not a list of its characters."""
+    return [items] if isinstance(items, str) else list(items)
+
+
+def check_range(name: str, value: float | None, least: float, most: float) -> None:
+    if value is not None and not least <= value <= most:
+        raise InvalidInputError(f"{name} must be from {least:,} to {most:,}, not {value}.")
+
+
+def check_identifiers(what: str, identifiers: Sequence[str], most: int) -> None:
+    if len(identifiers) > most:
+        raise InvalidInputError(f"Give at most {most:,} {what}, not {len(identifiers):,}.")
+    for identifier in identifiers:
+        if len(identifier) > limits.IDENTIFIER_CHARACTERS:
+            raise InvalidInputError(
+                f"{identifier[:40]!r}... is too long for an id or a DOI, which have at most "
+                f"{limits.IDENTIFIER_CHARACTERS:,} characters."
+            )
+        check_text(identifier)
+
+
+def check_text(text: str) -> None:
+    """Python turns undecodable command-line bytes into lone surrogates."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidInputError(f"{text[:80]!r} is not valid Unicode text.") from None
+
+
+def unknown_name(what: str, name: str, known: Collection[str]) -> InvalidInputError:
+    name = name[:80]
+    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, n=1))
+    choices = f"Choose from: {', '.join(known)}." if known else "There are none to choose from."
+    return InvalidInputError(f"Unknown {what} {name!r}.{hint} {choices}")
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """Names for a message, cut short so that it fits a terminal and gRPC's trailers."""
+    shown = ", ".join(repr(name[:80]) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

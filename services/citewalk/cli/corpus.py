@@ -1,0 +1,80 @@
+"""`citewalk import` and `citewalk verify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from citewalk.cli.options import CorpusOption, Format, FormatOption, chosen_corpus
+from citewalk.cli.output import notice, plain, print_json, progress_display
+
+if TYPE_CHECKING:
+    from citewalk.corpus.build.records import ImportReport
+
+BROKEN_LINES_SHOWN = 20
+OTHER_EXAMPLES_SHOWN = 3
+
+
+def import_corpus(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", exists=True, dir_okay=False, help="Plain or gzipped."),
+    ],
+    corpus: Annotated[
+        Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="Where to build it.")
+    ],
+    keywords: Annotated[
+        str, Option(metavar="STRATEGY", help="given (else title words) or titles.")
+    ] = "given",
+    memory: Annotated[
+        float, Option(metavar="GB", min=0.25, max=4096, help="Sorts and joins spill past this.")
+    ] = 2.5,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Build a new snapshot from files of papers, and make it the corpus's current one."""
+    from citewalk.corpus.build.builder import build_snapshot
+    from citewalk.corpus.store import Corpus
+    from citewalk.sources.native import read_papers
+
+    with progress_display() as progress:
+        batches = (batch for file in files for batch in read_papers(file, progress))
+        report = build_snapshot(
+            Corpus(corpus), batches, keywords=keywords.lower(), memory_gb=memory, progress=progress
+        )
+    _tell_what_was_skipped(report)
+    if output is Format.JSON:
+        print_json(report)
+    else:
+        print(
+            f"Imported {report.papers:,} papers, {report.citations:,} citations, "
+            f"{report.authors:,} authors, {report.venues:,} venues and {report.keywords:,} "
+            f"keywords into {plain(str(corpus))} as snapshot {report.snapshot}."
+        )
+
+
+def _tell_what_was_skipped(report: "ImportReport") -> None:
+    for kind, skipped in report.skipped.items():
+        if skipped.count:
+            most = BROKEN_LINES_SHOWN if kind == "broken_lines" else OTHER_EXAMPLES_SHOWN
+            notice(f"Skipped {kind.replace('_', ' ')}: {skipped.count:,}")
+            for example in skipped.examples[:most]:
+                notice(f"  {example[:300]}")
+            if skipped.count > most:
+                notice(f"  and {skipped.count - most:,} more (--format json lists up to 1,000)")
+    if report.undated_papers:
+        notice(f"Papers with no date or year, and so in no past view: {report.undated_papers:,}")
+    if not report.citations:
+        notice('No citations: each paper needs "references", a list of ids of imported papers.')
+
+
+def verify(corpus: CorpusOption = None, output: FormatOption = Format.TABLE) -> None:
+    """Check every file of the current snapshot against its checksum."""
+    snapshot = chosen_corpus(corpus).open(checksums=True)
+    if output is Format.JSON:
+        counts = {"papers": snapshot.size, "citations": snapshot.citation_count}
+        print_json({"snapshot": snapshot.id, **counts})
+    else:
+        print(
+            f"Snapshot {snapshot.id} is whole: {snapshot.size:,} papers and "
+            f"{snapshot.citation_count:,} citations."
+        )

@@ -1,0 +1,80 @@
+"""Options that several commands share."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import citewalk
+from citewalk.api.validation import check_text
+from citewalk.cli.output import notice
+from citewalk.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from citewalk.corpus.store import Corpus
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="What to print.")]
+CorpusOption = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The corpus. Default: $CITEWALK_CORPUS, else the bundled sample."),
+]
+ServerOption = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Ask this gateway instead of opening a corpus.")
+]
+ExactOption = Annotated[
+    bool, Option("--exact", help="Solve walks to convergence instead of by forward push.")
+]
+ParamOption = Annotated[
+    list[str] | None,
+    Option("--param", metavar="NAME=VALUE", help="Set a parameter from `citewalk methods`."),
+]
+TimeoutOption = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
+
+
+def chosen_corpus(path: Path | None) -> "Corpus":
+    from citewalk.corpus.store import Corpus
+    from citewalk.sample import NOTICE, sample_corpus
+
+    if named := path or os.environ.get("CITEWALK_CORPUS"):
+        return Corpus(Path(named))
+    notice(NOTICE)
+    return sample_corpus()
+
+
+def chosen_recommender(corpus: Path | None, server: str | None) -> citewalk.Recommender:
+    check_one_place(corpus, server)
+    return citewalk.open(chosen_corpus(corpus).path) if server is None else citewalk.connect(server)
+
+
+def check_one_place(corpus: Path | None, server: str | None) -> None:
+    if corpus is not None and server is not None:
+        raise InvalidInputError(
+            "Give --corpus or --server, not both: a gateway has its own corpus."
+        )
+
+
+def named_numbers(option: str, pairs: list[str] | None) -> dict[str, float]:
+    numbers = {}
+    for pair in pairs or []:
+        check_text(pair)
+        name, _, value = pair.rpartition("=")
+        try:
+            numbers[name.strip()] = float(value)
+        except ValueError:
+            name = ""
+        if not name:
+            raise InvalidInputError(f"Write {option} as NAME=NUMBER, not {pair!r}.")
+    return numbers
+
+
+def split_names(values: list[str] | None) -> list[str]:
+    """A repeated option also takes several names between commas."""
+    return [name.strip() for value in values or [] for name in value.split(",")]

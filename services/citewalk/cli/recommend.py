@@ -1,0 +1,147 @@
+"""`citewalk recommend` and `citewalk methods`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, Comparison, Paper
+from citewalk.cli.options import (
+    CorpusOption,
+    ExactOption,
+    Format,
+    FormatOption,
+    ParamOption,
+    ServerOption,
+    TimeoutOption,
+    chosen_recommender,
+    named_numbers,
+    split_names,
+)
+from citewalk.cli.output import notice, print_json, print_table
+
+
+def recommend(
+    seeds: Annotated[
+        list[str], Argument(metavar="SEED...", help="Ids or DOIs of papers you know.")
+    ],
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help=f"Repeat it for several lists. Default: {DEFAULT_METHOD}."),
+    ] = None,
+    k: Annotated[int, Option("-k", metavar="N", help="Papers in each list.")] = DEFAULT_K,
+    as_of: Annotated[
+        str | None, Option(metavar="PAPER", help="Hide this paper and everything after it.")
+    ] = None,
+    exact: ExactOption = False,
+    min_year: Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")] = None,
+    max_year: Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PAPER", help="Never recommend this paper.")
+    ] = None,
+    max_links: Annotated[
+        int | None, Option(metavar="N", help="Only papers with at most N links to the seeds.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None, Option(metavar="SEED=WEIGHT", help="Count a seed more or less than 1.")
+    ] = None,
+    param: ParamOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    timeout: TimeoutOption = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Recommend papers from the ones that you know."""
+    weighted = dict.fromkeys(seeds, 1.0) | named_numbers("--weight", weight)
+    with chosen_recommender(corpus, server) as recommender:
+        answer = recommender.compare(
+            weighted if weight else seeds,
+            split_names(method) or [DEFAULT_METHOD],
+            k,
+            as_of,
+            exact,
+            params=named_numbers("--param", param),
+            min_year=min_year,
+            max_year=max_year,
+            exclude=exclude or [],
+            max_links=max_links,
+            timeout=timeout,
+        )
+    for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
+        notice(message)
+    for failure in answer.failures:
+        notice(f"No list from {failure.method}: {failure.message}")
+    if output is Format.JSON:
+        _print_as_json(answer)
+    else:
+        _print_as_tables(answer)
+
+
+def _print_as_json(answer: Comparison) -> None:
+    """The first list's fields are always at the top, and `lists` appears when there are more."""
+    from msgspec.structs import asdict
+
+    several = len(answer.lists) + len(answer.failures) > 1
+    print_json(asdict(answer.lists[0]) | (asdict(answer) if several else {}))
+
+
+def _print_as_tables(answer: Comparison) -> None:
+    for position, found in enumerate(found for found in answer.lists if found.papers):
+        if position:
+            print()
+        print_table(
+            {
+                "#": "number",
+                "Paper": "text",
+                "Year": "number",
+                "Links": "number",
+                "Score": "number",
+            },
+            (
+                (
+                    str(rank),
+                    paper_lines(paper),
+                    str(paper.year or ""),
+                    str(paper.links),
+                    f"{paper.score:.4g}",
+                )
+                for rank, paper in enumerate(found.papers, 1)
+            ),
+            title=f"{found.method}, from snapshot {found.snapshot}",
+        )
+
+
+def paper_lines(paper: Paper) -> list[str]:
+    authors = (
+        f"{paper.authors[0]} et al." if len(paper.authors) > 2 else " and ".join(paper.authors)
+    )
+    return [
+        ("RETRACTED: " if paper.retracted else "") + (paper.title or "(no title)"),
+        ", ".join(filter(None, [authors, paper.venue, paper.doi or paper.id])),
+    ]
+
+
+def methods(output: FormatOption = Format.TABLE) -> None:
+    """List the methods and their parameters."""
+    from citewalk.methods.parameters import parameters_of
+    from citewalk.methods.registry import METHODS
+
+    if output is Format.JSON:
+        listed = [
+            {
+                "name": it.name,
+                "family": it.family,
+                "summary": it.summary,
+                "params": parameters_of(it.params),
+            }
+            for it in METHODS.values()
+        ]
+        print_json({"methods": listed})
+        return
+    rows = []
+    for method in METHODS.values():
+        settings = [
+            f"{name}={it.default:g} ({it.least:g} to {it.most:g}): {it.description}"
+            for name, it in parameters_of(method.params).items()
+        ]
+        rows.append((method.name, method.family, [method.summary, *settings]))
+    print_table({"Method": "key", "Family": "key", "What it scores, and parameters": "text"}, rows)

@@ -1,0 +1,1 @@
+"""Snapshots: their format, their builder, and views of them in time."""

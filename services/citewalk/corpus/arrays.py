@@ -1,0 +1,47 @@
+"""The array types that pass between Python and the Rust core."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citewalk import _native
+
+T = TypeVar("T")
+
+Numbers = NDArray[np.uint32]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def numbers(items: Iterable[int]) -> Numbers:
+    return np.fromiter(items, np.uint32)
+
+
+def grouped(positions: Numbers, items: list[T], groups: int) -> list[list[T]]:
+    """Split items by their rising positions, as `Matrix.entries` gives them."""
+    bounds = np.searchsorted(positions, np.arange(groups + 1)).tolist()
+    return [items[start:end] for start, end in pairwise(bounds)]
+
+
+class Sparse(NamedTuple):
+    """Values at distinct numbers, in no particular order."""
+
+    numbers: Numbers
+    values: Floats
+
+    @classmethod
+    def ones(cls, numbers: Numbers) -> "Sparse":
+        return cls(numbers, np.ones(len(numbers)))
+
+    def where(self, keep: Mask) -> "Sparse":
+        return Sparse(self.numbers[keep], self.values[keep])
+
+    def scaled(self, factor: float | Floats) -> "Sparse":
+        return Sparse(self.numbers, self.values * factor)
+
+    def at(self, wanted: Numbers) -> Floats:
+        """The value at each wanted number, or zero."""
+        return _native.values_at(self, wanted)

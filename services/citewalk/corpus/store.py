@@ -1,0 +1,106 @@
+"""A corpus folder: its snapshots, and the pointer to the current one."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from citewalk.corpus.manifest import MANIFEST_NAME, REMEDY, Manifest, find_damage, read_manifest
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.errors import CorpusError
+
+
+@dataclass(frozen=True)
+class Corpus:
+    path: Path
+
+    @property
+    def _pointer(self) -> Path:
+        return self.path / "CURRENT"
+
+    def exists(self) -> bool:
+        return self._pointer.exists()
+
+    def current_id(self) -> str:
+        try:
+            snapshot_id = self._pointer.read_text("ascii", errors="replace").strip()
+        except (FileNotFoundError, NotADirectoryError):
+            raise CorpusError(
+                f"There is no corpus in {self.path}. Build one with "
+                f"`citewalk import FILE --corpus {self.path}`."
+            ) from None
+        except OSError as error:
+            raise CorpusError(f"Cannot read {self._pointer}: {error.strerror}.") from None
+        if not re.fullmatch("[0-9a-f]{16}", snapshot_id):
+            raise CorpusError(f"{self._pointer} is damaged: it names no snapshot. {REMEDY}")
+        return snapshot_id
+
+    def open(self, snapshot_id: str | None = None, *, checksums: bool = False) -> Snapshot:
+        """Open a snapshot, by default the current one."""
+        folder = self._folder(snapshot_id or self.current_id())
+        manifest = read_manifest(folder)
+        if faults := find_damage(folder, manifest, checksums=checksums):
+            raise CorpusError(f"Snapshot {folder.name} is damaged: {'; '.join(faults)}. {REMEDY}")
+        return Snapshot(folder, manifest)
+
+    def _folder(self, snapshot_id: str) -> Path:
+        return self.path / "snapshots" / snapshot_id
+
+    @contextmanager
+    def workspace(self, *, wait: bool = False) -> Iterator[Path]:
+        """An empty folder to build in, for one import at a time."""
+        from filelock import FileLock, Timeout
+
+        folder = self.path / ".building"
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path / ".lock", blocking=wait):
+                # A killed import leaves its folder behind.
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                try:
+                    yield folder
+                finally:
+                    shutil.rmtree(folder, ignore_errors=True)
+        except Timeout:
+            raise CorpusError(f"Another import is writing to {self.path}. Wait for it.") from None
+        except OSError as error:
+            raise CorpusError(
+                f"Cannot write the corpus in {self.path}: {error.strerror or error}."
+            ) from None
+
+    def publish(self, built: Path, manifest: Manifest) -> None:
+        """Make a folder of arrays in the workspace the current snapshot, all or nothing."""
+        if faults := find_damage(built, manifest, checksums=True):
+            raise CorpusError(f"The disk did not keep what was written: {'; '.join(faults)}.")
+        _write_durably(built / MANIFEST_NAME, manifest.encode())
+        folder = self._folder(manifest.snapshot_id)
+        folder.parent.mkdir(exist_ok=True)
+        if folder.exists():
+            # The same content again. File by file mends any damage, and is whole at every step.
+            for file in built.iterdir():
+                file.replace(folder / file.name)
+        else:
+            built.rename(folder)
+        _sync(folder)
+        _sync(folder.parent)
+        pointer = built.with_name(self._pointer.name)
+        _write_durably(pointer, f"{manifest.snapshot_id}\n".encode())
+        pointer.replace(self._pointer)
+        _sync(self.path)
+
+
+def _write_durably(path: Path, content: bytes) -> None:
+    path.write_bytes(content)
+    _sync(path)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

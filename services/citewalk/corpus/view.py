@@ -1,0 +1,76 @@
+"""A snapshot as it stood on some day. A view copies nothing."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from citewalk._native import Matrix
+from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.snapshot import UNDATED, Entities, EntityKind, Snapshot
+from citewalk.errors import InvalidInputError
+
+
+@dataclass(frozen=True)
+class View:
+    """The papers numbered below `end`, less `left_out`, and the citations among them."""
+
+    snapshot: Snapshot
+    end: int
+    left_out: int | None = None
+
+    @classmethod
+    def present(cls, snapshot: Snapshot) -> "View":
+        return cls(snapshot, snapshot.size)
+
+    @classmethod
+    def as_of(cls, snapshot: Snapshot, paper: int) -> "View":
+        """What the paper's authors could have known: nothing later, and not the paper itself."""
+        day = snapshot.days[paper]
+        if day == UNDATED:
+            [paper_id] = snapshot.ids.take(numbers([paper]))
+            raise InvalidInputError(
+                f"{paper_id!r} has no date or year, so there is no view as of it. "
+                "Name a dated paper."
+            )
+        return cls(snapshot, int(np.searchsorted(snapshot.days, day, side="right")), paper)
+
+    def __contains__(self, paper: int) -> bool:
+        return paper < self.end and paper != self.left_out
+
+    def papers(self) -> Numbers:
+        everything = np.arange(self.end, dtype=np.uint32)
+        return everything if self.left_out is None else everything[everything != self.left_out]
+
+    def span_of_years(self, first: int, last: int) -> tuple[int, int]:
+        """The first number, and one past the last, of the papers whose day is in these years."""
+        days = [(day - date(1970, 1, 1)).days for day in (date(first, 1, 1), date(last, 12, 31))]
+        bounds = np.array([days[0], days[1] + 1], np.int32)
+        start, end = np.searchsorted(self.snapshot.days[: self.end], bounds).tolist()
+        return start, end
+
+    @cached_property
+    def references(self) -> Matrix:
+        return self.restrict(self.snapshot.references)
+
+    @cached_property
+    def citers(self) -> Matrix:
+        return self.restrict(self.snapshot.citers)
+
+    @cached_property
+    def links(self) -> Matrix:
+        """Citations in either direction. Two papers that cite each other share one link."""
+        return self.restrict(self.snapshot.links)
+
+    def restrict(self, between_papers: Matrix) -> Matrix:
+        prefix = (self.end, self.left_out)
+        return between_papers.within(rows=prefix, columns=prefix)
+
+    def entities(self, kind: EntityKind) -> Entities:
+        whole, prefix = self.snapshot.entities[kind], (self.end, self.left_out)
+        return replace(
+            whole,
+            of_paper=whole.of_paper.within(rows=prefix),
+            papers=whole.papers.within(columns=prefix),
+        )

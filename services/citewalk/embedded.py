@@ -1,0 +1,13 @@
+"""`citewalk serve`: the gateway and the workers in one process, with queues in memory."""
+
+from collections.abc import Callable
+
+from citewalk.corpus.store import Corpus
+from citewalk.gateway.server import run_gateway
+from citewalk.messaging.topology import EMBEDDED_BROKER
+from citewalk.worker.runner import embedded_worker
+
+
+def run_embedded(corpus: Corpus, listen: str, on_ready: Callable[[str], None]) -> None:
+    with embedded_worker(corpus, "interactive"):
+        run_gateway(listen, EMBEDDED_BROKER, on_ready)

@@ -1,0 +1,20 @@
+"""The in-process API. Workers and the command line both call it."""
+
+from citewalk._native import Deadline
+from citewalk.api.recommend import Comparison, RecommendRequest
+from citewalk.api.recommender import Recommender
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.engine.recommend import recommend
+
+
+class Engine(Recommender):
+    """Answers from one snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison:
+        return recommend(self._snapshot, request, Deadline(timeout))
+
+    def close(self) -> None:
+        """Nothing to do: the files are unmapped when the engine is collected."""

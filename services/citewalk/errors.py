@@ -1,0 +1,54 @@
+"""Errors that a user can act on. Each has the canonical gRPC status that carries it."""
+
+from typing import ClassVar
+
+
+class CitewalkError(Exception):
+    """The base of every error that citewalk raises on purpose."""
+
+    status: ClassVar[str] = "INTERNAL"
+
+
+class InvalidInputError(CitewalkError, ValueError):
+    """A request or a file is wrong in itself."""
+
+    status = "INVALID_ARGUMENT"
+
+
+class NotFoundError(CitewalkError, LookupError):
+    """The request names something that does not exist."""
+
+    status = "NOT_FOUND"
+
+
+class CorpusError(CitewalkError):
+    """The corpus is missing, damaged, too new or cannot be written."""
+
+    status = "FAILED_PRECONDITION"
+
+
+class UnavailableError(CitewalkError):
+    """A service is down. Trying again later may work."""
+
+    status = "UNAVAILABLE"
+
+
+class BusyError(CitewalkError):
+    """A queue is full, or a message is too large."""
+
+    status = "RESOURCE_EXHAUSTED"
+
+
+class DeadlineExceededError(CitewalkError, TimeoutError):
+    """The answer was not ready in time."""
+
+    status = "DEADLINE_EXCEEDED"
+
+    def __init__(self, message: str = "No answer within the deadline. Allow more time.") -> None:
+        super().__init__(message)
+
+
+def error_for(status: str, message: str) -> CitewalkError:
+    """The error that a status stands for, on the far side of a queue or a call."""
+    kinds = {kind.status: kind for kind in CitewalkError.__subclasses__()}
+    return kinds.get(status, CitewalkError)(message)

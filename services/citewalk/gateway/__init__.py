@@ -1,0 +1,1 @@
+"""The gRPC gateway. It holds no corpus: it validates, routes and waits."""

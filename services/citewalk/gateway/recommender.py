@@ -1,0 +1,49 @@
+"""RecommenderService: one task for each method, and whatever comes back in time."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
+from citewalk.errors import CitewalkError, error_for
+from citewalk.gateway.calls import Context, seconds_for_workers, statuses
+from citewalk.gateway.dispatcher import Dispatcher
+from citewalk.messaging.topology import RECOMMEND_TASK
+from citewalk.methods.registry import Choice, choose
+from citewalk.v1 import recommender_pb2 as pb
+from citewalk.v1.recommender_pb2_grpc import RecommenderServiceServicer
+from citewalk.wire import from_message, to_message
+
+
+async def fan_out(dispatcher: Dispatcher, request: RecommendRequest, seconds: float) -> Comparison:
+    async def ask(choice: Choice) -> Recommendation | Failure:
+        method = choice.method
+        part = replace(request, methods=[method.name], params=choice.given)
+        try:
+            return await dispatcher.call(
+                RECOMMEND_TASK, method.family, part, Recommendation, seconds
+            )
+        except CitewalkError as error:
+            return Failure(method=method.name, status=error.status, message=str(error))
+
+    answers = await asyncio.gather(*map(ask, choose(request.methods, request.params)))
+    lists = [answer for answer in answers if isinstance(answer, Recommendation)]
+    failures = [answer for answer in answers if isinstance(answer, Failure)]
+    if not lists:
+        # A fault in the request says more than an outage, after which it would fail all the same.
+        cause = min(failures, key=lambda it: it.status not in ("INVALID_ARGUMENT", "NOT_FOUND"))
+        raise error_for(cause.status, cause.message)
+    return Comparison(lists=lists, failures=failures)
+
+
+class RecommenderService(RecommenderServiceServicer):
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+
+    async def Recommend(
+        self, request: pb.RecommendRequest, context: Context
+    ) -> pb.RecommendResponse:
+        async with statuses(context):
+            checked = from_message(request, RecommendRequest)
+            answer = await fan_out(self._dispatcher, checked, seconds_for_workers(context))
+            return to_message(answer, pb.RecommendResponse)

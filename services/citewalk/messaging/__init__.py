@@ -1,0 +1,1 @@
+"""What the gateway and the workers agree on: queues, tasks and replies."""

@@ -1,0 +1,59 @@
+"""Sending tasks, and asking after queues. Every call blocks, for a bounded time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from amqp.exceptions import AMQPError, MessageNacked
+from kombu import Queue
+from kombu.exceptions import KombuError
+
+from citewalk.errors import BusyError, UnavailableError
+from citewalk.messaging.topology import BROKER_TIMEOUT_SECONDS, make_app
+
+BROKER_ERRORS = (OSError, AMQPError, KombuError)
+BROKER_DOWN = "The message broker cannot be reached. Try again shortly."
+
+
+class QueueState(NamedTuple):
+    waiting: int
+    consumers: int
+
+
+class Publisher:
+    def __init__(self, broker_url: str) -> None:
+        self._app = make_app(broker_url, confirm=True)
+
+    def send(self, task: str, queue: Queue, arguments: list[Any], **options: Any) -> None:
+        with _own_errors():
+            self._app.send_task(
+                task,
+                arguments,
+                queue=queue.name,
+                argsrepr="(...)",
+                timeout=BROKER_TIMEOUT_SECONDS,
+                confirm_timeout=BROKER_TIMEOUT_SECONDS,
+                **options,
+            )
+
+    def state_of(self, queue: Queue) -> QueueState:
+        """Declares the queue too, since RabbitMQ drops what is sent to a missing one."""
+        with _own_errors(), self._app.connection_for_write() as connection:
+            connection.connect()
+            bound: Any = queue(connection.default_channel)
+            bound.declare()
+            _, waiting, consumers = bound.queue_declare(passive=True)
+            return QueueState(waiting, consumers)
+
+    def close(self) -> None:
+        self._app.close()
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except BROKER_ERRORS as error:
+        if isinstance(error.__cause__, MessageNacked):
+            raise BusyError("Too many requests are waiting. Try again shortly.") from None
+        raise UnavailableError(BROKER_DOWN) from error

@@ -1,0 +1,57 @@
+"""What a method is: typed parameters, a family, and a function that scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar, get_args
+
+from msgspec import Struct
+
+from citewalk._native import Deadline, Matrix
+from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.view import View
+
+Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
+FAMILIES: tuple[Family, ...] = get_args(Family)
+
+LEAST_DEPTH = 50
+"""Lists up to this long are computed alike, so a shorter one is the start of a longer one."""
+
+
+class Params(Struct, frozen=True, kw_only=True):
+    """Each field is annotated with `msgspec.Meta`, which gives its bounds and description."""
+
+
+P = TypeVar("P", bound=Params)
+
+
+@dataclass(frozen=True)
+class Query:
+    seeds: Sparse
+    """Papers in the view in rising order, with weights whose mean is one."""
+    exact: bool
+    depth: int
+    """How many of the best papers, seeds included, an approximation must get right."""
+    deadline: Deadline
+
+    @property
+    def restart(self) -> Sparse:
+        """The seeds, with weights that sum to one."""
+        return self.seeds.scaled(1 / len(self.seeds.numbers))
+
+
+@dataclass(frozen=True)
+class Method(Generic[P]):
+    """`score` gives the papers that score something, and may include the seeds."""
+
+    name: str
+    family: Family
+    summary: str
+    params: type[P]
+    score: Callable[[View, Query, P], Sparse]
+
+
+def spread(vector: Sparse, *path: Matrix) -> Sparse:
+    """The vector times each matrix in turn: the weighted count of paths to each end."""
+    for matrix in path:
+        vector = Sparse(*matrix.spread(vector))
+    return vector

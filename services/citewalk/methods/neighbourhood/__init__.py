@@ -1,0 +1,1 @@
+"""Counts over the papers two citations away from the seeds."""

@@ -1,0 +1,1 @@
+"""Random walks with restart from the seeds."""

@@ -1,0 +1,73 @@
+"""Turns JSON Lines into typed columns with DuckDB, and says why a line does not fit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from citewalk.corpus.build.database import connect
+from citewalk.corpus.build.records import EXAMPLES_KEPT, Progress, Skipped
+from citewalk.sources.files import line_blocks
+
+_MACROS = """
+CREATE MACRO is_text(value) AS value IS NULL OR (value::VARCHAR)[1] NOT IN ('[', '{', 't', 'f');
+CREATE MACRO as_text(value) AS value ->> '$';
+CREATE MACRO is_text_list(value) AS value IS NULL OR (
+    (value::VARCHAR)[1] = '[' AND NOT list_has_any(
+        json_type(value, '$[*]'), ['OBJECT', 'ARRAY', 'BOOLEAN']
+    )
+);
+CREATE MACRO as_text_list(value) AS list_filter(value ->> '$[*]', lambda item: item IS NOT NULL);
+"""
+
+
+def read_json_lines(
+    path: Path,
+    *,
+    fields: Sequence[str],
+    columns: Mapping[str, str],
+    checks: Mapping[str, str],
+    progress: Progress,
+) -> Iterator[tuple[pa.Table, Skipped]]:
+    """Blocks of good rows, each with the lines that were broken.
+
+    Each of the `fields` is found in any letter case, and is JSON or null in the SQL that follows.
+    `columns` maps a name to its expression. `checks` maps a condition under which a line is
+    broken to the reason, and may use a column as `parsed_NAME`. The first that holds is reported.
+    """
+    picked = ", ".join(
+        f"""nullif(items[list_position(keys, '{field}')], 'null') AS "{field}\""""
+        for field in fields
+    )
+    parsed = ", ".join(f"{expression} AS parsed_{name}" for name, expression in columns.items())
+    reasons = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in checks.items())
+    query = f"""
+        WITH texts AS (
+            SELECT line, trim(try(decode(raw)), ' ' || chr(9) || chr(65279)) AS text FROM lines
+        ), objects AS (
+            SELECT line, text, list_transform(try(json_keys(text)), lambda key: lower(trim(key)))
+                AS keys, try(json_extract(text, '$.*')) AS items
+            FROM texts WHERE text IS DISTINCT FROM ''
+        ), picked AS (SELECT line, text, keys, {picked} FROM objects
+        ), parsed AS (SELECT *, {parsed} FROM picked)
+        SELECT line, {", ".join(f'parsed_{name} AS "{name}"' for name in columns)}, CASE
+            WHEN text IS NULL OR contains(text, chr(0)) THEN 'not UTF-8 text'
+            WHEN text[1] != '{{' THEN 'not a JSON object'
+            WHEN keys IS NULL THEN 'not valid JSON'
+            {reasons}
+        END AS problem
+        FROM parsed
+    """
+    with connect() as database:
+        database.execute(_MACROS)
+        for lines in line_blocks(path, progress):
+            database.register("lines", lines)
+            rows = database.sql(query).to_arrow_table()
+            good = pc.is_null(rows["problem"])
+            broken = rows.select(["line", "problem"]).filter(pc.invert(good))
+            examples = [
+                f"{path} line {row['line']}: {row['problem']}"
+                for row in broken[:EXAMPLES_KEPT].to_pylist()
+            ]
+            yield rows.drop_columns("problem").filter(good), Skipped(len(broken), examples)

@@ -1,0 +1,76 @@
+"""The native format: one JSON object a line for each paper. docs/corpus.md describes it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from citewalk import limits
+from citewalk.corpus.build.records import Batch, Progress, no_progress
+from citewalk.sources.json_lines import read_json_lines
+
+_TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body")
+_LIST_FIELDS = ("authors", "keywords", "references")
+
+_DAY_FORMATS = [
+    *(f"%Y{gap}%m{gap}%d" for gap in ("-", "/", ".", "")),
+    *(
+        layout.replace("%B", month)
+        for layout in ("%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y", "%Y %B %d")
+        for month in ("%B", "%b")
+    ),
+]
+_MONTH_FORMATS = ["%Y-%m", "%Y/%m", "%B %Y", "%b %Y", "%Y %b"]
+
+# A time of day is dropped, not converted: the date as written is the date of publication.
+_DATE_TEXT = r"regexp_replace(trim(as_text(date)), '[T ]\d\d?:\d\d.*$', '')"
+# Like a bare year, a bare month counts as its last day. Day and month in digits before the year
+# have two readings, and so has a year of two digits: neither is guessed.
+_DATE = rf"""CASE
+    WHEN regexp_full_match({_DATE_TEXT}, '\d{{4}}') THEN make_date({_DATE_TEXT}::INTEGER, 12, 31)
+    WHEN regexp_matches({_DATE_TEXT}, '^\d{{4}}|[[:alpha:]].*\d{{4}}$') THEN coalesce(
+        try_strptime({_DATE_TEXT}, {_DAY_FORMATS})::DATE,
+        last_day(try_strptime({_DATE_TEXT}, {_MONTH_FORMATS}))
+    )
+END"""
+
+_COLUMNS = {
+    **{name: f"as_text({name})" for name in _TEXT_FIELDS},
+    **{name: f'as_text_list("{name}")' for name in _LIST_FIELDS},
+    "id": "trim(as_text(id))",
+    "references": 'list_transform(as_text_list("references"), lambda item: trim(item))',
+    "year": r"try_cast(regexp_extract(as_text(year), '^ *([1-9]\d{0,3})(\.0*)? *$', 1) AS INTEGER)",
+    "date": _DATE,
+    "retracted": "try_cast(trim(as_text(retracted)) AS BOOLEAN)",
+}
+
+
+def _unreadable(field: str, advice: str, blanks: str = "''") -> tuple[str, str]:
+    return (
+        f"parsed_{field} IS NULL AND trim(as_text({field})) NOT IN ({blanks})",
+        f"""'cannot read the {field} ' || left({field}::VARCHAR, 40) || ': {advice}'""",
+    )
+
+
+_CHECKS = dict(
+    [
+        *((f"NOT is_text({name})", f"""'"{name}" must be a string'""") for name in _TEXT_FIELDS),
+        *(
+            (f'NOT is_text_list("{name}")', f"""'"{name}" must be a list of strings'""")
+            for name in _LIST_FIELDS
+        ),
+        ("coalesce(parsed_id, '') = ''", """'no "id"'"""),
+        (
+            f"length(parsed_id) > {limits.IDENTIFIER_CHARACTERS}",
+            f"'the id is longer than {limits.IDENTIFIER_CHARACTERS} characters'",
+        ),
+        _unreadable("year", "write it like 2001", blanks="'', '0'"),
+        _unreadable("date", "write it as YYYY-MM-DD"),
+        _unreadable("retracted", "write true or false"),
+    ]
+)
+
+
+def read_papers(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
+    blocks = read_json_lines(
+        path, fields=list(_COLUMNS), columns=_COLUMNS, checks=_CHECKS, progress=progress
+    )
+    return (Batch(str(path), papers, broken) for papers, broken in blocks)

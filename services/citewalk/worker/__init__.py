@@ -1,0 +1,1 @@
+"""Celery workers, which run the engine for the families that they serve."""

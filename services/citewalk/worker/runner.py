@@ -1,0 +1,99 @@
+"""Runs a Celery worker: as a process on RabbitMQ, or on threads beside an embedded gateway."""
+
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from celery import Celery, signals
+from celery.worker.consumer import Consumer
+
+from citewalk import limits
+from citewalk.corpus.store import Corpus
+from citewalk.messaging.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
+from citewalk.methods.base import FAMILIES, Family
+from citewalk.worker.tasks import add_interactive_tasks
+
+
+class _Consumer(Consumer):
+    """Without delayed delivery, which declares 28 more queues for countdowns that no task uses."""
+
+    class Blueprint(Consumer.Blueprint):  # type: ignore[valid-type, misc]
+        default_steps = [  # noqa: RUF012
+            step for step in Consumer.Blueprint.default_steps if "DelayedDelivery" not in step
+        ]
+
+
+def run_worker(
+    corpus: Corpus,
+    broker_url: str,
+    families: Sequence[Family],
+    lane: Lane,
+    concurrency: int | None,
+    on_ready: Callable[[], None],
+) -> int:
+    """Serve until SIGTERM, and give the exit status."""
+    app = _worker_app(corpus, broker_url)
+    app.conf.update(
+        # A task is redelivered if its worker dies, and a busy worker leaves tasks to idle ones.
+        task_acks_late=True,
+        task_reject_on_worker_lost=True,
+        worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=True,
+        task_time_limit=limits.LONGEST_DEADLINE_SECONDS + 10,
+        broker_heartbeat=10,
+    )
+
+    def announce(sender: Any, **_: object) -> None:
+        # An idle event loop would otherwise sleep through SIGTERM for up to ten seconds.
+        sender.timer.call_repeatedly(0.25, lambda: None)
+        on_ready()
+
+    signals.worker_ready.connect(announce, weak=False)
+    # Any receiver stops Celery from replacing the program's own logging.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    options = _options(families, lane, concurrency)
+    worker = app.Worker(pool="prefork", quiet=True, redirect_stdouts=False, **options)
+    worker.start()
+    return worker.exitcode or 0
+
+
+@contextmanager
+def embedded_worker(corpus: Corpus, lane: Lane) -> Iterator[None]:
+    """A worker for every family, on threads of this process."""
+    app = _worker_app(corpus, EMBEDDED_BROKER)
+    # With a prefetch limit, Celery's blocking loop waits two seconds for each acknowledgement.
+    app.conf.worker_prefetch_multiplier = 0
+    ready = threading.Event()
+    worker: Any = app.WorkController(
+        pool="threads", ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, None)
+    )
+    threading.Thread(target=worker.start, name=f"{lane} worker", daemon=True).start()
+    ready.wait()
+    try:
+        yield
+    finally:
+        worker.pool.stop()
+
+
+def _worker_app(corpus: Corpus, broker_url: str) -> Celery:
+    corpus.open()  # A corpus that cannot be opened should stop the worker now.
+    app = make_app(broker_url, confirm=False, backend="rpc://")
+    add_interactive_tasks(app, corpus)
+    app.set_current()
+    app.set_default()
+    return app
+
+
+def _options(families: Sequence[Family], lane: Lane, concurrency: int | None) -> dict[str, Any]:
+    return {
+        "queues": [queue_for(family, lane).name for family in families],
+        "concurrency": concurrency,
+        "hostname": f"{lane}-{os.getpid()}@{socket.gethostname()}",
+        "consumer_cls": _Consumer,
+        "without_gossip": True,
+        "without_mingle": True,
+        "without_heartbeat": True,
+    }

@@ -1,0 +1,76 @@
+import msgspec
+import pytest
+
+from citewalk.methods.registry import METHODS
+from tests.support.corpora import write_jsonl
+from tests.support.processes import cli, cli_json
+
+
+def test_import_then_recommend(tmp_path):
+    title = "[red]<b>\x1b[2J$N=2$\nsecond"
+    first = write_jsonl(tmp_path / "1.jsonl", [{"id": "a", "references": ["b", "gone"]}, "oops"])
+    second = write_jsonl(tmp_path / "2.jsonl", [{"id": "b", "title": title, "retracted": True}])
+    done = cli("import", first, second, "--corpus", tmp_path / "corpus", "--format", "json")
+    report = msgspec.json.decode(done.stdout)
+    assert (report["papers"], report["citations"]) == (2, 1)
+    assert "1.jsonl line 2: not a JSON object" in done.stderr
+    assert "a cites gone" in done.stderr
+    assert "Reading 1.jsonl" in done.stderr
+
+    done = cli("recommend", "a", "nope", "--corpus", tmp_path / "corpus")
+    assert "RETRACTED: [red]<b> [2J$N=2$ second" in done.stdout
+    assert done.stderr == "Not in the corpus: 'nope'.\n"
+    assert (
+        cli_json("recommend", "a", "--corpus", tmp_path / "corpus")["papers"][0]["title"] == title
+    )
+
+
+def test_options_reach_the_engine(corpus, engine):
+    printed = cli_json(
+        *f"recommend p1 p2 --corpus {corpus} --method c+a -k 7 --exact --min-year 1991".split(),
+        *["--max-year", "1998", "--exclude", "p5", "--max-links", "0", "--weight", "p2=3"],
+        *["--param", "beta=0.1"],
+    )
+    options = {"min_year": 1991, "max_year": 1998, "exclude": ["p5"], "max_links": 0}
+    expected = engine.recommend(
+        {"p1": 1, "p2": 3}, "c+a", 7, exact=True, params={"beta": 0.1}, **options
+    )
+    assert printed == msgspec.to_builtins(expected)
+
+
+def test_several_methods_give_several_lists(corpus):
+    printed = cli_json("recommend", "p1", "--corpus", corpus, "--method", "cf,c+k")
+    assert [found["method"] for found in printed["lists"]] == ["cf", "c+k"]
+    assert printed["papers"] == printed["lists"][0]["papers"]
+
+
+def test_without_a_corpus_the_sample_answers_and_says_so():
+    done = cli("recommend", "10.1002/asi.4630240406")
+    assert "bundled sample" in done.stderr
+    assert "cocitation" in done.stdout
+
+
+def test_methods_are_listed_with_their_parameters():
+    assert [method["name"] for method in cli_json("methods")["methods"]] == list(METHODS)
+    assert "damping=0.85 (0.01 to 0.99)" in cli("methods").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("recommend nope --corpus CORPUS", "No usable seed"),
+        ("recommend p1 --corpus CORPUS --method best", "Choose from: "),
+        ("recommend p1 --corpus CORPUS --param damping", "NAME=NUMBER"),
+        ("recommend p1 --corpus CORPUS --server :1", "not both"),
+        ("recommend p1 --corpus CORPUS/absent", "citewalk import"),
+        ("recommend p1 --server nonsense", "HOST:PORT"),
+        ("import CORPUS.jsonl --corpus CORPUS --keywords best", "Unknown keyword strategy"),
+        ("import CORPUS.jsonl --corpus CORPUS.jsonl", "Cannot write the corpus"),
+        ("gateway", "CITEWALK_BROKER_URL"),
+        ("worker --family walks", "Did you mean walk"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(corpus, arguments, message):
+    done = cli(*arguments.replace("CORPUS", str(corpus)).split(), status=2)
+    assert message in done.stderr
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)

@@ -1,0 +1,82 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import citewalk
+from tests.support.corpora import import_file, import_papers, random_papers
+from tests.support.processes import Services
+from tests.support.rabbitmq import RabbitMQ
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    """Keep the developer's own corpus, broker and caches out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("CORPUS", "BROKER_URL", "DATABASE_URL"):
+            patch.delenv(f"CITEWALK_{name}", raising=False)
+        for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def papers():
+    return random_papers(seed=1, count=400, most_references=30)
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory, papers):
+    folder = tmp_path_factory.mktemp("synthetic") / "corpus"
+    import_papers(folder, papers)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def engine(corpus):
+    return citewalk.open(corpus)
+
+
+@pytest.fixture(scope="session")
+def rabbitmq(tmp_path_factory):
+    with RabbitMQ(tmp_path_factory.mktemp("rabbitmq")) as server:
+        yield server
+
+
+@pytest.fixture
+def services(tmp_path):
+    with Services(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def cluster(tmp_path, rabbitmq, corpus):
+    """Starts services on the private RabbitMQ, whose queues begin empty."""
+    rabbitmq.delete_queues()
+    env = {"CITEWALK_BROKER_URL": rabbitmq.url, "CITEWALK_CORPUS": str(corpus)}
+    with Services(tmp_path, env) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not (folder := os.environ.get("CITEWALK_REFERENCE_DATA")):
+        pytest.skip("CITEWALK_REFERENCE_DATA does not name the reference corpora")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def reference_corpus(reference_data, tmp_path_factory):
+    @cache
+    def build(name):
+        source = "expected/small.papers" if name == "small" else f"corpora/{name}/papers"
+        folder = tmp_path_factory.mktemp(name)
+        import_file(folder, reference_data / f"{source}.jsonl.gz")
+        return folder
+
+    return build

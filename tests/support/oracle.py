@@ -1,0 +1,76 @@
+"""The methods again, from their definitions, with dense matrices and none of citewalk's code."""
+
+import numpy as np
+
+FIELDS = {"a": "authors", "v": "venue", "k": "keywords"}
+
+
+def day(paper):
+    return paper.get("date") or (f"{paper['year']}-12-31" if paper.get("year") else None)
+
+
+def in_view(papers, as_of):
+    if as_of is None:
+        return papers
+    last = day(next(paper for paper in papers if paper["id"] == as_of))
+    return [p for p in papers if day(p) and day(p) <= last and p["id"] != as_of]
+
+
+def citation_matrix(papers):
+    matrix = np.array([[b["id"] in a["references"] for b in papers] for a in papers], float)
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def entity_matrix(papers, letter):
+    values = [paper[FIELDS[letter]] or [] for paper in papers]
+    sets = [{value} if isinstance(value, str) else set(value) for value in values]
+    names = sorted(set().union(*sets))
+    return np.array([[name in own for name in names] for own in sets], float)
+
+
+def by_column(matrix):
+    totals = matrix.sum(axis=0)
+    return matrix / np.where(totals, totals, 1)
+
+
+def walk(step, restart):
+    return np.linalg.solve(np.eye(len(restart)) - step, restart)
+
+
+def scores(papers, weights, method, as_of=None, **params):
+    """Every score but the seeds', by id."""
+    papers = in_view(papers, as_of)
+    if method == "locrank" or method.endswith("-local"):
+        cites = citation_matrix(papers)
+        is_seed = np.array([paper["id"] in weights for paper in papers])
+        near = is_seed | ((cites + cites.T) @ is_seed > 0)
+        papers = [paper for paper, keep in zip(papers, near, strict=True) if keep]
+        method = method.removesuffix("-local").replace("locrank", "paperrank")
+    seeds = np.array([weights.get(paper["id"], 0.0) for paper in papers])
+    values = _scores(papers, seeds * np.count_nonzero(seeds) / seeds.sum(), method, **params)
+    return {
+        paper["id"]: value
+        for paper, value in zip(papers, values, strict=True)
+        if abs(value) > 1e-14 and paper["id"] not in weights
+    }
+
+
+def _scores(papers, seeds, method, damping=0.85, alpha=0.65, beta=0.2, neighbours=50):
+    cites = citation_matrix(papers)
+    along_links = by_column(np.maximum(cites, cites.T))
+    restart = seeds / seeds.sum()
+    if method == "paperrank":
+        return walk(damping * along_links, (1 - damping) * restart)
+    if method.startswith("c+"):
+        has = entity_matrix(papers, method[2])
+        step = alpha * along_links + beta * by_column(has) @ by_column(has.T)
+        return walk(step, (1 - alpha - beta) * restart)
+    if method == "cocitation":
+        return cites.T @ cites @ seeds
+    if method == "cocoupling":
+        return cites @ cites.T @ seeds
+    assert method == "cf"
+    cosines = cites @ seeds / np.sqrt(np.maximum(cites.sum(axis=1), 1)) / np.linalg.norm(seeds)
+    last = np.sort(cosines)[::-1][:neighbours][-1]
+    return cites.T @ np.where(cosines >= last - 1e-12, cosines, 0)

@@ -1,0 +1,121 @@
+"""Running citewalk as a user does."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+CITEWALK = [sys.executable, "-m", "citewalk"]
+
+
+def cli(*arguments, env=None, status=0, cwd=None):
+    done = subprocess.run(
+        [*CITEWALK, *map(str, arguments)],
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def cli_json(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    end = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < end, f"gave up waiting for {condition}"
+        time.sleep(0.05)
+    return result
+
+
+class Process:
+    """A program in its own process group, with its output in a file."""
+
+    def __init__(self, command, log, env=None, **options):
+        self.log = log
+        with log.open("w") as output:
+            self.popen = subprocess.Popen(
+                list(map(str, command)),
+                env=os.environ | (env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                **options,
+            )
+
+    def wait_for(self, pattern):
+        def printed():
+            found = re.search(pattern, self.log.read_text())
+            assert found or self.popen.poll() is None, self.log.read_text()
+            return found
+
+        return wait_until(printed)
+
+    @property
+    def address(self):
+        return self.wait_for(r"Listening on (\S+)\n")[1]
+
+    def signal_all(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.popen.pid, number)
+
+    def stop(self):
+        self.popen.terminate()
+        return self.popen.wait(60)
+
+    def kill(self):
+        if self.popen.returncode is None:
+            self.signal_all(signal.SIGKILL)
+            self.popen.wait()
+
+
+class Services:
+    """Starts citewalk's services, and kills whatever is left of them at the end."""
+
+    def __init__(self, folder, env=None):
+        self.folder = folder
+        self.env = env or {}
+        self.started = []
+
+    def start(self, *arguments, env=None, command=CITEWALK):
+        log = self.folder / f"{arguments[0]}-{len(self.started)}.log"
+        self.started.append(Process([*command, *arguments], log, self.env | (env or {})))
+        return self.started[-1]
+
+    def serve(self, *arguments):
+        return self.start("serve", "--listen", "127.0.0.1:0", *arguments)
+
+    def gateway(self, **options):
+        return self.start("gateway", "--listen", "127.0.0.1:0", **options)
+
+    def worker(self, *arguments, concurrency=1, **options):
+        worker = self.start("worker", "--concurrency", concurrency, *arguments, **options)
+        worker.wait_for("Worker ready")
+        return worker
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.started:
+            process.kill()

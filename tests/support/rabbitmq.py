@@ -1,0 +1,84 @@
+"""A private RabbitMQ on loopback, which shares nothing with any other on the machine."""
+
+import os
+import shutil
+from pathlib import Path
+
+from kombu import Connection
+
+from citewalk.messaging.topology import queue_for
+from citewalk.methods.base import FAMILIES
+from tests.support.processes import ROOT, Process, free_port, wait_until
+
+# Not the wrappers on the PATH, which switch user and folder.
+SERVERS = [
+    ROOT / ".tools/lib/rabbitmq/sbin/rabbitmq-server",
+    Path("/usr/lib/rabbitmq/bin/rabbitmq-server"),
+]
+
+
+class RabbitMQ:
+    def __init__(self, folder):
+        self.folder = folder
+        self.script = next((path for path in SERVERS if path.exists()), None)
+        assert self.script, "RabbitMQ is not installed: run scripts/install-tools rabbitmq-server"
+        port, epmd_port = free_port(), free_port()
+        self.url = f"amqp://guest:guest@127.0.0.1:{port}/"
+        (folder / "rabbitmq.conf").write_text(
+            f"listeners.tcp.1 = 127.0.0.1:{port}\n"
+            "distribution.listener.interface = 127.0.0.1\n"
+            "log.console = true\n"
+        )
+        (folder / "plugins").write_text("[].\n")
+        (folder / "env.conf").touch()
+        self.env = {
+            "HOME": str(folder),
+            "PATH": f"{ROOT / '.tools/bin'}:{os.environ['PATH']}",
+            "ERL_EPMD_PORT": str(epmd_port),
+            "ERL_AFLAGS": "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
+            "RABBITMQ_NODENAME": f"citewalk{port}@localhost",
+            "RABBITMQ_DIST_PORT": str(free_port()),
+            "RABBITMQ_CONFIG_FILE": str(folder / "rabbitmq.conf"),
+            "RABBITMQ_CONF_ENV_FILE": str(folder / "env.conf"),
+            "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
+            "RABBITMQ_MNESIA_BASE": str(folder / "data"),
+            "RABBITMQ_LOG_BASE": str(folder / "log"),
+        }
+        self.server = None
+
+    def __enter__(self):
+        epmd = [shutil.which("epmd", path=self.env["PATH"]), "-address", "127.0.0.1"]
+        self.epmd = Process([*epmd, "-port", self.env["ERL_EPMD_PORT"]], self.folder / "epmd.log")
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        if self.server:
+            self.server.kill()
+        self.epmd.kill()
+
+    def start(self):
+        self.server = Process([self.script], self.folder / "server.log", self.env, cwd=self.folder)
+        self.server.wait_for("Server startup complete")
+
+    def stop(self):
+        self.server.stop()
+
+    def queue_state(self, family, lane):
+        with Connection(self.url) as connection:
+            queue = queue_for(family, lane)(connection.default_channel)
+            queue.declare()
+            return queue.queue_declare(passive=True)
+
+    def delete_queues(self):
+        with Connection(self.url) as connection:
+            for family in FAMILIES:
+                for lane in ("interactive", "bulk"):
+                    connection.default_channel.queue_delete(queue_for(family, lane).name)
+
+    def wait_for_consumers(self, family, lane, count):
+        wait_until(lambda: self.queue_state(family, lane).consumer_count == count)
