@@ -18,7 +18,8 @@ COPY (
         ) AS title,
         ['Author ' || floor({n} * 0.6 * pow(random(), 2))::INT FOR _ IN range(3)] AS authors,
         'Venue ' || floor(pow(10000, random()))::INT AS venue,
-        ['W' || (floor(i * pow(random(), 2))::BIGINT * 7919 % {n}) FOR _ IN range(6)] AS "references"
+        ['W' || (floor(i * pow(random(), 2))::BIGINT * 7919 % {n}) FOR _ IN range(6)]
+            AS "references"
     FROM range({n}) AS numbers(i)
 ) TO 'papers.jsonl' (FORMAT json)
 """
