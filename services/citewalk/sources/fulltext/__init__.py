@@ -1,0 +1,1 @@
+"""Readers of full texts: one module a format, and what they share."""

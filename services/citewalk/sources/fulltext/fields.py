@@ -1,0 +1,88 @@
+"""Identifiers, dates and titles, picked out of free text."""
+
+import calendar
+import re
+import unicodedata
+from datetime import date
+from urllib.parse import unquote
+
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\u201d{}]{1,300}")
+_ARXIV_ID = r"(\d\d[01]\d\.\d{4,5}(?!\d)|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})"
+_NAMED_ARXIV_ID = re.compile(
+    rf"(?:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]*(?:e-?prints?|preprint)?[\s:,]*)|\babs/){_ARXIV_ID}"
+)
+_PMID = re.compile(r"(?:\bpmid:?\s*|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b", re.IGNORECASE)
+_YEAR = r"(1[5-9]\d\d|20\d\d)[a-z]?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+# Only styles that set the title apart. Physics styles have none to find.
+_SENTENCE = r"(?P<title>[^.?!]{8,300}?(?:\.\d[^.?!]{0,200}?)?[.?!])(?:\s|$)"
+_NAME = r"[^\W\d][\w'\u2019-]*"
+_FULL_NAME = rf"{_NAME}\.?(?: {_NAME}\.?){{0,3}} [^\W\d][\w'\u2019-]+"
+_TITLE_STYLES = [
+    re.compile(style)
+    for style in (
+        r"^[^\u201c\"`:]{3,}?[,.:] (?:\u201c|\"|``)(?P<title>.{8,300}?)(?:\u201d|\"|'')",  # IEEE
+        rf"^\D{{3,}}?(?:\. {_YEAR}\.| \({_YEAR}\)[.:]) {_SENTENCE}",  # ACL and APA
+        rf"^[^\d:]{{3,}}?\.: {_SENTENCE}",  # Springer
+        rf"^(?:{_FULL_NAME}, )*(?:{_FULL_NAME},? and {_FULL_NAME}|et al)\. {_SENTENCE}",  # plain
+    )
+]
+_PLACE_OF_PUBLICATION = re.compile(r"^(?:In\b:? ?(?:Proc|Adv)|arXiv|https?:)|\d+, \d|\(\d{4}\)")
+_TITLE_WORDS = 2
+_RAW_CHARACTERS = 2000
+
+
+def squeezed(text: str | None) -> str:
+    return " ".join(unicodedata.normalize("NFC", text or "").split())
+
+
+def find_doi(text: str) -> str | None:
+    if not (found := _DOI.search(unquote(text))):
+        return None
+    doi = found[0].lower().rstrip(".,;:")
+    for opening, closing in ("()", "[]", "<>"):
+        if doi.count(closing) > doi.count(opening):
+            doi = doi.removesuffix(closing).rstrip(".,;:")
+    return doi
+
+
+def find_arxiv(text: str) -> str | None:
+    """An id that is the whole text or is said to be arXiv's, without its version."""
+    text = text.strip().lower()
+    found = re.match(rf"{_ARXIV_ID}(?:v\d+)?(?: ?\[.*\])?$", text) or _NAMED_ARXIV_ID.search(text)
+    return re.sub(r"\.[a-z]{2}/", "/", found[1]) if found else None
+
+
+def find_pmid(text: str) -> str | None:
+    found = re.fullmatch(r"\s*(\d{1,9})\s*", text) or _PMID.search(text)
+    return (found[1].lstrip("0") or None) if found else None
+
+
+def find_year(text: str) -> int | None:
+    """The year in brackets, or else the only number that can be one."""
+    years = re.findall(rf"\({_YEAR}\)", text)[:1] or re.findall(
+        rf"(?<![^\s(]){_YEAR}(?=[\s,;)]|\.(?!\d)|$)", text
+    )
+    return int(years[0]) if len(set(years)) == 1 else None
+
+
+def day_of(year: int | None, month: str, day: str) -> date | None:
+    """As in the native format, a bare month counts as its last day."""
+    name = month[:3].lower()
+    try:
+        number = _MONTHS.index(name) + 1 if name in _MONTHS else int(month)
+        return date(year or 0, number, int(day or calendar.monthrange(year or 0, number)[1]))
+    except (ValueError, OverflowError):
+        return None
+
+
+def guess_title(raw: str) -> str | None:
+    """The title in a formatted reference, or the whole of it where the style is not clear."""
+    raw = raw[:_RAW_CHARACTERS]
+    for style in _TITLE_STYLES:
+        if found := style.search(raw):
+            title = found["title"].strip(" .,")
+            if len(title.split()) >= _TITLE_WORDS and not _PLACE_OF_PUBLICATION.search(title):
+                return title
+    return raw or None
