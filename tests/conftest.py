@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import citewalk
 from tests.support.corpora import import_file, import_papers, random_papers
+from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Services
 from tests.support.rabbitmq import RabbitMQ
 
@@ -48,6 +49,20 @@ def rabbitmq(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'jobs.sqlite'}"
+    return request.getfixturevalue("postgresql").new_database()
+
+
 @pytest.fixture
 def services(tmp_path):
     with Services(tmp_path) as started:
@@ -58,7 +73,11 @@ def services(tmp_path):
 def cluster(tmp_path, rabbitmq, corpus):
     """Starts services on the private RabbitMQ, whose queues begin empty."""
     rabbitmq.delete_queues()
-    env = {"CITEWALK_BROKER_URL": rabbitmq.url, "CITEWALK_CORPUS": str(corpus)}
+    env = {
+        "CITEWALK_BROKER_URL": rabbitmq.url,
+        "CITEWALK_CORPUS": str(corpus),
+        "CITEWALK_DATABASE_URL": f"sqlite:///{tmp_path / 'jobs.sqlite'}",
+    }
     with Services(tmp_path, env) as started:
         yield started
 

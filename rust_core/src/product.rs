@@ -1,7 +1,9 @@
 //! Sparse products.
 
+use std::collections::BTreeMap;
+
 use crate::sparse::SparseMap;
-use crate::{Error, Matrix, Result, Sparse, SparseBuf};
+use crate::{Deadline, Error, Matrix, MatrixBuf, Result, Sparse, SparseBuf};
 
 /// The vector times the matrix: each value is added to every column of its row.
 pub fn spread(matrix: Matrix, vector: Sparse) -> Result<SparseBuf> {
@@ -13,6 +15,48 @@ pub fn spread(matrix: Matrix, vector: Sparse) -> Result<SparseBuf> {
         })?;
     }
     Ok(sums.into_sparse())
+}
+
+/// The weighted sum over seeds of PathSim along `there` and then `back`, its transpose.
+pub fn pathsim(there: Matrix, back: Matrix, seeds: Sparse, deadline: Deadline) -> Result<SparseBuf> {
+    // Seeds of one degree share every denominator, so their paths are counted together: a large
+    // venue is read once for each degree, not once for each seed.
+    let mut by_degree = BTreeMap::<usize, SparseBuf>::new();
+    for (seed, weight) in seeds.iter() {
+        let group = by_degree.entry(there.row(seed)?.len()).or_default();
+        group.indices.push(seed);
+        group.values.push(weight);
+    }
+    let mut totals = SparseMap::<f64>::new(back.columns.end());
+    for (degree, group) in by_degree {
+        deadline.check()?;
+        let paths = spread(back, spread(there, group.as_sparse())?.as_sparse())?;
+        for (paper, count) in paths.as_sparse().iter() {
+            *totals.entry(paper)? += 2.0 * count / (degree + there.row(paper)?.len()) as f64;
+        }
+    }
+    Ok(totals.into_sparse())
+}
+
+/// For each row of `first`, the distinct columns that it reaches through `second`.
+pub fn reach(first: Matrix, second: Matrix) -> Result<MatrixBuf> {
+    let mut reached = MatrixBuf::new(second.columns.end() as u32);
+    for middles in first.all_rows()? {
+        let mut ends = SparseMap::<()>::new(second.columns.end());
+        for middle in middles.iter() {
+            for end in second.row(middle)?.iter() {
+                ends.insert(end)?;
+            }
+        }
+        reached.targets.extend(ends.keys());
+        reached.end_row();
+    }
+    Ok(reached)
+}
+
+/// The mean of `values` over each row's columns, or zero for an empty row.
+pub fn row_means(matrix: Matrix, values: &[f64]) -> Result<Vec<f64>> {
+    Ok(matrix.all_rows()?.iter().map(|row| row.sum_of(values) / row.len().max(1) as f64).collect())
 }
 
 pub fn degrees(matrix: Matrix, rows: &[u32]) -> Result<Vec<u32>> {

@@ -33,3 +33,21 @@ pub fn top(scores: Sparse, k: usize, skipped: &[u32]) -> SparseBuf {
     let in_order = best.into_sorted_vec().into_iter();
     in_order.map(|((_, number), score)| (number, f64::from_bits(score))).collect()
 }
+
+/// For each wanted number, how many entries of each group come before it, a row of
+/// `group_count` for each. `groups` gives each entry's group. An absent number gets a row of -1.
+pub fn count_ahead(scores: Sparse, groups: &[u8], group_count: usize, wanted: &[u32]) -> Vec<i64> {
+    let places: Vec<_> = scores.iter().map(|(number, score)| place(number, score)).collect();
+    let counts_for = |&number: &u32| {
+        let Some(own) = places.iter().find(|place| place.1 == number) else {
+            return vec![-1; group_count];
+        };
+        let mut counts = vec![0; 256];
+        for (other, &group) in places.iter().zip(groups) {
+            counts[usize::from(group)] += i64::from(other < own);
+        }
+        counts.resize(group_count, 0);
+        counts
+    };
+    wanted.iter().flat_map(counts_for).collect()
+}

@@ -3,15 +3,19 @@
 import os
 from typing import TYPE_CHECKING
 
-from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation
+from citewalk.api.evaluate import BulkRequest, EvaluationRequest, HiddenQuery
+from citewalk.api.jobs import Job
+from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation, RecommendRequest
 from citewalk.api.recommender import Recommender
 from citewalk.errors import (
+    AlreadyExistsError,
     BusyError,
     CitewalkError,
     CorpusError,
     DeadlineExceededError,
     InvalidInputError,
     NotFoundError,
+    StateError,
     UnavailableError,
 )
 
@@ -19,17 +23,24 @@ if TYPE_CHECKING:
     from citewalk.client import Client
 
 __all__ = [
+    "AlreadyExistsError",
+    "BulkRequest",
     "BusyError",
     "CitewalkError",
     "Comparison",
     "CorpusError",
     "DeadlineExceededError",
+    "EvaluationRequest",
     "Failure",
+    "HiddenQuery",
     "InvalidInputError",
+    "Job",
     "NotFoundError",
     "Paper",
+    "RecommendRequest",
     "Recommendation",
     "Recommender",
+    "StateError",
     "UnavailableError",
     "connect",
     "open",

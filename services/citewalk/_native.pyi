@@ -4,7 +4,16 @@ from typing import Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Deadline", "Matrix", "Strings", "top", "values_at", "walk"]
+__all__ = [
+    "Deadline",
+    "Matrix",
+    "Strings",
+    "count_ahead",
+    "shared_group_walk",
+    "top",
+    "values_at",
+    "walk",
+]
 
 _Numbers: TypeAlias = NDArray[np.uint32]
 _Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
@@ -25,6 +34,12 @@ class Matrix:
         """The same arrays, seen up to an end and without one number."""
     def spread(self, vector: _Sparse) -> _Sparse:
         """The vector times the matrix."""
+    def pathsim(self, back: Matrix, seeds: _Sparse, deadline: Deadline) -> _Sparse:
+        """The weighted sum over seeds of PathSim along this matrix and its transpose."""
+    def reach(self, second: Matrix) -> Matrix:
+        """The product, with every count above one made one."""
+    def row_means(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The mean of the values at each row's columns, or zero."""
     def degrees(self, rows: _Numbers) -> _Numbers: ...
     def entries(self, rows: _Numbers) -> tuple[_Numbers, _Numbers]:
         """Every entry of these rows, as a position in `rows` and a column."""
@@ -44,6 +59,16 @@ class Strings:
 
 def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:
     """The best k in order. Ties go to the smaller number."""
+
+def count_ahead(
+    scores: _Sparse, groups: NDArray[np.uint8], group_count: int, wanted: _Numbers
+) -> NDArray[np.int64]:
+    """For each wanted number in turn, the entries of each group that rank before it, or -1s."""
+
+def shared_group_walk(
+    groups: Matrix, damping: float, restart: _Sparse, tolerance: float | None, deadline: Deadline
+) -> NDArray[np.float64]:
+    """A walk among the columns, linked by the rows that they share. No tolerance means exact."""
 
 def values_at(vector: _Sparse, wanted: _Numbers) -> NDArray[np.float64]: ...
 def walk(

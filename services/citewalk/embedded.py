@@ -8,6 +8,11 @@ from citewalk.messaging.topology import EMBEDDED_BROKER
 from citewalk.worker.runner import embedded_worker
 
 
-def run_embedded(corpus: Corpus, listen: str, on_ready: Callable[[str], None]) -> None:
-    with embedded_worker(corpus, "interactive"):
-        run_gateway(listen, EMBEDDED_BROKER, on_ready)
+def run_embedded(
+    corpus: Corpus, listen: str, database_url: str, on_ready: Callable[[str], None]
+) -> None:
+    with (
+        embedded_worker(corpus, database_url, "bulk"),
+        embedded_worker(corpus, database_url, "interactive"),
+    ):
+        run_gateway(listen, EMBEDDED_BROKER, database_url, on_ready)

@@ -21,10 +21,22 @@ class NotFoundError(CitewalkError, LookupError):
     status = "NOT_FOUND"
 
 
+class AlreadyExistsError(CitewalkError):
+    """A request id was used before, for other work."""
+
+    status = "ALREADY_EXISTS"
+
+
+class StateError(CitewalkError):
+    """A job or the job store is not in a state that allows this."""
+
+    status = "FAILED_PRECONDITION"
+
+
 class CorpusError(CitewalkError):
     """The corpus is missing, damaged, too new or cannot be written."""
 
-    status = "FAILED_PRECONDITION"
+    status = "DATA_LOSS"
 
 
 class UnavailableError(CitewalkError):

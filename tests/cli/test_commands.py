@@ -67,6 +67,8 @@ def test_methods_are_listed_with_their_parameters():
         ("import CORPUS.jsonl --corpus CORPUS --keywords best", "Unknown keyword strategy"),
         ("import CORPUS.jsonl --corpus CORPUS.jsonl", "Cannot write the corpus"),
         ("gateway", "CITEWALK_BROKER_URL"),
+        ("worker", "needs a corpus"),
+        ("recommend p1 --corpus CORPUS --weight p2=3", "Only seeds take a weight"),
         ("worker --family walks", "Did you mean walk"),
     ],
 )

@@ -68,7 +68,9 @@ def test_a_large_snapshot_holds_exactly_the_input(tmp_path, monkeypatch):
         CLEAN_TEXT.replace("2001", '"2001"'),
         CLEAN_TEXT.replace("2001", "2001.0"),
         CLEAN_TEXT.replace('["2"]', '[" 2", null]'),
-        CLEAN_TEXT.replace('"year": 2001', '"year": 2001, "date": "", "other": {"id": 5}'),
+        CLEAN_TEXT.replace(
+            '"year": 2001', '"year": 2001, "date": "", "venue": NaN, "other": {"id": 5}'
+        ),
         *(
             CLEAN_TEXT.replace("2000-05-03", spelling)
             for spelling in (
@@ -96,11 +98,6 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, saved):
         (b'{"id": ["x"]}', '"id" must be a string'),
         (b'{"id": "x", "authors": "A; B"}', '"authors" must be a list of strings'),
         (b'{"id": "x", "authors": [{"name": "A"}]}', '"authors" must be a list of strings'),
-        (b'{"id": "x", "year": "n.d."}', 'cannot read the year "n.d."'),
-        (b'{"id": "x", "year": 2001.5}', "cannot read the year 2001.5"),
-        (b'{"id": "x", "date": "01/02/2003"}', "write it as YYYY-MM-DD"),
-        (b'{"id": "x", "date": "01-02-03"}', "write it as YYYY-MM-DD"),
-        (b'{"id": "x", "date": "2003-02-30"}', "write it as YYYY-MM-DD"),
         (b'{"id": "x", "title": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "must be a string"),
     ],
     ids=lambda value: value[:30],
@@ -110,6 +107,23 @@ def test_a_broken_line_is_named_and_the_rest_are_read(tmp_path, line, reason):
     assert len(rows) == 2
     assert "papers.jsonl line 2: " in problem
     assert reason in problem
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("year", "n.d."),
+        ("year", 2001.5),
+        *(("date", it) for it in ("01/02/2003", "01-02-03", "2003-02-30")),
+    ],
+)
+def test_a_date_that_cannot_be_read_is_named_and_the_paper_is_kept(tmp_path, field, value):
+    [batch] = read_papers(write_jsonl(tmp_path / "papers.jsonl", [{"id": "x", field: value}]))
+    assert batch.papers.select(["id", field]).to_pylist() == [{"id": "x", field: None}]
+    assert (
+        f"line 1: cannot read the {field} {json.dumps(value)}: write it"
+        in batch.unreadable.examples[0]
+    )
 
 
 def test_line_numbers_carry_across_blocks(tmp_path, monkeypatch):
@@ -147,6 +161,7 @@ def test_the_report_says_what_was_skipped(tmp_path):
     assert (report.papers, report.citations, report.undated_papers) == (2, 1, 1)
     assert {kind: skipped.examples for kind, skipped in report.skipped.items()} == {
         "broken_lines": [],
+        "unreadable_fields": [],
         "duplicate_papers": [f"{tmp_path / 'corpus.jsonl'} line 3: a"],
         "dangling_references": ["a cites gone"],
         "duplicate_references": ["a cites b"],
@@ -178,11 +193,12 @@ def test_the_order_of_lines_does_not_change_the_snapshot(tmp_path):
     ("content", "message"),
     [
         (b"", "the input is empty"),
-        (json.dumps(CLEAN, indent=2).encode(), "line 1: not a JSON object"),
+        (json.dumps(CLEAN, indent=2).encode(), "line 1: a JSON array"),
+        (b'{"id": "a"}\nbad\nworse', "Most lines are broken"),
         (CLEAN_TEXT.encode("utf-16"), "line 1: not UTF-8 text"),
         (gzip.compress(CLEAN_TEXT.encode())[:-12], "truncated or damaged gzip"),
     ],
-    ids=["empty", "array", "utf-16", "cut"],
+    ids=["empty", "array", "mostly broken", "utf-16", "cut"],
 )
 def test_a_failed_import_leaves_the_corpus_as_it_was(tmp_path, content, message):
     before = import_papers(tmp_path / "corpus", CLEAN)

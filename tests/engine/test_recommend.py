@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import citewalk
@@ -44,7 +45,14 @@ def test_a_view_keeps_the_same_day_but_not_the_paper_itself(tiny):
 
 
 @pytest.mark.parametrize(
-    "doi", ["10.1000/a<b>c", " DOI: 10.1000/A<B>C", "https://dx.doi.org/10.1000/a%3Cb%3Ec"]
+    "doi",
+    [
+        "10.1000/a<b>c",
+        " DOI: 10.1000/A<B>C",
+        "10.1000/a<b>c.",
+        "https://publisher.example/doi/10.1000/a<b>c?x=1",
+        "https://dx.doi.org/10.1000/a%3Cb%3Ec",
+    ],
 )
 def test_a_doi_is_a_seed(tiny, doi):
     assert tiny.recommend(doi) == tiny.recommend("seed")
@@ -104,6 +112,11 @@ def test_each_method_takes_the_parameters_that_it_has(engine):
     ]
 
 
+def test_numpy_values_and_none_are_taken(engine):
+    found = engine.recommend({"p1": np.float64(2)}, k=np.int64(3), params=None, exclude=None)
+    assert found == engine.recommend(np.array(["p1"]), k=3)
+
+
 def test_threads_do_not_disturb_each_other(engine):
     def ask(number):
         return engine.recommend(f"p{number}", ["c+k", "cf", "c+a-local"][number % 3])
@@ -117,7 +130,9 @@ def test_threads_do_not_disturb_each_other(engine):
     [
         ({"seeds": []}, citewalk.InvalidInputError, "at least one seed"),
         ({"seeds": ["nope"]}, citewalk.NotFoundError, "No usable seed.*'nope'.*Give DOIs or ids"),
-        ({"seeds": [1]}, citewalk.InvalidInputError, r"seeds\[0\]"),
+        ({"k": "many"}, citewalk.InvalidInputError, "Expected `int`"),
+        ({"weights": {"seed": 2}}, citewalk.InvalidInputError, "mapping from seed to weight"),
+        ({"as_of": ""}, citewalk.InvalidInputError, "as_of is empty"),
         ({"seeds": ["\udcff"]}, citewalk.InvalidInputError, "not valid Unicode"),
         ({"seeds": ["x" * 1001]}, citewalk.InvalidInputError, "too long"),
         ({"seeds": ["seed"] * 10_001}, citewalk.InvalidInputError, "at most 10,000 seeds"),

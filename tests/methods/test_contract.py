@@ -24,6 +24,12 @@ CONTRACT = {
     "cocitation": {},
     "cocoupling": {},
     "cf": {"neighbours": 3},
+    **{
+        f"{measure}-{path}": {}
+        for measure in ("pathcount", "pathsim")
+        for path in ("pap", "pvp", "pkp", "pcip", "pcop")
+    },
+    "logavk": {"damping": 0.6},
 }
 every_method = pytest.mark.parametrize("method", CONTRACT)
 

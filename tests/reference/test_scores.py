@@ -6,7 +6,6 @@ from statistics import mean
 import pytest
 
 import citewalk
-from citewalk.methods.registry import METHODS
 from tests.support.corpora import ids
 
 
@@ -17,8 +16,7 @@ def rows_of(path):
 def test_exact_scores_on_the_small_corpus(reference_data, reference_corpus):
     engine = citewalk.open(reference_corpus("small"))
     rows = rows_of(reference_data / "expected/small.scores.jsonl")
-    rows = [row for row in rows if row["method"] in METHODS]
-    assert len(rows) == 12 * 11
+    assert len(rows) == 12 * 19
     for row in rows:
         found = engine.recommend(row["seeds"], row["method"], 1000, row["query"], exact=True).papers
         expected = [score for _, score in row["top"]]

@@ -63,7 +63,7 @@ def test_concurrent_calls_get_their_own_answers(client, engine):
         ({"seeds": ["p1"], "params": {"damping": float("nan")}}, "INVALID_ARGUMENT"),
         ({"seeds": ["p1"], "weights": {"p2": 1}}, "INVALID_ARGUMENT"),
         ({"seeds": ["論" * 900 + str(number) for number in range(50)]}, "NOT_FOUND"),
-        ({"seeds": ["x" * 900] * 9000}, "RESOURCE_EXHAUSTED"),
+        ({"seeds": ["x" * 900] * 40_000}, "RESOURCE_EXHAUSTED"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -113,6 +113,20 @@ def test_a_new_import_goes_live(services, tmp_path):
         report = import_papers(folder, [{"id": "a", "references": ["c"]}, {"id": "c"}])
         found = client.recommend("a")
     assert (ids(found), found.snapshot) == (["c"], report.snapshot)
+
+
+def test_a_mended_snapshot_goes_live(services, tmp_path):
+    folder, papers = (
+        tmp_path / "corpus",
+        [{"id": "a", "references": ["b"]}, {"id": "b", "title": "T"}],
+    )
+    import_papers(folder, papers)
+    next(folder.glob("snapshots/*/titles.text.bin")).write_bytes(b"\xff")
+    with citewalk.connect(services.serve("--corpus", folder).address) as client:
+        with pytest.raises(citewalk.CorpusError, match="damaged"):
+            client.recommend("a")
+        import_papers(folder, papers)
+        assert client.recommend("a").papers[0].title == "T"
 
 
 def test_the_grpcurl_example_in_the_readme_works_by_reflection(services):

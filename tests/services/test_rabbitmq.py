@@ -51,6 +51,7 @@ def test_a_family_that_is_down_costs_only_its_own_list(cluster, engine):
         assert [(it.method, it.status) for it in answer.failures] == [("cf", "UNAVAILABLE")]
         with pytest.raises(citewalk.UnavailableError, match="--family neighbourhood"):
             client.recommend(SEEDS, "cf")
+        assert rabbitmq.queue_state("neighbourhood", "interactive").message_count == 1
         done = cli("recommend", "p1", "--method", "cf,c+a", "--server", gateway.address)
         assert "No list from cf: No worker of the neighbourhood family" in done.stderr
 
@@ -130,3 +131,10 @@ def test_services_recover_when_the_broker_returns(cluster, engine, rabbitmq):
 
         assert wait_until(answer) == engine.recommend(SEEDS)
     assert "guest:guest" not in "".join(process.log.read_text() for process in cluster.started)
+
+
+def test_a_wrong_password_is_one_message(rabbitmq, corpus):
+    env = {"CITEWALK_BROKER_URL": rabbitmq.url.replace(":guest", ":not-this")}
+    done = cli("worker", "--corpus", corpus, env=env, status=2)
+    assert "refused the user" in done.stderr
+    assert "not-this" not in done.stderr

@@ -70,7 +70,29 @@ def _scores(papers, seeds, method, damping=0.85, alpha=0.65, beta=0.2, neighbour
         return cites.T @ cites @ seeds
     if method == "cocoupling":
         return cites @ cites.T @ seeds
+    if method.startswith("path"):
+        path = method.split("-")[1]
+        has = {"pcip": cites, "pcop": cites.T}.get(path)
+        has = entity_matrix(papers, path[1]) if has is None else has
+        paths = has @ has.T
+        if method.startswith("pathsim"):
+            paths = 2 * paths / np.maximum(np.add.outer(paths.diagonal(), paths.diagonal()), 1)
+        return paths @ restart
+    if method == "logavk":
+        return _logavk(papers, seeds, damping)
     assert method == "cf"
     cosines = cites @ seeds / np.sqrt(np.maximum(cites.sum(axis=1), 1)) / np.linalg.norm(seeds)
     last = np.sort(cosines)[::-1][:neighbours][-1]
     return cites.T @ np.where(cosines >= last - 1e-12, cosines, 0)
+
+
+def _logavk(papers, seeds, damping):
+    authors, venues, keywords = (entity_matrix(papers, letter) for letter in "avk")
+    means = []
+    for has, groups in ((authors, authors), (venues, authors.T @ venues > 0), (keywords, keywords)):
+        shared = groups.T.astype(float) @ groups
+        np.fill_diagonal(shared, 0)
+        restart = seeds @ has / np.maximum((seeds > 0) @ has, 1)
+        ranks = walk(damping * by_column(shared), (1 - damping) * restart / (restart.sum() or 1))
+        means.append(np.maximum(has @ ranks / np.maximum(has.sum(axis=1), 1), 1e-12))
+    return np.where(np.max(means, axis=0) > 1e-12, np.log(means).sum(axis=0), 0)

@@ -15,9 +15,9 @@ mod _native {
     #[pymodule_export]
     use super::matrix::PyMatrix;
     #[pymodule_export]
-    use super::sparse::{top, values_at};
+    use super::sparse::{count_ahead, top, values_at};
     #[pymodule_export]
     use super::strings::PyStrings;
     #[pymodule_export]
-    use super::walk::walk;
+    use super::walk::{shared_group_walk, walk};
 }

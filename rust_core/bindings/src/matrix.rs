@@ -50,6 +50,30 @@ impl PyMatrix {
         Ok(sparse_out(py, run(py, || product::spread(self.get(), vector))?))
     }
 
+    fn pathsim<'py>(
+        &self,
+        py: Python<'py>,
+        back: &Self,
+        seeds: SparseIn,
+        deadline: &PyDeadline,
+    ) -> PyResult<SparseOut<'py>> {
+        let seeds = sparse_in(&seeds)?;
+        Ok(sparse_out(py, run(py, || product::pathsim(self.get(), back.get(), seeds, deadline.0))?))
+    }
+
+    fn reach(&self, py: Python, second: &Self) -> PyResult<Self> {
+        Self::owning(py, run(py, || product::reach(self.get(), second.get()))?)
+    }
+
+    fn row_means<'py>(
+        &self,
+        py: Python<'py>,
+        values: PyReadonlyArray1<f64>,
+    ) -> PyResult<Array<'py, f64>> {
+        let values = values.as_slice()?;
+        Ok(run(py, || product::row_means(self.get(), values))?.into_pyarray(py))
+    }
+
     fn degrees<'py>(
         &self,
         py: Python<'py>,

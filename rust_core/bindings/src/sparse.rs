@@ -24,3 +24,15 @@ pub fn values_at<'py>(
     let (vector, wanted) = (sparse_in(&vector)?, wanted.as_slice()?);
     Ok(run(py, || vector.values_at(wanted))?.into_pyarray(py))
 }
+
+#[pyfunction]
+pub fn count_ahead<'py>(
+    py: Python<'py>,
+    scores: SparseIn,
+    groups: PyReadonlyArray1<u8>,
+    group_count: usize,
+    wanted: PyReadonlyArray1<u32>,
+) -> PyResult<Array<'py, i64>> {
+    let (scores, groups, wanted) = (sparse_in(&scores)?, groups.as_slice()?, wanted.as_slice()?);
+    Ok(py.detach(|| rank::count_ahead(scores, groups, group_count, wanted)).into_pyarray(py))
+}

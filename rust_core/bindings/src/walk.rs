@@ -1,7 +1,8 @@
 use citewalk_core::walk::{Bridge, Precision, Walk};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::border::{PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
+use crate::border::{Array, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
 use crate::matrix::PyMatrix;
 
 #[pyfunction]
@@ -31,4 +32,20 @@ pub fn walk<'py>(
         }
     })?;
     Ok(sparse_out(py, ranks))
+}
+
+#[pyfunction]
+pub fn shared_group_walk<'py>(
+    py: Python<'py>,
+    groups: &PyMatrix,
+    damping: f64,
+    restart: SparseIn,
+    tolerance: Option<f64>,
+    deadline: &PyDeadline,
+) -> PyResult<Array<'py, f64>> {
+    let restart = sparse_in(&restart)?;
+    let solve = || {
+        citewalk_core::walk::shared_group_walk(groups.get(), damping, restart, tolerance, deadline.0)
+    };
+    Ok(run(py, solve)?.into_pyarray(py))
 }

@@ -6,9 +6,11 @@
 mod exact;
 mod frontier;
 mod push;
+mod shared;
 mod solver;
 
 pub use push::Precision;
+pub use shared::shared_group_walk;
 
 use crate::{Error, Matrix, Result};
 

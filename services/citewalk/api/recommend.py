@@ -29,14 +29,20 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_identifiers("papers", [self.as_of or ""], 1)
+        if self.as_of == "":
+            raise InvalidInputError("as_of is empty. Name a paper, or leave it out.")
         check_range("The number of methods", len(self.methods), 1, limits.METHODS)
         check_range("k", self.k, 1, limits.RESULTS)
         check_range("max_links", self.max_links, 0, limits.SEEDS)
         check_years(self.min_year, self.max_year)
-        if strangers := sorted(self.weights.keys() - self.seeds):
-            raise InvalidInputError(f"Only seeds take a weight: add {some_of(strangers)} to them.")
-        for seed, weight in self.weights.items():
-            check_range(f"The weight of {seed!r}", weight, 0.001, 1000)
+        check_weights(self.seeds, self.weights)
+
+
+def check_weights(seeds: list[str], weights: dict[str, float]) -> None:
+    if strangers := sorted(weights.keys() - seeds):
+        raise InvalidInputError(f"Only seeds take a weight: add {some_of(strangers)} to them.")
+    for seed, weight in weights.items():
+        check_range(f"The weight of {seed!r}", weight, 0.001, 1000)
 
 
 def check_years(first: int | None, last: int | None) -> None:

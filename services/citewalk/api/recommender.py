@@ -1,18 +1,27 @@
 """The methods that `citewalk.open` and `citewalk.connect` have in common."""
 
+import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Self, TypedDict, Unpack
+from pathlib import Path
+from typing import Any, Self, TypedDict, Unpack
 
 from citewalk import limits
+from citewalk.api.evaluate import BulkRequest, EvaluationRequest
+from citewalk.api.folders import output_folder
+from citewalk.api.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
+from citewalk.api.progress import Progress, no_progress
 from citewalk.api.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
     Comparison,
+    Failure,
     Recommendation,
     RecommendRequest,
 )
-from citewalk.api.validation import as_list, check_range, parse
+from citewalk.api.validation import as_list, check_range, parse, plain
+from citewalk.errors import InvalidInputError
 
 Seeds = str | Iterable[str] | Mapping[str, float]
 
@@ -61,17 +70,51 @@ class Recommender(ABC):
         """Like `recommend`, for several methods. It raises only if none of them answers."""
         timeout = options.pop("timeout", None)
         check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+        if "weights" in options:
+            raise InvalidInputError(
+                "Give weights by making the seeds a mapping from seed to weight."
+            )
+        weights = seeds if isinstance(seeds, Mapping) else {}
         fields = {
-            **options,
+            **{name: value for name, value in options.items() if value is not None},
             "seeds": as_list(seeds),
-            "weights": dict(seeds) if isinstance(seeds, Mapping) else {},
+            "weights": {str(seed): weight for seed, weight in weights.items()},
             "methods": as_list(methods),
-            "exclude": as_list(options.get("exclude", ())),
+            "exclude": as_list(options.get("exclude")),
             "k": k,
             "as_of": as_of,
             "exact": exact,
         }
-        return self._recommend(parse(fields, RecommendRequest), timeout)
+        return self._recommend(parse(plain(fields), RecommendRequest), timeout)
+
+    def evaluate(
+        self,
+        request: EvaluationRequest,
+        output: str | os.PathLike[str] | None = None,
+        progress: Progress = no_progress,
+    ) -> dict[str, Any]:
+        """Run an evaluation, and give its report.json. `output` is a folder for all its files."""
+        with output_folder(output) as folder:
+            self._run(JobRequest.holding(request), folder, progress, brief=output is None)
+            summary: dict[str, Any] = json.loads((folder / SUMMARY_FILE).read_bytes())
+        return summary
+
+    def recommend_many(
+        self, request: BulkRequest, progress: Progress = no_progress
+    ) -> list[Recommendation | Failure]:
+        """A list, or the reason for having none, for each seed set and method in order."""
+        with output_folder(None) as folder:
+            self._run(JobRequest.holding(request), folder, progress, brief=False)
+            with (folder / ROWS_FILE).open("rb") as file:
+                rows = map(json.loads, file)
+                return [
+                    parse(it, Failure) if "status" in it else parse(it, Recommendation)
+                    for it in rows
+                ]
+
+    @abstractmethod
+    def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
+        """Put the work's files in the folder, or with `brief` at least its summary."""
 
     @abstractmethod
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison: ...

@@ -22,9 +22,24 @@ def parse(fields: Any, kind: type[T]) -> T:
         raise InvalidInputError(f"{error}.".replace("`$.", "`")) from None
 
 
-def as_list(items: str | Iterable[str]) -> list[str]:
-    """One string is one item, not a list of its characters."""
-    return [items] if isinstance(items, str) else list(items)
+def plain(value: object) -> Any:
+    """Structs become dicts, and NumPy's numbers and arrays become Python's."""
+
+    def from_numpy(item: Any) -> Any:
+        if not hasattr(item, "tolist"):
+            raise InvalidInputError(f"A request cannot hold a {type(item).__name__}.")
+        return item.tolist()
+
+    try:
+        return msgspec.to_builtins(value, enc_hook=from_numpy)
+    except TypeError as error:
+        raise InvalidInputError(f"{error}.") from None
+
+
+def as_list(items: str | Iterable[str] | None) -> list[str]:
+    """One string is one item, not a list of its characters. Ids may be numbers, as in a corpus."""
+    several = items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+    return [str(item) for item in several if item is not None]
 
 
 def check_range(name: str, value: float | None, least: float, most: float) -> None:
@@ -44,12 +59,13 @@ def check_identifiers(what: str, identifiers: Sequence[str], most: int) -> None:
         check_text(identifier)
 
 
-def check_text(text: str) -> None:
+def check_text(text: str) -> str:
     """Python turns undecodable command-line bytes into lone surrogates."""
     try:
         text.encode()
     except UnicodeEncodeError:
         raise InvalidInputError(f"{text[:80]!r} is not valid Unicode text.") from None
+    return text
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> InvalidInputError:

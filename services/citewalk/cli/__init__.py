@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from citewalk.cli import corpus, recommend, services
+from citewalk.cli import bulk, corpus, jobs, recommend, services
 from citewalk.cli.output import notice
-from citewalk.errors import CitewalkError, CorpusError, InvalidInputError, NotFoundError
+from citewalk.errors import CitewalkError
+
+_SERVICE_FAULTS = ("INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED", "DEADLINE_EXCEEDED")
 
 app = typer.Typer(
     add_completion=False,
@@ -20,6 +22,9 @@ app.command()(recommend.recommend)
 app.command()(recommend.methods)
 app.command("import")(corpus.import_corpus)
 app.command()(corpus.verify)
+app.command()(bulk.evaluate)
+app.command()(bulk.recommend_many)
+app.add_typer(jobs.app, name="jobs")
 app.command()(services.serve)
 app.command()(services.gateway)
 app.command()(services.worker)
@@ -49,4 +54,4 @@ def main() -> None:
         app(prog_name="citewalk")
     except CitewalkError as error:
         notice(f"Error: {error}")
-        sys.exit(2 if isinstance(error, InvalidInputError | NotFoundError | CorpusError) else 1)
+        sys.exit(1 if error.status in _SERVICE_FAULTS else 2)

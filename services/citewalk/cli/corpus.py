@@ -24,7 +24,8 @@ def import_corpus(
         Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="Where to build it.")
     ],
     keywords: Annotated[
-        str, Option(metavar="STRATEGY", help="given (else title words) or titles.")
+        str,
+        Option(metavar="STRATEGY", help="given, titles, kpminer+titles or kpminer+propagation."),
     ] = "given",
     memory: Annotated[
         float, Option(metavar="GB", min=0.25, max=4096, help="Sorts and joins spill past this.")
@@ -55,7 +56,11 @@ def import_corpus(
 def _tell_what_was_skipped(report: "ImportReport") -> None:
     for kind, skipped in report.skipped.items():
         if skipped.count:
-            most = BROKEN_LINES_SHOWN if kind == "broken_lines" else OTHER_EXAMPLES_SHOWN
+            most = (
+                BROKEN_LINES_SHOWN
+                if kind in ("broken_lines", "unreadable_fields")
+                else OTHER_EXAMPLES_SHOWN
+            )
             notice(f"Skipped {kind.replace('_', ' ')}: {skipped.count:,}")
             for example in skipped.examples[:most]:
                 notice(f"  {example[:300]}")

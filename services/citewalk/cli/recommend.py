@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, Comparison, Paper
+from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, Comparison, Paper, check_weights
 from citewalk.cli.options import (
     CorpusOption,
     ExactOption,
@@ -51,10 +51,11 @@ def recommend(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Recommend papers from the ones that you know."""
-    weighted = dict.fromkeys(seeds, 1.0) | named_numbers("--weight", weight)
+    weights = named_numbers("--weight", weight)
+    check_weights(seeds, weights)
     with chosen_recommender(corpus, server) as recommender:
         answer = recommender.compare(
-            weighted if weight else seeds,
+            dict.fromkeys(seeds, 1.0) | weights if weights else seeds,
             split_names(method) or [DEFAULT_METHOD],
             k,
             as_of,

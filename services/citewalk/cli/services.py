@@ -1,7 +1,9 @@
 """`citewalk serve`, `citewalk gateway` and `citewalk worker`."""
 
+import hashlib
 import logging
 import os
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Exit, Option
@@ -10,6 +12,7 @@ from citewalk.address import DEFAULT_ADDRESS
 from citewalk.api.validation import unknown_name
 from citewalk.cli.options import CorpusOption, chosen_corpus, split_names
 from citewalk.cli.output import notice
+from citewalk.errors import InvalidInputError
 
 ListenOption = Annotated[
     str, Option(metavar="HOST:PORT", help="Where to serve gRPC. Port 0 picks a free one.")
@@ -21,7 +24,10 @@ def serve(corpus: CorpusOption = None, listen: ListenOption = DEFAULT_ADDRESS) -
     _start_logging()
     from citewalk.embedded import run_embedded
 
-    run_embedded(chosen_corpus(corpus), listen, _announce)
+    served = chosen_corpus(corpus)
+    # Servers of different corpora must not take up each other's jobs.
+    name = hashlib.sha256(bytes(served.path.resolve())).hexdigest()[:12]
+    run_embedded(served, listen, _database_url(f"jobs-{name}"), _announce)
 
 
 def gateway(listen: ListenOption = DEFAULT_ADDRESS) -> None:
@@ -29,17 +35,22 @@ def gateway(listen: ListenOption = DEFAULT_ADDRESS) -> None:
     _start_logging()
     from citewalk.gateway.server import run_gateway
 
-    run_gateway(listen, _broker_url(), _announce)
+    run_gateway(listen, _broker_url(), _database_url(), _announce)
 
 
 def worker(
     family: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeat it for several. Default: all.")
     ] = None,
+    bulk: Annotated[
+        bool, Option("--bulk", help="Run jobs, instead of answering requests.")
+    ] = False,
     concurrency: Annotated[
         int | None, Option(metavar="N", min=1, max=1024, help="Processes. Default: one a core.")
     ] = None,
-    corpus: CorpusOption = None,
+    corpus: Annotated[
+        Path | None, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus.")
+    ] = None,
 ) -> None:
     """Run a worker, on the RabbitMQ at $CITEWALK_BROKER_URL."""
     _start_logging()
@@ -50,10 +61,14 @@ def worker(
     for name in wanted:
         if name not in FAMILIES:
             raise unknown_name("family", name, FAMILIES)
+    if corpus is None:
+        # With the sample instead, it would give wrong answers among the other workers' right ones.
+        raise InvalidInputError("A worker needs a corpus. Set CITEWALK_CORPUS, or give --corpus.")
     families = [name for name in FAMILIES if name in wanted or not wanted]
-    lane: Literal["interactive"] = "interactive"
+    lane: Literal["bulk", "interactive"] = "bulk" if bulk else "interactive"
     status = run_worker(
         broker_url=_broker_url(),
+        database_url=_database_url(),
         corpus=chosen_corpus(corpus),
         families=families,
         lane=lane,
@@ -68,6 +83,13 @@ def _broker_url() -> str:
     from citewalk.messaging.topology import check_broker_url
 
     return check_broker_url(os.environ.get("CITEWALK_BROKER_URL", ""))
+
+
+def _database_url(default_name: str = "jobs") -> str:
+    from platformdirs import user_data_path
+
+    default = f"sqlite:///{user_data_path('citewalk') / default_name}.sqlite"
+    return os.environ.get("CITEWALK_DATABASE_URL") or default
 
 
 def _announce(address: str) -> None:

@@ -22,5 +22,9 @@ def find_papers(snapshot: Snapshot, identifiers: Sequence[str]) -> list[int | No
 
 def _find_doi(snapshot: Snapshot, identifier: str) -> int | None:
     doi = re.sub(DOI_PREFIX, "", identifier.lower())
-    found = snapshot.dois.find(snapshot.array("dois.order"), [doi, unquote(doi).lower()])
+    spellings = [doi]
+    # As pasted: inside a publisher's URL, or with the sentence's punctuation.
+    if inner := re.search(r"10\.\d{4,9}/\S+", unquote(doi).lower()):
+        spellings += [inner[0], inner[0].rstrip(".,;"), re.split("[?#]", inner[0])[0]]
+    found = snapshot.dois.find(snapshot.array("dois.order"), spellings)
     return next((paper for paper in found if paper is not None), None)

@@ -46,6 +46,12 @@ class Corpus:
             raise CorpusError(f"Snapshot {folder.name} is damaged: {'; '.join(faults)}. {REMEDY}")
         return Snapshot(folder, manifest)
 
+    def written_at(self, snapshot_id: str) -> int | None:
+        try:
+            return self._folder(snapshot_id).stat().st_mtime_ns
+        except OSError:
+            return None
+
     def _folder(self, snapshot_id: str) -> Path:
         return self.path / "snapshots" / snapshot_id
 

@@ -1,6 +1,10 @@
 """The in-process API. Workers and the command line both call it."""
 
+from pathlib import Path
+
 from citewalk._native import Deadline
+from citewalk.api.jobs import JobRequest
+from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
 from citewalk.api.recommender import Recommender
 from citewalk.corpus.snapshot import Snapshot
@@ -15,6 +19,11 @@ class Engine(Recommender):
 
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison:
         return recommend(self._snapshot, request, Deadline(timeout))
+
+    def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
+        from citewalk.engine.workloads import run_locally
+
+        run_locally(self._snapshot, request, folder, progress, brief=brief)
 
     def close(self) -> None:
         """Nothing to do: the files are unmapped when the engine is collected."""

@@ -1,6 +1,7 @@
 """One request for recommendations: score, filter, rank and describe."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.api.recommend import Comparison, Recommendation, RecommendRequest
@@ -11,7 +12,7 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
 from citewalk.engine.seeds import resolve_seeds, view_for
-from citewalk.methods.base import LEAST_DEPTH, Query, spread
+from citewalk.methods.base import LEAST_DEPTH, Family, Query, spread
 from citewalk.methods.registry import choose
 
 
@@ -41,6 +42,14 @@ def recommend(
             )
         )
     return Comparison(lists=lists)
+
+
+def one_for_each_method(request: RecommendRequest) -> list[tuple[Family, RecommendRequest]]:
+    """The request in parts that different families can answer."""
+    return [
+        (it.method.family, replace(request, methods=[it.method.name], params=it.given))
+        for it in choose(request.methods, request.params)
+    ]
 
 
 def _barred(view: View, request: RecommendRequest, seeds: Numbers) -> tuple[Numbers, list[str]]:
@@ -74,7 +83,10 @@ def _in_years(snapshot: Snapshot, scores: Sparse, request: RecommendRequest) -> 
 
 def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:
     if len(np.setdiff1d(scores.numbers, seeds)):
-        return f"The filters leave none of the papers that {method} found. Loosen them."
+        return (
+            f"The filters leave none of the papers that {method} found. Loosen them, or try a "
+            "method that reaches further, such as c+k."
+        )
     if not view.links.degrees(seeds).any():
         return (
             "No seed cites or is cited by a paper in this corpus. Add seeds, or try a method "

@@ -28,7 +28,8 @@ class Dispatcher:
         self._publisher = Publisher(broker_url)
         self._threads = ThreadPoolExecutor(8, "publisher")
         self._pending: dict[str, asyncio.Future[dict[str, Any] | None]] = {}
-        self._staffing: dict[Family, asyncio.Future[bool]] = {}
+        self._looks: dict[Family, asyncio.Future[bool]] = {}
+        self._staffed: dict[Family, bool] = {}
         self._reply_queue: str | None = None
         self.first_attempt_made = asyncio.Event()
         self._listener = ReplyListener(
@@ -54,6 +55,9 @@ class Dispatcher:
         pending = self._pending[task_id] = self._loop.create_future()
         try:
             async with asyncio.timeout(seconds):
+                if not self._staffed.get(family, True):
+                    # Tasks that nobody waits for would fill the queue of a family that is down.
+                    await self._check_staffing(family, pending)
                 await self._loop.run_in_executor(
                     self._threads,
                     lambda: self._publisher.send(
@@ -66,11 +70,7 @@ class Dispatcher:
                     ),
                 )
                 while not (await asyncio.wait([pending], timeout=PATIENCE_SECONDS))[0]:
-                    if not await self._has_worker(family) and not pending.done():
-                        raise UnavailableError(
-                            f"No worker of the {family} family is running. "
-                            f"Start one with `citewalk worker --family {family}`."
-                        )
+                    await self._check_staffing(family, pending)
         except TimeoutError:
             raise DeadlineExceededError(
                 f"The {family} family did not answer within {seconds:.3g} s. Allow more time."
@@ -81,14 +81,19 @@ class Dispatcher:
             raise UnavailableError(BROKER_DOWN)
         return unseal(reply, answer)
 
-    async def _has_worker(self, family: Family) -> bool:
-        """All the calls that wait for a family share one recent look at its queue."""
+    async def _check_staffing(self, family: Family, pending: asyncio.Future[Any]) -> None:
+        """All the calls that wait for a family share one look at its queue."""
         if self._embedded:
-            return True
-        if family not in self._staffing:
-            self._staffing[family] = self._loop.run_in_executor(self._threads, self._look, family)
-            self._loop.call_later(PATIENCE_SECONDS / 2, self._staffing.pop, family)
-        return await asyncio.shield(self._staffing[family])
+            return
+        if family not in self._looks:
+            self._looks[family] = self._loop.run_in_executor(self._threads, self._look, family)
+            self._looks[family].add_done_callback(lambda _: self._looks.pop(family))
+        self._staffed[family] = await asyncio.shield(self._looks[family])
+        if not self._staffed[family] and not pending.done():
+            raise UnavailableError(
+                f"No worker of the {family} family is running. "
+                f"Start one with `citewalk worker --family {family}`."
+            )
 
     def _look(self, family: Family) -> bool:
         try:

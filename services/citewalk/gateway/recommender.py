@@ -1,32 +1,28 @@
 """RecommenderService: one task for each method, and whatever comes back in time."""
 
 import asyncio
-
-from msgspec.structs import replace
+from itertools import starmap
 
 from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
+from citewalk.engine.recommend import one_for_each_method
 from citewalk.errors import CitewalkError, error_for
 from citewalk.gateway.calls import Context, seconds_for_workers, statuses
 from citewalk.gateway.dispatcher import Dispatcher
 from citewalk.messaging.topology import RECOMMEND_TASK
-from citewalk.methods.registry import Choice, choose
+from citewalk.methods.base import Family
 from citewalk.v1 import recommender_pb2 as pb
 from citewalk.v1.recommender_pb2_grpc import RecommenderServiceServicer
 from citewalk.wire import from_message, to_message
 
 
 async def fan_out(dispatcher: Dispatcher, request: RecommendRequest, seconds: float) -> Comparison:
-    async def ask(choice: Choice) -> Recommendation | Failure:
-        method = choice.method
-        part = replace(request, methods=[method.name], params=choice.given)
+    async def ask(family: Family, part: RecommendRequest) -> Recommendation | Failure:
         try:
-            return await dispatcher.call(
-                RECOMMEND_TASK, method.family, part, Recommendation, seconds
-            )
+            return await dispatcher.call(RECOMMEND_TASK, family, part, Recommendation, seconds)
         except CitewalkError as error:
-            return Failure(method=method.name, status=error.status, message=str(error))
+            return Failure(method=part.methods[0], status=error.status, message=str(error))
 
-    answers = await asyncio.gather(*map(ask, choose(request.methods, request.params)))
+    answers = await asyncio.gather(*starmap(ask, one_for_each_method(request)))
     lists = [answer for answer in answers if isinstance(answer, Recommendation)]
     failures = [answer for answer in answers if isinstance(answer, Failure)]
     if not lists:

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Callable
+from contextlib import closing
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -12,13 +13,22 @@ from citewalk import limits
 from citewalk.address import split_address
 from citewalk.errors import InvalidInputError
 from citewalk.gateway.dispatcher import Dispatcher
+from citewalk.gateway.jobs import JobService
 from citewalk.gateway.recommender import RecommenderService
-from citewalk.v1 import recommender_pb2, recommender_pb2_grpc
+from citewalk.jobs.database import Database
+from citewalk.jobs.relay import Relay
+from citewalk.jobs.store import JobStore
+from citewalk.messaging.topology import EMBEDDED_BROKER
+from citewalk.v1 import jobs_pb2, jobs_pb2_grpc, recommender_pb2, recommender_pb2_grpc
 
 GRACE_SECONDS = 25
 """How long calls in flight may take to finish. Kubernetes kills a pod after 30."""
 
-_SERVICES = [service.full_name for service in recommender_pb2.DESCRIPTOR.services_by_name.values()]
+_SERVICES = [
+    service.full_name
+    for module in (recommender_pb2, jobs_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+]
 _OPTIONS = [
     # Otherwise a second gateway binds the same port without a word.
     ("grpc.so_reuseport", 0),
@@ -26,12 +36,18 @@ _OPTIONS = [
 ]
 
 
-def run_gateway(listen: str, broker_url: str, on_ready: Callable[[str], None]) -> None:
+def run_gateway(
+    listen: str, broker_url: str, database_url: str, on_ready: Callable[[str], None]
+) -> None:
     """Serve until SIGTERM or SIGINT. `on_ready` is given the address that was bound."""
-    asyncio.run(_serve(listen, broker_url, on_ready))
+    with closing(Database(database_url)) as database, closing(Relay(database, broker_url)) as relay:
+        database.migrate()
+        asyncio.run(_serve(listen, broker_url, JobStore(database), relay, on_ready))
 
 
-async def _serve(listen: str, broker_url: str, on_ready: Callable[[str], None]) -> None:
+async def _serve(
+    listen: str, broker_url: str, store: JobStore, relay: Relay, on_ready: Callable[[str], None]
+) -> None:
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
@@ -44,9 +60,14 @@ async def _serve(listen: str, broker_url: str, on_ready: Callable[[str], None]) 
     recommender_pb2_grpc.add_RecommenderServiceServicer_to_server(
         RecommenderService(dispatcher), server
     )
+    jobs = JobService(store, relay, stopping)
+    jobs_pb2_grpc.add_JobServiceServicer_to_server(jobs, server)
     reflection.enable_server_reflection(
         [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
+    if broker_url == EMBEDDED_BROKER:
+        relay.reclaim_all()
+    relaying = asyncio.create_task(jobs.keep_relaying())
     try:
         await dispatcher.first_attempt_made.wait()
         await server.start()
@@ -55,6 +76,7 @@ async def _serve(listen: str, broker_url: str, on_ready: Callable[[str], None]) 
         await readiness.servicer.enter_graceful_shutdown()
         await server.stop(GRACE_SECONDS)
     finally:
+        relaying.cancel()
         await dispatcher.close()
 
 

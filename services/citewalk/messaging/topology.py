@@ -12,6 +12,7 @@ from citewalk.methods.base import FAMILIES, Family
 Lane = Literal["interactive", "bulk"]
 
 RECOMMEND_TASK = "citewalk.recommend"
+STEP_TASK = "citewalk.step"
 
 EMBEDDED_BROKER = "memory://localhost/"
 BROKER_TIMEOUT_SECONDS = 5.0

@@ -13,6 +13,7 @@ from citewalk.corpus.view import View
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
 
+MOST_DAMPING = 0.99
 LEAST_DEPTH = 50
 """Lists up to this long are computed alike, so a shorter one is the start of a longer one."""
 
@@ -48,6 +49,8 @@ class Method(Generic[P]):
     summary: str
     params: type[P]
     score: Callable[[View, Query, P], Sparse]
+    uses_depth: bool = False
+    """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
 
 
 def spread(vector: Sparse, *path: Matrix) -> Sparse:

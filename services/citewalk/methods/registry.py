@@ -7,7 +7,8 @@ from typing import Any
 from citewalk.api.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query
+from citewalk.methods.base import Family, Method, Params, Query
+from citewalk.methods.metadata import logavk, metapath
 from citewalk.methods.neighbourhood import cf, cocitation, cocoupling
 from citewalk.methods.parameters import set_parameters
 from citewalk.methods.walk import combined, paperrank
@@ -18,6 +19,8 @@ _ALL: list[Method[Any]] = [
     cocitation.METHOD,
     cocoupling.METHOD,
     cf.METHOD,
+    *metapath.METHODS,
+    logavk.METHOD,
 ]
 METHODS = {method.name: method for method in _ALL}
 
@@ -36,9 +39,10 @@ class Choice:
 
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
-    """Each distinct method, with those of the parameters that it has."""
+    """Each distinct method, with those of the parameters that it has. "all" names every one."""
+    asked = [name.strip().lower() for name in names]
     methods = []
-    for name in dict.fromkeys(name.strip().lower() for name in names):
+    for name in dict.fromkeys(each for it in asked for each in (METHODS if it == "all" else [it])):
         if name not in METHODS:
             raise unknown_name("method", name, METHODS)
         methods.append(METHODS[name])
@@ -51,3 +55,10 @@ def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
         given = {name: params[name] for name in method.params.__struct_fields__ if name in params}
         choices.append(Choice(method, given, set_parameters(method.params, given)))
     return choices
+
+
+def by_family(choices: Iterable[Choice]) -> dict[Family, list[Choice]]:
+    families: dict[Family, list[Choice]] = {}
+    for choice in choices:
+        families.setdefault(choice.method.family, []).append(choice)
+    return families

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from citewalk import limits
-from citewalk.corpus.build.records import Progress
+from citewalk.api.progress import Progress
 from citewalk.errors import InvalidInputError
 
 BLOCK_CHARACTERS = 16 << 20

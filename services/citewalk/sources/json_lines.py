@@ -6,11 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from citewalk.api.progress import Progress
 from citewalk.corpus.build.database import connect
-from citewalk.corpus.build.records import EXAMPLES_KEPT, Progress, Skipped
+from citewalk.corpus.build.records import EXAMPLES_KEPT, Skipped
 from citewalk.sources.files import line_blocks
 
 _MACROS = """
+-- Python writes NaN for a value that pandas is missing.
+CREATE MACRO known(value) AS IF(value::VARCHAR IN ('null', 'NaN'), NULL, value);
 CREATE MACRO is_text(value) AS value IS NULL OR (value::VARCHAR)[1] NOT IN ('[', '{', 't', 'f');
 CREATE MACRO as_text(value) AS value ->> '$';
 CREATE MACRO is_text_list(value) AS value IS NULL OR (
@@ -28,20 +31,20 @@ def read_json_lines(
     fields: Sequence[str],
     columns: Mapping[str, str],
     checks: Mapping[str, str],
+    warnings: Mapping[str, str],
     progress: Progress,
-) -> Iterator[tuple[pa.Table, Skipped]]:
-    """Blocks of good rows, each with the lines that were broken.
+) -> Iterator[tuple[pa.Table, Skipped, Skipped]]:
+    """Blocks of good rows, each with the lines that were broken and those that drew a warning.
 
     Each of the `fields` is found in any letter case, and is JSON or null in the SQL that follows.
     `columns` maps a name to its expression. `checks` maps a condition under which a line is
     broken to the reason, and may use a column as `parsed_NAME`. The first that holds is reported.
+    `warnings` are the same for lines that are kept.
     """
     picked = ", ".join(
-        f"""nullif(items[list_position(keys, '{field}')], 'null') AS "{field}\""""
-        for field in fields
+        f"""known(items[list_position(keys, '{field}')]) AS "{field}\"""" for field in fields
     )
     parsed = ", ".join(f"{expression} AS parsed_{name}" for name, expression in columns.items())
-    reasons = " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in checks.items())
     query = f"""
         WITH texts AS (
             SELECT line, trim(try(decode(raw)), ' ' || chr(9) || chr(65279)) AS text FROM lines
@@ -53,10 +56,11 @@ def read_json_lines(
         ), parsed AS (SELECT *, {parsed} FROM picked)
         SELECT line, {", ".join(f'parsed_{name} AS "{name}"' for name in columns)}, CASE
             WHEN text IS NULL OR contains(text, chr(0)) THEN 'not UTF-8 text'
+            WHEN text[1] = '[' THEN 'a JSON array: `jq -c ''.[]''` makes lines of one'
             WHEN text[1] != '{{' THEN 'not a JSON object'
             WHEN keys IS NULL THEN 'not valid JSON'
-            {reasons}
-        END AS problem
+            {_cases(checks)}
+        END AS problem, CASE WHEN problem IS NOT NULL THEN NULL {_cases(warnings)} END AS warning
         FROM parsed
     """
     with connect() as database:
@@ -64,10 +68,15 @@ def read_json_lines(
         for lines in line_blocks(path, progress):
             database.register("lines", lines)
             rows = database.sql(query).to_arrow_table()
-            good = pc.is_null(rows["problem"])
-            broken = rows.select(["line", "problem"]).filter(pc.invert(good))
-            examples = [
-                f"{path} line {row['line']}: {row['problem']}"
-                for row in broken[:EXAMPLES_KEPT].to_pylist()
-            ]
-            yield rows.drop_columns("problem").filter(good), Skipped(len(broken), examples)
+            good = rows.filter(pc.is_null(rows["problem"])).drop_columns(["problem", "warning"])
+            yield good, _noted(path, rows, "problem"), _noted(path, rows, "warning")
+
+
+def _cases(reasons: Mapping[str, str]) -> str:
+    return " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
+
+
+def _noted(path: Path, rows: pa.Table, column: str) -> Skipped:
+    noted = rows.select(["line", column]).drop_null()
+    first = noted[:EXAMPLES_KEPT].to_pylist()
+    return Skipped(len(noted), [f"{path} line {row['line']}: {row[column]}" for row in first])

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from citewalk import limits
-from citewalk.corpus.build.records import Batch, Progress, no_progress
+from citewalk.api.progress import Progress, no_progress
+from citewalk.corpus.build.records import Batch
 from citewalk.sources.json_lines import read_json_lines
 
-_TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body")
+_TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body", "arxiv", "pmid")
 _LIST_FIELDS = ("authors", "keywords", "references")
 
 _DAY_FORMATS = [
@@ -43,9 +44,9 @@ _COLUMNS = {
 }
 
 
-def _unreadable(field: str, advice: str, blanks: str = "''") -> tuple[str, str]:
+def _unreadable(field: str, advice: str) -> tuple[str, str]:
     return (
-        f"parsed_{field} IS NULL AND trim(as_text({field})) NOT IN ({blanks})",
+        f"parsed_{field} IS NULL AND trim(as_text({field})) NOT IN ('', '0')",
         f"""'cannot read the {field} ' || left({field}::VARCHAR, 40) || ': {advice}'""",
     )
 
@@ -62,7 +63,11 @@ _CHECKS = dict(
             f"length(parsed_id) > {limits.IDENTIFIER_CHARACTERS}",
             f"'the id is longer than {limits.IDENTIFIER_CHARACTERS} characters'",
         ),
-        _unreadable("year", "write it like 2001", blanks="'', '0'"),
+    ]
+)
+_WARNINGS = dict(
+    [
+        _unreadable("year", "write it like 2001"),
         _unreadable("date", "write it as YYYY-MM-DD"),
         _unreadable("retracted", "write true or false"),
     ]
@@ -71,6 +76,13 @@ _CHECKS = dict(
 
 def read_papers(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
     blocks = read_json_lines(
-        path, fields=list(_COLUMNS), columns=_COLUMNS, checks=_CHECKS, progress=progress
+        path,
+        fields=list(_COLUMNS),
+        columns=_COLUMNS,
+        checks=_CHECKS,
+        warnings=_WARNINGS,
+        progress=progress,
     )
-    return (Batch(str(path), papers, broken) for papers, broken in blocks)
+    return (
+        Batch(str(path), papers, broken, unreadable=fields) for papers, broken, fields in blocks
+    )

@@ -51,7 +51,7 @@ class RecommenderServiceServicer:
 
         It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
         INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
-        RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or FAILED_PRECONDITION (a damaged corpus).
+        RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

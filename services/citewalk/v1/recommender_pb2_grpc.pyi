@@ -38,7 +38,7 @@ class RecommenderServiceStub:
 
     It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
-    RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or FAILED_PRECONDITION (a damaged corpus).
+    RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
     """
 
 @_typing.type_check_only
@@ -51,7 +51,7 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
 
     It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
-    RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or FAILED_PRECONDITION (a damaged corpus).
+    RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
     """
 
 class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -67,7 +67,7 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
 
         It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
         INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
-        RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or FAILED_PRECONDITION (a damaged corpus).
+        RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
         """
 
 def add_RecommenderServiceServicer_to_server(servicer: RecommenderServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -4,17 +4,24 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from amqp.exceptions import AccessRefused, NotAllowed
 from celery import Celery, signals
 from celery.worker.consumer import Consumer
+from kombu import Connection
 
 from citewalk import limits
 from citewalk.corpus.store import Corpus
+from citewalk.errors import InvalidInputError
+from citewalk.messaging.publisher import BROKER_ERRORS
 from citewalk.messaging.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
 from citewalk.methods.base import FAMILIES, Family
-from citewalk.worker.tasks import add_interactive_tasks
+from citewalk.worker.tasks import add_bulk_task, add_interactive_tasks
+
+INTERACTIVE_THREADS = 16
+"""More than the cores, so that a few slow walks do not hold up every family."""
 
 
 class _Consumer(Consumer):
@@ -29,13 +36,15 @@ class _Consumer(Consumer):
 def run_worker(
     corpus: Corpus,
     broker_url: str,
+    database_url: str,
     families: Sequence[Family],
     lane: Lane,
     concurrency: int | None,
     on_ready: Callable[[], None],
 ) -> int:
     """Serve until SIGTERM, and give the exit status."""
-    app = _worker_app(corpus, broker_url)
+    _check_credentials(broker_url)
+    app = _worker_app(corpus, broker_url, database_url, lane)
     app.conf.update(
         # A task is redelivered if its worker dies, and a busy worker leaves tasks to idle ones.
         task_acks_late=True,
@@ -61,14 +70,16 @@ def run_worker(
 
 
 @contextmanager
-def embedded_worker(corpus: Corpus, lane: Lane) -> Iterator[None]:
+def embedded_worker(corpus: Corpus, database_url: str, lane: Lane) -> Iterator[None]:
     """A worker for every family, on threads of this process."""
-    app = _worker_app(corpus, EMBEDDED_BROKER)
+    app = _worker_app(corpus, EMBEDDED_BROKER, database_url, lane)
     # With a prefetch limit, Celery's blocking loop waits two seconds for each acknowledgement.
     app.conf.worker_prefetch_multiplier = 0
+    # Bulk work leaves a core for the gateway and for people who are waiting.
+    threads = max(1, (os.cpu_count() or 1) - 1) if lane == "bulk" else INTERACTIVE_THREADS
     ready = threading.Event()
     worker: Any = app.WorkController(
-        pool="threads", ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, None)
+        pool="threads", ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, threads)
     )
     threading.Thread(target=worker.start, name=f"{lane} worker", daemon=True).start()
     ready.wait()
@@ -78,10 +89,24 @@ def embedded_worker(corpus: Corpus, lane: Lane) -> Iterator[None]:
         worker.pool.stop()
 
 
-def _worker_app(corpus: Corpus, broker_url: str) -> Celery:
+def _check_credentials(broker_url: str) -> None:
+    """A broker that is down is waited for. One that refuses the worker is not."""
+    with suppress(*BROKER_ERRORS), Connection(broker_url) as connection:
+        try:
+            connection.connect()
+        except (AccessRefused, NotAllowed):
+            raise InvalidInputError(
+                "RabbitMQ refused the user, password or virtual host in CITEWALK_BROKER_URL."
+            ) from None
+
+
+def _worker_app(corpus: Corpus, broker_url: str, database_url: str, lane: Lane) -> Celery:
     corpus.open()  # A corpus that cannot be opened should stop the worker now.
     app = make_app(broker_url, confirm=False, backend="rpc://")
-    add_interactive_tasks(app, corpus)
+    if lane == "bulk":
+        add_bulk_task(app, corpus, database_url, broker_url)
+    else:
+        add_interactive_tasks(app, corpus)
     app.set_current()
     app.set_default()
     return app

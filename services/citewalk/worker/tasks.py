@@ -2,30 +2,48 @@
 
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import closing
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import msgspec
 from celery import Celery
+from celery.exceptions import Reject
 
 from citewalk._native import Deadline
 from citewalk.api.recommend import Recommendation, RecommendRequest
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.engine.recommend import recommend
-from citewalk.errors import CitewalkError
+from citewalk.errors import CitewalkError, UnavailableError
 from citewalk.messaging.envelope import seal
-from citewalk.messaging.topology import RECOMMEND_TASK
+from citewalk.messaging.topology import RECOMMEND_TASK, STEP_TASK
+from citewalk.worker.snapshots import open_snapshot
 
 R = TypeVar("R")
 
+OUTAGE_PAUSE_SECONDS = 3
 MOST_LOST_WORKERS = 2
 """A request that has been on this many workers as they died is refused, not tried again."""
 
 
-@lru_cache(maxsize=4)
-def open_snapshot(corpus: Corpus, snapshot_id: str) -> Snapshot:
-    return corpus.open(snapshot_id)
+def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: str) -> None:
+    from citewalk.jobs.database import Database
+    from citewalk.worker.steps import StepRunner
+
+    with closing(Database(database_url)) as database:
+        database.migrate()
+    # Made on first use, so that each forked child has its own connections.
+    runner = cache(partial(StepRunner, corpus, database_url, broker_url))
+
+    def task(self: Any, job_id: str, number: int) -> None:
+        try:
+            runner().run(job_id, number, redelivered=self.request.delivery_info["redelivered"])
+        except UnavailableError as error:
+            time.sleep(OUTAGE_PAUSE_SECONDS)
+            raise Reject(str(error), requeue=True) from None
+
+    app.task(name=STEP_TASK, bind=True, shared=False, ignore_result=True)(task)
 
 
 def add_interactive_tasks(app: Celery, corpus: Corpus) -> None:
@@ -47,7 +65,7 @@ def _add(
         def work() -> object:
             if (self.request.headers or {}).get("x-delivery-count", 0) >= MOST_LOST_WORKERS:
                 raise CitewalkError("Workers keep dying on this request. Their logs may say why.")
-            snapshot = open_snapshot(corpus, corpus.current_id())
+            snapshot = open_snapshot(corpus)
             checked = msgspec.json.decode(request, type=kind)
             return answer(snapshot, checked, Deadline(deadline - time.time()))
 

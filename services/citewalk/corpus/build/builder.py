@@ -4,17 +4,11 @@ from collections.abc import Iterable
 
 from duckdb import DuckDBPyConnection
 
+from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import unknown_name
 from citewalk.corpus.build.database import DEFAULT_MEMORY_GB, count, scratch_database, skipped
 from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
-from citewalk.corpus.build.records import (
-    PAPER_SCHEMA,
-    Batch,
-    ImportReport,
-    Progress,
-    Skipped,
-    no_progress,
-)
+from citewalk.corpus.build.records import PAPER_SCHEMA, Batch, ImportReport, Skipped
 from citewalk.corpus.build.writer import SnapshotWriter
 from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.manifest import Manifest
@@ -44,7 +38,7 @@ def build_snapshot(
     with corpus.workspace(wait=wait) as workspace:
         with scratch_database(workspace, memory_gb) as database:
             writer = SnapshotWriter(database, workspace / "snapshot")
-            left_out = {"broken_lines": _stage(database, batches)}
+            left_out = _stage(database, batches, replacing=corpus.exists())
             progress("Ordering papers by day", None)
             left_out |= _number_papers(database)
             size = count(database, "numbering")
@@ -53,7 +47,7 @@ def build_snapshot(
             left_out |= _link_citations(database)
             _write_citations(writer, size)
             progress("Choosing keywords", None)
-            assign_keywords(database, keywords)
+            assign_keywords(database, keywords, progress)
             entity_counts = {}
             for kind, names in _ENTITY_NAMES.items():
                 progress(f"Indexing {kind}", None)
@@ -74,9 +68,11 @@ def build_snapshot(
     return report
 
 
-def _stage(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Skipped:
+def _stage(
+    database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool
+) -> dict[str, Skipped]:
     """Create `records`, in which `record` counts in the order of reading."""
-    broken = Skipped()
+    broken, unreadable = Skipped(), Skipped()
     database.register("batch", PAPER_SCHEMA.empty_table())
     database.execute("CREATE TABLE records AS SELECT 0::BIGINT AS record, '' AS file, * FROM batch")
     staged = 0
@@ -89,13 +85,19 @@ def _stage(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Skipped:
         )
         staged += len(batch.papers)
         broken.add(batch.broken.count, batch.broken.examples)
+        unreadable.add(batch.unreadable.count, batch.unreadable.examples)
     if not staged:
         cause = broken.examples[0] if broken.count else "the input is empty"
         raise InvalidInputError(
             f"No paper could be read, so nothing was imported ({cause}). The native format has "
             'one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]}.'
         )
-    return broken
+    if replacing and broken.count > staged:
+        raise InvalidInputError(
+            f"Most lines are broken ({broken.count:,}, starting with {broken.examples[0]}), so the "
+            "corpus was not replaced. Mend them, or import into a new folder."
+        )
+    return {"broken_lines": broken, "unreadable_fields": unreadable}
 
 
 def _number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:

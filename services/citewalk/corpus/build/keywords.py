@@ -2,9 +2,9 @@
 
 from duckdb import DuckDBPyConnection
 
+from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.mining import mine_labels, stem_into_labels
 from citewalk.corpus.build.propagation import propagate_labels
-from citewalk.corpus.build.records import Progress, no_progress
 from citewalk.text.stopwords import STOP_WORDS
 
 STRATEGIES = ("given", "titles", "kpminer+titles", "kpminer+propagation")
@@ -41,7 +41,7 @@ def _find_title_words(database: DuckDBPyConnection, unless_in: str) -> None:
         CREATE TABLE title_words AS
         FROM (
             SELECT paper, unnest(list_distinct(
-                regexp_extract_all(lower(title), '\pL[\pL\pM\pN]{{2,}}')
+                regexp_extract_all(lower(nfc_normalize(title)), '\pL[\pL\pM\pN]{{2,}}')
             )) AS word
             FROM papers ANTI JOIN {unless_in} USING (paper)
         )

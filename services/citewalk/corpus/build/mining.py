@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from citewalk.api.progress import Progress
 from citewalk.corpus.build.database import count
-from citewalk.corpus.build.records import Progress
 from citewalk.text import kpminer
 
 PAPERS_PER_BATCH = 1 << 11

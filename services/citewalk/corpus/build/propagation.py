@@ -6,8 +6,8 @@ away the ones that an evaluation hides.
 
 from duckdb import DuckDBPyConnection
 
+from citewalk.api.progress import Progress
 from citewalk.corpus.build.database import count
-from citewalk.corpus.build.records import Progress
 
 ROUNDS = 5
 LABELS_PER_PAPER = 10

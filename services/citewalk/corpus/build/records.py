@@ -1,6 +1,6 @@
 """What a source hands to the builder, and what the builder reports back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -23,15 +23,26 @@ PAPER_SCHEMA = pa.schema(
         "abstract": pa.string(),
         "body": pa.string(),
         "retracted": pa.bool_(),
+        "arxiv": pa.string(),
+        "pmid": pa.string(),
+        # Known only from a reference list, and so to be merged with other records of the work.
+        "cited_only": pa.bool_(),
     }
 )
 
-Progress = Callable[[str, float | None], None]
-"""Told what is going on, and what share of that step is done if it is known."""
-
-
-def no_progress(step: str, share: float | None) -> None:
-    return None
+# One row for each marker and cited paper. Offsets count code points, and ends are exclusive.
+CONTEXT_SCHEMA = pa.schema(
+    {
+        "line": pa.int64(),
+        "citing": pa.string(),
+        "cited": pa.string(),
+        "text": pa.string(),
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "sentence": pa.list_(pa.int32()),
+        "markers": pa.list_(pa.list_(pa.int32())),
+    }
+)
 
 
 class Skipped(Struct):
@@ -50,8 +61,11 @@ class Batch:
     """Some records from one file."""
 
     file: str
-    papers: pa.Table
+    papers: pa.Table = field(default_factory=PAPER_SCHEMA.empty_table)
     broken: Skipped = field(default_factory=Skipped)
+    contexts: pa.Table = field(default_factory=CONTEXT_SCHEMA.empty_table)
+    unreadable: Skipped = field(default_factory=Skipped)
+    """Fields that were left empty, in records that were kept."""
 
 
 class ImportReport(Struct, kw_only=True):

@@ -9,8 +9,8 @@ from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import ENTITY_KINDS, EntityKind
 from citewalk.corpus.view import View
 from citewalk.errors import InvalidInputError
-from citewalk.methods.base import Method, Query
-from citewalk.methods.walk.walker import MOST_DAMPING, WalkParams, walk
+from citewalk.methods.base import MOST_DAMPING, Method, Query
+from citewalk.methods.walk.walker import WalkParams, walk
 
 
 class CombinedParams(WalkParams, frozen=True, kw_only=True):
@@ -45,6 +45,7 @@ METHODS = [
         else f"A walk along citations and through shared {kind}.",
         CombinedParams,
         partial(score, kind=kind, local=local),
+        uses_depth=True,
     )
     for local in (False, True)
     for kind in ENTITY_KINDS

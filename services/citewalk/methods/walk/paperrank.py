@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Query
-from citewalk.methods.walk.walker import MOST_DAMPING, WalkParams, walk
+from citewalk.methods.base import MOST_DAMPING, Method, Query
+from citewalk.methods.walk.walker import WalkParams, walk
 
 
 class PaperRankParams(WalkParams, frozen=True, kw_only=True):
@@ -28,6 +28,7 @@ METHODS = [
         "A walk along citations, in either direction, that restarts at the seeds.",
         PaperRankParams,
         partial(score, local=False),
+        uses_depth=True,
     ),
     Method(
         "locrank",
@@ -35,5 +36,6 @@ METHODS = [
         "paperrank among the seeds and their neighbours only.",
         PaperRankParams,
         partial(score, local=True),
+        uses_depth=True,
     ),
 ]

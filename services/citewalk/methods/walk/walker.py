@@ -11,8 +11,6 @@ from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
 from citewalk.methods.base import Params, Query
 
-MOST_DAMPING = 0.99
-
 
 class WalkParams(Params, frozen=True, kw_only=True):
     tolerance: Annotated[

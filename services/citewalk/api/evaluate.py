@@ -1,0 +1,71 @@
+"""Requests for bulk work. Field names match proto/citewalk/v1/jobs.proto."""
+
+from msgspec import Struct, field
+
+from citewalk import limits
+from citewalk.api.recommend import RecommendRequest, check_years
+from citewalk.api.validation import check_identifiers, check_range
+from citewalk.errors import InvalidInputError
+
+DEFAULT_SAMPLE = 2500
+
+
+class HiddenQuery(Struct, frozen=True):
+    """As of the paper `query`, can a method find the `hidden` papers from the `seeds`?"""
+
+    query: str = ""
+    seeds: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not (self.query and self.seeds and self.hidden):
+            raise InvalidInputError(
+                'Each query needs a "query" paper, "seeds" and "hidden" papers.'
+            )
+        check_identifiers("papers", [self.query], 1)
+        check_identifiers("seeds", self.seeds, limits.SEEDS)
+        check_identifiers("hidden papers", self.hidden, limits.RESULTS)
+
+
+class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    methods: list[str] = field(default_factory=list)
+    params: dict[str, float] = field(default_factory=dict)
+    exact: bool = False
+    queries: list[HiddenQuery] = field(default_factory=list)
+    sample: int | None = None
+    seed: int = 0
+    min_year: int | None = None
+    max_year: int | None = None
+    min_references: int | None = None
+    max_references: int | None = None
+    shard_size: int | None = None
+
+    @property
+    def reference_range(self) -> tuple[int, int]:
+        return self.min_references or 20, self.max_references or 200
+
+    def __post_init__(self) -> None:
+        check_range("The number of methods", len(self.methods), 1, limits.METHODS)
+        check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
+        check_range("sample", self.sample, 1, limits.JOB_QUERIES)
+        check_range("seed", self.seed, 0, 2**31 - 1)
+        check_range("shard_size", self.shard_size, 1, limits.JOB_QUERIES)
+        check_years(self.min_year, self.max_year)
+        check_range("min_references", self.min_references, 2, limits.SEEDS)
+        check_range("max_references", self.max_references, 2, limits.SEEDS)
+        check_range("min_references", self.reference_range[0], 2, self.reference_range[1])
+        drawing = (self.min_year, self.max_year, self.min_references, self.max_references)
+        if self.queries and any(drawing):
+            raise InvalidInputError(
+                "Years and numbers of references choose random queries. Leave them out when you "
+                "give the queries."
+            )
+
+
+class BulkRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    requests: list[RecommendRequest] = field(default_factory=list)
+    shard_size: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("The number of seed sets", len(self.requests), 1, limits.JOB_QUERIES)
+        check_range("shard_size", self.shard_size, 1, limits.JOB_QUERIES)

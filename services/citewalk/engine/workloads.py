@@ -1,0 +1,44 @@
+"""Each kind of job, and running one on this machine's cores."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from citewalk._native import Deadline
+from citewalk.api.jobs import JobRequest
+from citewalk.api.progress import Progress
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.engine.bulk import BulkRecommendation
+from citewalk.evaluation.seeds.workload import SeedEvaluation
+from citewalk.evaluation.workload import Workload
+
+WORKLOADS: dict[str, Workload[Any, Any, Any, Any]] = {
+    "evaluation": SeedEvaluation(),
+    "recommendations": BulkRecommendation(),
+}
+
+
+def run_locally(
+    snapshot: Snapshot, request: JobRequest, folder: Path, progress: Progress, *, brief: bool
+) -> None:
+    """Threads are enough, since the kernels release the GIL."""
+    workload = WORKLOADS[request.kind]
+    workload.check(request.work)
+    progress("Planning", None)
+    plan = workload.plan(snapshot, request.work)
+    pool = ThreadPoolExecutor(os.cpu_count())
+
+    def results() -> Iterator[Any]:
+        progress("Running", 0)
+        done = pool.map(lambda shard: workload.run(snapshot, shard[1], Deadline()), plan.shards)
+        for count, result in enumerate(done, 1):
+            progress("Running", count / len(plan.shards))
+            yield result
+        progress("Writing the results", None)
+
+    try:
+        workload.finish(plan.header, results(), folder, brief=brief)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""What reports are made of: a page, and plots."""

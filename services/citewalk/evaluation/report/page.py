@@ -1,0 +1,97 @@
+"""One self-contained HTML page of tables and figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from citewalk.evaluation.measures import Estimate, PairedTest
+from citewalk.evaluation.setting import Setting
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    note: str = ""
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    """The first cell of each names the row."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    png_base64: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    items: Sequence[Table | Figure] = field(default_factory=list)
+
+
+def write_page(
+    folder: Path, title: str, queries: int, setting: Setting, sections: Sequence[Section]
+) -> None:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
+    page = template.render(title=title, queries=queries, setting=setting, sections=sections)
+    (folder / "report.html").write_text(page, "utf-8")
+
+
+def estimate_table(
+    caption: str, by_method: Mapping[str, Mapping[str, Estimate]], columns: Mapping[str, str]
+) -> Table:
+    """A row for each method. `columns` maps a heading to a measure, whose best is in bold."""
+    first = next(iter(by_method.values()))
+    columns = {heading: measure for heading, measure in columns.items() if measure in first}
+    best = {
+        name: max(found[name].mean for found in by_method.values()) for name in columns.values()
+    }
+
+    def cell(estimate: Estimate, highest: float) -> Cell:
+        margin = "" if estimate.high is None else f"±{estimate.high - estimate.mean:.3f}"
+        return Cell(f"{estimate.mean:.3f}", margin, estimate.mean == highest and len(by_method) > 1)
+
+    rows: list[list[Cell | str]] = [
+        [method, *(cell(found[name], best[name]) for name in columns.values())]
+        for method, found in by_method.items()
+    ]
+    rows.append(["queries", *(Cell("", f"{first[name].queries:,}") for name in columns.values())])
+    return Table(caption, ["method", *columns], rows)
+
+
+def overall_table(caption: str, by_method: Mapping[str, Mapping[str, Estimate]]) -> Table:
+    names = ["recall@1", "recall@5", "recall@10", "recall@20", "recall@50", "mrr", "ndcg@10"]
+    return estimate_table(caption, by_method, {name: name for name in names})
+
+
+def significance_table(
+    measure: str, by_method: Mapping[str, Mapping[str, Estimate]], tests: Sequence[PairedTest]
+) -> Table:
+    ranked = sorted(by_method, key=lambda method: -by_method[method][measure].mean)
+    p_values = {frozenset((test.first, test.second)): test.p_holm for test in tests}
+    rows = []
+    for method in ranked:
+        against = {
+            other: p_values[frozenset((method, other))] for other in ranked if other != method
+        }
+        alike = [other for other, p in against.items() if p >= SIGNIFICANCE]
+        p_best = against.get(ranked[0])
+        shown = "best" if p_best is None else "< 0.001" if p_best < 0.001 else f"{p_best:.3f}"
+        rows.append(
+            [method, f"{by_method[method][measure].mean:.3f}", shown, ", ".join(alike) or "none"]
+        )
+    caption = f"Paired t-tests on {measure}, with Holm's correction over all {len(tests)} pairs."
+    header = ["method", measure, "p against the best", f"not told apart from, at {SIGNIFICANCE}"]
+    return Table(caption, header, rows)

@@ -1,0 +1,90 @@
+"""The queries of an evaluation: drawn at random, or given."""
+
+import random
+from collections import Counter
+
+import numpy as np
+from msgspec import Struct
+
+from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
+from citewalk.api.validation import some_of
+from citewalk.corpus.arrays import numbers
+from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.view import View
+from citewalk.errors import InvalidInputError, NotFoundError
+
+
+class Trial(Struct, frozen=True, array_like=True):
+    """A query in one snapshot's numbers, each list in rising order."""
+
+    label: str
+    paper: int
+    seeds: list[int]
+    hidden: list[int]
+
+
+def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[Trial], list[str]]:
+    """The trials, and a notice if there are fewer than were asked for."""
+    if request.queries:
+        trials = _given(snapshot, request.queries)
+        wanted = request.sample or len(trials)
+        kept = random.Random(request.seed).sample(range(len(trials)), min(wanted, len(trials)))
+        trials = [trials[position] for position in sorted(kept)]
+    else:
+        wanted = request.sample or DEFAULT_SAMPLE
+        trials = _random_hide(snapshot, request, wanted)
+    short = f"There are only {len(trials):,} possible queries, not {wanted:,}. All were used."
+    return trials, [short] if len(trials) < wanted else []
+
+
+def _random_hide(snapshot: Snapshot, request: EvaluationRequest, wanted: int) -> list[Trial]:
+    least, most = request.reference_range
+    span = View.present(snapshot).span_of_years(request.min_year or 1, request.max_year or 9999)
+    papers = np.arange(*span, dtype=np.uint32)
+    candidates = papers[snapshot.references.degrees(papers) >= least].tolist()
+    random.Random(request.seed).shuffle(candidates)
+
+    trials = []
+    for paper in candidates:
+        listed = snapshot.references.entries(numbers([paper]))[1]
+        references = listed[listed < View.as_of(snapshot, paper).end].tolist()
+        if least <= len(references) <= most:
+            [label] = snapshot.ids.take(numbers([paper]))
+            # Seeded by the paper, so that what it hides does not depend on the other queries.
+            rng = random.Random(f"{request.seed} {label}")
+            hidden = set(rng.sample(references, max(1, (len(references) + 5) // 10)))
+            trials.append(Trial(label, paper, sorted(set(references) - hidden), sorted(hidden)))
+            if len(trials) == wanted:
+                break
+    if not trials:
+        raise NotFoundError(
+            f"No paper of those years has {least} to {most} references in the corpus. "
+            "Lower --min-references, or widen the years."
+        )
+    return trials
+
+
+def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
+    """Dropping what does not fit the corpus would change the figures unseen, so it is refused."""
+    trials, uses = [], Counter[str]()
+    for position, query in enumerate(queries, 1):
+        where = f"Query {position} ({query.query!r})"
+        names = [query.query, *query.seeds, *query.hidden]
+        found = dict(zip(names, find_papers(snapshot, names), strict=True))
+        papers = {name: paper for name, paper in found.items() if paper is not None}
+        if absent := [name for name in found if name not in papers]:
+            raise NotFoundError(f"{where} names papers not in the corpus: {some_of(absent)}.")
+        view = View.as_of(snapshot, papers[query.query])
+        if late := [name for name in names[1:] if papers[name] not in view]:
+            raise InvalidInputError(
+                f"{where} names papers not published before it: {some_of(late)}."
+            )
+        seeds = {papers[name] for name in query.seeds}
+        if both := [name for name in query.hidden if papers[name] in seeds]:
+            raise InvalidInputError(f"{where} hides papers that are its seeds: {some_of(both)}.")
+        uses[query.query] += 1
+        label = query.query if uses[query.query] == 1 else f"{query.query}#{uses[query.query]}"
+        hidden = sorted({papers[name] for name in query.hidden})
+        trials.append(Trial(label, papers[query.query], sorted(seeds), hidden))
+    return trials

@@ -1,0 +1,132 @@
+"""Runs one query, and keeps what every table and figure can be derived from."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from citewalk import _native
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.snapshot import ENTITY_KINDS, Snapshot
+from citewalk.corpus.view import View
+from citewalk.evaluation.measures import LIST_LENGTH
+from citewalk.evaluation.seeds.queries import Trial
+from citewalk.evaluation.seeds.relevance import at_cutoffs, future_relevance
+from citewalk.evaluation.seeds.slices import ALL, DELTA_GROUPS, RELEVANCE_SLICES
+from citewalk.methods.base import Query, spread
+from citewalk.methods.registry import Choice
+
+Relevance = list[list[list[float]]]
+"""By slice, kind and cutoff."""
+
+
+class HiddenPaper(Struct, frozen=True):
+    id: str
+    delta: int
+    proj_degree: int
+    citations: int
+    shares: list[str]
+    """Of authors, venues and keywords, those of which it has one in common with a seed."""
+
+
+class Facts(Struct, frozen=True):
+    """What holds of a query whatever the method."""
+
+    query: str
+    seeds: list[str]
+    hidden: list[HiddenPaper]
+    best_relevance: Relevance
+
+
+class Outcome(Struct, frozen=True):
+    """What one method made of a query."""
+
+    method: str
+    top: list[str]
+    ranks: list[int]
+    """Of each hidden paper, or 0 if it has no score."""
+    ahead: list[list[int]]
+    """For each hidden paper, the papers of each delta group that outrank it, or -1s."""
+    relevance: Relevance
+    median_citations: float | None
+    seconds: float
+
+
+class TrialRunner:
+    def __init__(self, snapshot: Snapshot, trial: Trial) -> None:
+        self._label = trial.label
+        self._view = View.as_of(snapshot, trial.paper)
+        self._seeds, self._hidden = numbers(trial.seeds), numbers(trial.hidden)
+        self._deltas = spread(Sparse.ones(self._seeds), self._view.links)
+        self._relevance = future_relevance(self._view, self._seeds)
+
+    def facts(self) -> Facts:
+        view, hidden, seeds = self._view, self._hidden, Sparse.ones(self._seeds)
+        deltas = self._deltas.at(hidden)
+        among_hidden = spread(Sparse.ones(hidden), view.links).at(hidden)
+        shares: list[list[str]] = [[] for _ in hidden]
+        for kind in ENTITY_KINDS:
+            of_paper = view.entities(kind).of_paper
+            positions, entities = of_paper.entries(hidden)
+            for position in np.unique(positions[spread(seeds, of_paper).at(entities) > 0]):
+                shares[position].append(kind)
+        columns = zip(
+            view.snapshot.ids.take(hidden),
+            deltas.astype(int).tolist(),
+            (deltas + among_hidden).astype(int).tolist(),
+            view.citers.degrees(hidden).tolist(),
+            shares,
+            strict=True,
+        )
+        groups = self._groups(self._relevance[0].numbers)
+        best = [
+            [at_cutoffs(np.sort(kind.values[part.holds(groups)])[::-1]) for kind in self._relevance]
+            for part in RELEVANCE_SLICES
+        ]
+        seed_ids = view.snapshot.ids.take(self._seeds)
+        return Facts(self._label, seed_ids, [HiddenPaper(*row) for row in columns], best)
+
+    def outcome(self, choice: Choice, exact: bool, deadline: _native.Deadline) -> Outcome:
+        query = Query(Sparse.ones(self._seeds), exact, LIST_LENGTH + len(self._seeds), deadline)
+        # The thread's own time, which other shards on the same cores do not inflate.
+        start = time.thread_time()
+        scores = choice.score(self._view, query)
+        top, _ = _native.top(scores, LIST_LENGTH, self._seeds)
+        seconds = time.thread_time() - start
+
+        scores, groups = self._candidates(scores)
+        ranks = (self._ahead(scores, groups).sum(axis=1) + 1).clip(min=0)
+        if choice.method.uses_depth and not exact:
+            # Slices reach past the seeds' neighbours, as a request with --max-links does.
+            deeper = replace(query, depth=query.depth + len(self._deltas.numbers))
+            scores, groups = self._candidates(choice.score(self._view, deeper))
+
+        relevance = []
+        for part in RELEVANCE_SLICES:
+            best = top
+            if part != ALL:
+                best, _ = _native.top(scores.where(part.holds(groups)), LIST_LENGTH, self._seeds)
+            relevance.append([at_cutoffs(kind.at(best)) for kind in self._relevance])
+        citations = self._view.citers.degrees(top[:10])
+        return Outcome(
+            method=choice.method.name,
+            top=self._view.snapshot.ids.take(top),
+            ranks=ranks.tolist(),
+            ahead=self._ahead(scores, groups).tolist(),
+            relevance=relevance,
+            median_citations=float(np.median(citations)) if len(top) else None,
+            seconds=seconds,
+        )
+
+    def _groups(self, papers: Numbers) -> NDArray[np.uint8]:
+        return self._deltas.at(papers).clip(max=DELTA_GROUPS - 1).astype(np.uint8)
+
+    def _candidates(self, scores: Sparse) -> tuple[Sparse, NDArray[np.uint8]]:
+        scores = scores.where(Sparse.ones(self._seeds).at(scores.numbers) == 0)
+        return scores, self._groups(scores.numbers)
+
+    def _ahead(self, scores: Sparse, groups: NDArray[np.uint8]) -> NDArray[np.int64]:
+        counts = _native.count_ahead(scores, groups, DELTA_GROUPS, self._hidden)
+        return counts.reshape(-1, DELTA_GROUPS)

@@ -1,0 +1,139 @@
+"""The evaluation as a plan, shards and a report."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from citewalk import limits
+from citewalk._native import Deadline
+from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest
+from citewalk.api.jobs import ROWS_FILE
+from citewalk.api.validation import check_range
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.evaluation import exports
+from citewalk.evaluation.seeds.queries import Trial, choose_trials
+from citewalk.evaluation.seeds.results import Results
+from citewalk.evaluation.seeds.summary import summarise
+from citewalk.evaluation.seeds.trial import Facts, Outcome, TrialRunner
+from citewalk.evaluation.setting import Setting, describe_setting
+from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size, write_lines
+from citewalk.methods.base import Family
+from citewalk.methods.registry import Choice, by_family, choose
+
+
+class Shard(Struct, frozen=True):
+    methods: list[str]
+    params: dict[str, float]
+    exact: bool
+    with_facts: bool
+    trials: list[Trial]
+
+
+class ShardResult(Struct, frozen=True):
+    facts: list[Facts]
+    outcomes: list[Outcome]
+
+
+class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
+    header_type = Setting
+    shard_type = Shard
+    result_type = ShardResult
+
+    def check(self, request: EvaluationRequest) -> Family:
+        choices = choose(request.methods, request.params)
+        queries = request.sample or len(request.queries) or DEFAULT_SAMPLE
+        check_range("Queries times methods", queries * len(choices), 1, limits.JOB_ROWS)
+        return choices[0].method.family
+
+    def plan(self, snapshot: Snapshot, request: EvaluationRequest) -> Plan[Setting, Shard]:
+        choices = choose(request.methods, request.params)
+        trials, notices = choose_trials(snapshot, request)
+        shards: list[tuple[Family, Shard]] = []
+        for family, members in by_family(choices).items():
+            params = {name: value for choice in members for name, value in choice.given.items()}
+            empty = Shard(_names(members), params, request.exact, not shards, [])
+            size = request.shard_size or timed_size(trials, partial(self._try, snapshot, empty))
+            shards += [(family, replace(empty, trials=part)) for part in chunks(trials, size)]
+        setting = describe_setting(
+            snapshot, _protocol(request), _names(choices), request.params, notices
+        )
+        return Plan(setting, shards)
+
+    def _try(self, snapshot: Snapshot, empty: Shard, trial: Trial) -> None:
+        self.run(snapshot, replace(empty, trials=[trial]), Deadline())
+
+    def run(self, snapshot: Snapshot, shard: Shard, deadline: Deadline) -> ShardResult:
+        choices, result = choose(shard.methods, shard.params), ShardResult([], [])
+        for trial in shard.trials:
+            runner = TrialRunner(snapshot, trial)
+            if shard.with_facts:
+                result.facts.append(runner.facts())
+            result.outcomes.extend(runner.outcome(it, shard.exact, deadline) for it in choices)
+        return result
+
+    def finish(
+        self, header: Setting, results: Iterable[ShardResult], folder: Path, *, brief: bool
+    ) -> None:
+        facts: list[Facts] = []
+        outcomes: dict[str, list[Outcome]] = {method: [] for method in header.methods}
+        for result in results:
+            facts += result.facts
+            for outcome in result.outcomes:
+                outcomes[outcome.method].append(outcome)
+        gathered = Results(facts, outcomes)
+        summary = summarise(header, gathered)
+        exports.write_summary(folder, summary)
+        if not brief:
+            from citewalk.evaluation.seeds.report import write_report
+
+            exports.write_estimates(folder, summary.intervals)
+            _write_rows(folder, gathered)
+            write_report(folder, summary, gathered)
+
+
+def _names(choices: list[Choice]) -> list[str]:
+    return [choice.method.name for choice in choices]
+
+
+def _protocol(request: EvaluationRequest) -> str:
+    solver = "Walks are exact." if request.exact else "Walks use forward push."
+    if request.queries:
+        drawn = f", drawn with seed {request.seed}" if request.sample else ""
+        return f"Given queries{drawn}. {solver}"
+    least, most = request.reference_range
+    years = f"{request.min_year or 'the first year'} to {request.max_year or 'the last'}"
+    return (
+        f"Random hide with seed {request.seed}: papers from {years} with {least} to {most} "
+        f"references, a tenth of them hidden. {solver}"
+    )
+
+
+def _write_rows(folder: Path, results: Results) -> None:
+    facts, outcomes = results.facts, results.outcomes
+    write_lines(
+        folder / ROWS_FILE,
+        (
+            {
+                "query": query.query,
+                "method": method,
+                "seeds": query.seeds,
+                "hidden": query.hidden,
+                "ranks": [rank or None for rank in rows[position].ranks],
+                "top": rows[position].top,
+                "seconds": rows[position].seconds,
+            }
+            for position, query in enumerate(facts)
+            for method, rows in outcomes.items()
+        ),
+    )
+    labels = [query.query for query in facts]
+    exports.write_query_measures(folder, labels, results.measures)
+    exports.write_trec(
+        folder,
+        labels,
+        [[paper.id for paper in query.hidden] for query in facts],
+        {method: [row.top for row in rows] for method, rows in outcomes.items()},
+    )

@@ -1,0 +1,66 @@
+"""The tables as they are now. A change here needs a migration."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+
+def _job_id() -> Column[str]:
+    return Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("sequence", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("request_id", Text, unique=True),
+    Column("request_digest", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("snapshot", Text),
+    Column("shards", Integer, nullable=False, default=0),
+    Column("shards_done", Integer, nullable=False, default=0),
+    Column("error_status", Text),
+    Column("error", Text),
+    Column("created_at", Double, nullable=False),
+)
+
+# A job's steps are removed when it ends.
+steps = Table(
+    "steps",
+    metadata,
+    _job_id(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("stage", Text, nullable=False),
+    Column("family", Text, nullable=False),
+    # blocked (the finish, until the shards are done) -> waiting -> sent -> running -> done
+    Column("state", Text, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    # When a step that was sent, or is running, may be presumed lost.
+    Column("due_at", Double, nullable=False, default=0),
+    Column("input", LargeBinary, nullable=False),
+    Column("output", LargeBinary),
+    Index("steps_by_state", "state", "due_at"),
+)
+
+pieces = Table(
+    "pieces",
+    metadata,
+    _job_id(),
+    Column("name", Text, primary_key=True),
+    Column("start", BigInteger, primary_key=True, autoincrement=False),
+    Column("size", Integer, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)

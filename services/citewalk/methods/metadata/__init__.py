@@ -1,0 +1,1 @@
+"""Similarity through shared authors, venues, keywords, references or citers."""
