@@ -88,7 +88,10 @@ def test_a_job_that_was_stored_and_never_published_is_run(cluster, expected):
 
 def test_a_message_that_the_broker_lost_is_sent_again(cluster, database_url, expected, rabbitmq):
     cluster.env["CITEWALK_DATABASE_URL"] = database_url
-    impatient = "from citewalk import cli, jobs; import citewalk.jobs.relay; jobs.relay.LOST_AFTER_SECONDS = 1; cli.main()"
+    impatient = (
+        "from citewalk.jobs import relay; relay.LOST_AFTER_SECONDS = 1; "
+        "from citewalk.cli import main; main()"
+    )
     with citewalk.connect(
         cluster.gateway(command=[sys.executable, "-c", impatient]).address
     ) as client:

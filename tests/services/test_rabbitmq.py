@@ -42,7 +42,7 @@ def test_answers_equal_those_in_process(cluster, engine, rabbitmq):
     assert (worker.stop(), gateway.stop()) == (0, 0)
 
 
-def test_a_family_that_is_down_costs_only_its_own_list(cluster, engine):
+def test_a_family_that_is_down_costs_only_its_own_list(cluster, engine, rabbitmq):
     gateway = cluster.gateway()
     cluster.worker("--family", "walk")
     with citewalk.connect(gateway.address) as client:

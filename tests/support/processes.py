@@ -60,6 +60,8 @@ class Process:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                # A shell that runs the tests in the background has them ignore SIGINT.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                 **options,
             )
 

@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -44,7 +44,7 @@ def run_worker(
 ) -> int:
     """Serve until SIGTERM, and give the exit status."""
     _check_credentials(broker_url)
-    app = _worker_app(corpus, broker_url, database_url, lane)
+    app = _worker_app(corpus, broker_url, database_url, [lane])
     app.conf.update(
         # A task is redelivered if its worker dies, and a busy worker leaves tasks to idle ones.
         task_acks_late=True,
@@ -70,23 +70,34 @@ def run_worker(
 
 
 @contextmanager
-def embedded_worker(corpus: Corpus, database_url: str, lane: Lane) -> Iterator[None]:
-    """A worker for every family, on threads of this process."""
-    app = _worker_app(corpus, EMBEDDED_BROKER, database_url, lane)
+def embedded_workers(corpus: Corpus, database_url: str) -> Iterator[None]:
+    """A worker for each lane, on threads of this process."""
+    # Bulk work leaves a core for the gateway and for people who are waiting.
+    threads: dict[Lane, int] = {
+        "interactive": INTERACTIVE_THREADS,
+        "bulk": max(1, (os.cpu_count() or 1) - 1),
+    }
+    # Celery's threads look tasks up in one app for the whole process.
+    app = _worker_app(corpus, EMBEDDED_BROKER, database_url, threads)
     # With a prefetch limit, Celery's blocking loop waits two seconds for each acknowledgement.
     app.conf.worker_prefetch_multiplier = 0
-    # Bulk work leaves a core for the gateway and for people who are waiting.
-    threads = max(1, (os.cpu_count() or 1) - 1) if lane == "bulk" else INTERACTIVE_THREADS
+    workers = [_start_on_threads(app, lane, count) for lane, count in threads.items()]
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.pool.stop()
+
+
+def _start_on_threads(app: Celery, lane: Lane, threads: int) -> Any:
+    """Returns once it consumes, after which the app's choice of queues is free for the next."""
     ready = threading.Event()
-    worker: Any = app.WorkController(
+    worker = app.WorkController(
         pool="threads", ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, threads)
     )
     threading.Thread(target=worker.start, name=f"{lane} worker", daemon=True).start()
     ready.wait()
-    try:
-        yield
-    finally:
-        worker.pool.stop()
+    return worker
 
 
 def _check_credentials(broker_url: str) -> None:
@@ -100,13 +111,14 @@ def _check_credentials(broker_url: str) -> None:
             ) from None
 
 
-def _worker_app(corpus: Corpus, broker_url: str, database_url: str, lane: Lane) -> Celery:
+def _worker_app(
+    corpus: Corpus, broker_url: str, database_url: str, lanes: Collection[Lane]
+) -> Celery:
     corpus.open()  # A corpus that cannot be opened should stop the worker now.
     app = make_app(broker_url, confirm=False, backend="rpc://")
-    if lane == "bulk":
+    add_interactive_tasks(app, corpus)
+    if "bulk" in lanes:
         add_bulk_task(app, corpus, database_url, broker_url)
-    else:
-        add_interactive_tasks(app, corpus)
     app.set_current()
     app.set_default()
     return app

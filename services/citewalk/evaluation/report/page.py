@@ -82,16 +82,14 @@ def significance_table(
     ranked = sorted(by_method, key=lambda method: -by_method[method][measure].mean)
     p_values = {frozenset((test.first, test.second)): test.p_holm for test in tests}
     rows = []
-    for method in ranked:
+    for position, method in enumerate(ranked):
         against = {
             other: p_values[frozenset((method, other))] for other in ranked if other != method
         }
-        alike = [other for other, p in against.items() if p >= SIGNIFICANCE]
+        beaten = sum(against[other] < SIGNIFICANCE for other in ranked[position + 1 :])
         p_best = against.get(ranked[0])
         shown = "best" if p_best is None else "< 0.001" if p_best < 0.001 else f"{p_best:.3f}"
-        rows.append(
-            [method, f"{by_method[method][measure].mean:.3f}", shown, ", ".join(alike) or "none"]
-        )
+        rows.append([method, f"{by_method[method][measure].mean:.3f}", shown, str(beaten)])
     caption = f"Paired t-tests on {measure}, with Holm's correction over all {len(tests)} pairs."
-    header = ["method", measure, "p against the best", f"not told apart from, at {SIGNIFICANCE}"]
+    header = ["method", measure, "p against the best", f"methods that it beats at {SIGNIFICANCE}"]
     return Table(caption, header, rows)

@@ -43,7 +43,8 @@ class Grid:
 def grid(count: int, columns: int = 3, size: tuple[float, float] = (3.3, 3.1)) -> Grid:
     columns = min(columns, count)
     rows = -(-count // columns)
-    canvas = figure.Figure((size[0] * columns + 1.5, size[1] * rows), layout="constrained")
+    canvas = figure.Figure((size[0] * columns + 1.5, size[1] * rows))
+    canvas.set_layout_engine("constrained", w_pad=0.08, h_pad=0.1)
     panels = [canvas.add_subplot(rows, columns, position + 1) for position in range(count)]
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)

@@ -64,7 +64,8 @@ def _recall(summary: Summary) -> Section:
     return Section(
         "Recall",
         "Each query is a paper, seen as of its day with some of its references hidden and the rest "
-        "as seeds. Recall@k is the share of the hidden papers in the top k. MRR looks at the top 50.",
+        "as seeds. Recall@k is the share of the hidden papers in the top k. "
+        "MRR looks at the top 50.",
         [overall_table("Tables 2 and 3. All hidden papers.", summary.intervals), *tests],
     )
 
@@ -134,11 +135,14 @@ def _relevance(summary: Summary) -> Section:
         )
         for number, part in zip(("", "Table 7. ", "Table 8. "), RELEVANCE_SLICES, strict=True)
     ]
-    columns = {
-        f"{kind}, {part.title}": f"relevance-{kind}@10{part.suffix}"
+    reached = [
+        estimate_table(
+            f"Relevance@10, {part.title}.",
+            summary.intervals,
+            {kind: f"relevance-{kind}@10{part.suffix}" for kind in KINDS},
+        )
         for part in RELEVANCE_SLICES
-        for kind in KINDS
-    }
+    ]
     return Section(
         "Relevance",
         "Judged by the papers after the query's day, and averaged over seeds: the share of a "
@@ -147,7 +151,7 @@ def _relevance(summary: Summary) -> Section:
         "later papers, and score low.",
         [
             figures.relevance(summary),
-            estimate_table("Relevance@10.", summary.intervals, columns),
+            *reached,
             *bounds,
         ],
     )
