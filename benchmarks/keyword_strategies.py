@@ -73,9 +73,12 @@ def main() -> None:
     measured = {}
     for strategy in sorted(STRATEGIES, key=lambda name: name != BASELINE):
         folder = options.scratch / strategy
-        batches = with_less_text(options.papers, options.text_share, options.seed)
         start = time.perf_counter()
-        report = build_snapshot(Corpus(folder), batches, keywords=strategy)
+        report = build_snapshot(
+            Corpus(folder),
+            lambda _: with_less_text(options.papers, options.text_share, options.seed),
+            keywords=strategy,
+        )
         seconds = time.perf_counter() - start
         measured[strategy] = recalls(folder, queries)
         cells = [f"`{strategy}`", *(f"{recall:.4f}" for recall in measured[strategy].mean(axis=0))]

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import citewalk
 from tests.support.corpora import import_file, import_papers, random_papers
+from tests.support.literature import random_literature
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Services
 from tests.support.rabbitmq import RabbitMQ
@@ -41,6 +42,19 @@ def corpus(tmp_path_factory, papers):
 @pytest.fixture(scope="session")
 def engine(corpus):
     return citewalk.open(corpus)
+
+
+@pytest.fixture(scope="session")
+def literature():
+    """Papers with text, and their contexts."""
+    return random_literature(seed=0)
+
+
+@pytest.fixture(scope="session")
+def text_corpus(tmp_path_factory, literature):
+    folder = tmp_path_factory.mktemp("literature") / "corpus"
+    import_papers(folder, *literature)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -95,7 +109,8 @@ def reference_corpus(reference_data, tmp_path_factory):
     def build(name):
         source = "expected/small.papers" if name == "small" else f"corpora/{name}/papers"
         folder = tmp_path_factory.mktemp(name)
-        import_file(folder, reference_data / f"{source}.jsonl.gz")
+        contexts = list(reference_data.glob(f"corpora/{name}/contexts.jsonl.gz"))
+        import_file(folder, reference_data / f"{source}.jsonl.gz", contexts=contexts)
         return folder
 
     return build

@@ -13,6 +13,7 @@ pub mod rank;
 mod sparse;
 pub mod strings;
 pub mod subgraph;
+pub mod text;
 pub mod walk;
 
 pub use deadline::Deadline;

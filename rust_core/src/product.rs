@@ -18,7 +18,12 @@ pub fn spread(matrix: Matrix, vector: Sparse) -> Result<SparseBuf> {
 }
 
 /// The weighted sum over seeds of PathSim along `there` and then `back`, its transpose.
-pub fn pathsim(there: Matrix, back: Matrix, seeds: Sparse, deadline: Deadline) -> Result<SparseBuf> {
+pub fn pathsim(
+    there: Matrix,
+    back: Matrix,
+    seeds: Sparse,
+    deadline: Deadline,
+) -> Result<SparseBuf> {
     // Seeds of one degree share every denominator, so their paths are counted together: a large
     // venue is read once for each degree, not once for each seed.
     let mut by_degree = BTreeMap::<usize, SparseBuf>::new();

@@ -20,14 +20,22 @@ pub fn top(scores: Sparse, k: usize, skipped: &[u32]) -> SparseBuf {
     let mut skipped = skipped.to_vec();
     skipped.sort_unstable();
     let mut best = BinaryHeap::new();
+    // Most entries fail this one comparison. It is loose enough to let every tie through.
+    let mut hopeless = f64::NEG_INFINITY;
     for (number, score) in scores.iter() {
+        if score < hopeless {
+            continue;
+        }
         let entry = (place(number, score), score.to_bits());
-        let good_enough = best.len() < k || best.peek().is_some_and(|worst| entry < *worst);
-        if good_enough && skipped.binary_search(&number).is_err() {
-            best.push(entry);
-            if best.len() > k {
-                best.pop();
-            }
+        let too_low = best.len() == k && best.peek().is_none_or(|worst| entry > *worst);
+        if too_low || skipped.binary_search(&number).is_ok() {
+            continue;
+        }
+        best.push(entry);
+        if best.len() > k
+            && let Some((_, dropped)) = best.pop()
+        {
+            hopeless = f64::from_bits(dropped) - 1e-9 * f64::from_bits(dropped).abs();
         }
     }
     let in_order = best.into_sorted_vec().into_iter();

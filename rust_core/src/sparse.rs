@@ -111,11 +111,16 @@ impl SparseMap<f64> {
     }
 }
 
+impl<T> SparseMap<T> {
+    pub fn clear(&mut self) {
+        self.keys.drain(..).for_each(|key| self.slots[key as usize] = 0);
+        self.values.clear();
+    }
+}
+
 impl<T> Drop for SparseMap<T> {
     fn drop(&mut self) {
-        for &key in &self.keys {
-            self.slots[key as usize] = 0;
-        }
+        self.clear();
         SPARE_TABLES.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.slots)));
     }
 }

@@ -15,19 +15,19 @@ impl<'a> Strings<'a> {
     }
 
     /// The first of the numbers in `order`, which sorts their strings by byte, that holds `text`.
-    pub fn find(&self, order: &[u32], text: &str) -> Result<Option<u32>> {
-        let (mut low, mut high) = (0, order.len());
+    /// A column that is itself sorted needs no order.
+    pub fn find(&self, order: Option<&[u32]>, text: &str) -> Result<Option<u32>> {
+        let count = order.map_or(self.offsets.len().saturating_sub(1), <[u32]>::len);
+        let number_at = |place: usize| order.map_or(place as u32, |order| order[place]);
+        let (mut low, mut high) = (0, count);
         while low < high {
             let middle = low + (high - low) / 2;
-            if span(self.offsets, self.bytes, order[middle])? < text.as_bytes() {
+            if span(self.offsets, self.bytes, number_at(middle))? < text.as_bytes() {
                 low = middle + 1;
             } else {
                 high = middle;
             }
         }
-        match order.get(low) {
-            Some(&number) if self.get(number)? == text => Ok(Some(number)),
-            _ => Ok(None),
-        }
+        Ok((low < count && self.get(number_at(low))? == text).then(|| number_at(low)))
     }
 }

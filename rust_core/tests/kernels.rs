@@ -141,7 +141,7 @@ proptest! {
             subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed()).err(),
             walk.push(seed(), FINE, Deadline::NEVER).err(),
             walk.exact(seed(), Deadline::NEVER).err(),
-            strings::Strings { offsets: &offsets, bytes: &bytes }.find(&targets, "a").err(),
+            strings::Strings { offsets: &offsets, bytes: &bytes }.find(Some(&targets), "a").err(),
         ];
         prop_assert!(errors.iter().flatten().all(|&error| error == Error::Damaged));
     }

@@ -3,7 +3,13 @@
 import os
 from typing import TYPE_CHECKING
 
-from citewalk.api.evaluate import BulkRequest, EvaluationRequest, HiddenQuery
+from citewalk.api.cite import Citations, Suggestions
+from citewalk.api.evaluate import (
+    BulkRequest,
+    ContextEvaluationRequest,
+    EvaluationRequest,
+    HiddenQuery,
+)
 from citewalk.api.jobs import Job
 from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation, RecommendRequest
 from citewalk.api.recommender import Recommender
@@ -26,8 +32,10 @@ __all__ = [
     "AlreadyExistsError",
     "BulkRequest",
     "BusyError",
+    "Citations",
     "CitewalkError",
     "Comparison",
+    "ContextEvaluationRequest",
     "CorpusError",
     "DeadlineExceededError",
     "EvaluationRequest",
@@ -41,6 +49,7 @@ __all__ = [
     "Recommendation",
     "Recommender",
     "StateError",
+    "Suggestions",
     "UnavailableError",
     "connect",
     "open",

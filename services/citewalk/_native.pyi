@@ -5,11 +5,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "Bags",
     "Deadline",
     "Matrix",
+    "Postings",
     "Strings",
+    "Vocabulary",
     "count_ahead",
     "shared_group_walk",
+    "tokenise",
     "top",
     "values_at",
     "walk",
@@ -17,11 +21,14 @@ __all__ = [
 
 _Numbers: TypeAlias = NDArray[np.uint32]
 _Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
+_Parts: TypeAlias = tuple[_Numbers, _Numbers, NDArray[np.float32]]
 _Prefix: TypeAlias = tuple[int, int | None]
 
 @final
 class Deadline:
     def __new__(cls, seconds: float | None = None) -> Self: ...
+    def expire(self) -> None:
+        """Make `check` raise from now on. A kernel that is running goes on to its end."""
     def check(self) -> None:
         """Raise DeadlineExceededError if the time is up."""
 
@@ -54,9 +61,59 @@ class Matrix:
 class Strings:
     def __new__(cls, offsets: NDArray[np.uint64], data: NDArray[np.uint8]) -> Self: ...
     def take(self, numbers: _Numbers) -> list[str]: ...
-    def find(self, order: _Numbers, texts: Sequence[str]) -> list[int | None]:
-        """Search for each text, given the numbers in the byte order of their strings."""
+    def find(self, order: _Numbers | None, texts: Sequence[str]) -> list[int | None]:
+        """Search for each text, given the numbers in the byte order of their strings, if needed."""
 
+@final
+class Vocabulary:
+    def __new__(cls, known: Sequence[str]) -> Self: ...
+    def encode(
+        self, offsets: NDArray[np.uint64], data: NDArray[np.uint8]
+    ) -> tuple[NDArray[np.int64], _Numbers]:
+        """The number of tokens in each string, and the tokens. New words get the next numbers."""
+    def words(self) -> list[str]: ...
+
+@final
+class Bags:
+    """Stored texts as bags of terms. Parts are documents, their texts, and those texts' weights."""
+
+    def __new__(
+        cls,
+        offsets: NDArray[np.uint64],
+        tokens: _Numbers,
+        terms_of: Matrix,
+        tail: int | None = None,
+    ) -> Self: ...
+    def entries(self, parts: _Parts) -> _Parts:
+        """Each document, term and count."""
+    def posting_offsets(self, parts: _Parts) -> NDArray[np.uint64]: ...
+    def invert(
+        self,
+        parts: _Parts,
+        offsets: NDArray[np.uint64],
+        documents: _Numbers,
+        counts: NDArray[np.float32],
+    ) -> None:
+        """Fill the last two arrays."""
+
+@final
+class Postings:
+    """An inverted index. A score is a sum over the weighted terms that a document has."""
+
+    def __new__(
+        cls, offsets: NDArray[np.uint64], documents: _Numbers, counts: NDArray[np.float32], end: int
+    ) -> Self: ...
+    def dot(self, terms: _Sparse) -> _Sparse: ...
+    def log_counts(self, terms: _Sparse) -> _Sparse:
+        """With ln(1 + count), for whole counts."""
+    def bm25(
+        self, terms: _Sparse, lengths: NDArray[np.float32], k1: float, b: float
+    ) -> _Sparse: ...
+    def totals(self, term_weights: NDArray[np.float64], power: int) -> NDArray[np.float64]:
+        """For every document, the sum over its terms of (weight * count) ** power."""
+    def counts_of(self, terms: _Numbers, documents: _Numbers) -> NDArray[np.float32]: ...
+
+def tokenise(text: str) -> list[str]: ...
 def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:
     """The best k in order. Ties go to the smaller number."""
 

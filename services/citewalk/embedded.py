@@ -1,15 +1,41 @@
 """`citewalk serve`: the gateway and the workers in one process, with queues in memory."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from itertools import count
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
 
 from citewalk.corpus.store import Corpus
+from citewalk.errors import StateError
 from citewalk.gateway.server import run_gateway
 from citewalk.messaging.topology import EMBEDDED_BROKER
 from citewalk.worker.runner import embedded_workers
 
 
 def run_embedded(
-    corpus: Corpus, listen: str, database_url: str, on_ready: Callable[[str], None]
+    corpus: Corpus, listen: str, database_url: str | None, on_ready: Callable[[str], None]
 ) -> None:
-    with embedded_workers(corpus, database_url):
+    with ExitStack() as stack:
+        database_url = database_url or _own_store(corpus, stack)
+        stack.enter_context(embedded_workers(corpus, database_url))
         run_gateway(listen, EMBEDDED_BROKER, database_url, on_ready)
+
+
+def _own_store(corpus: Corpus, stack: ExitStack) -> str:
+    """The corpus's first store that no other server holds, since they share no queues."""
+    name = hashlib.sha256(bytes(corpus.path.resolve())).hexdigest()[:12]
+    numbers = count(1)
+    while True:
+        path = user_data_path("citewalk") / f"jobs-{name}-{next(numbers)}.sqlite"
+        try:
+            with suppress(Timeout):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(f"{path}.owner", blocking=False))
+                return f"sqlite:///{path}"
+        except OSError as error:
+            raise StateError(
+                f"Cannot make {path}: {error.strerror}. Set CITEWALK_DATABASE_URL."
+            ) from None

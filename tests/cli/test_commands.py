@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 from tests.support.corpora import write_jsonl
 from tests.support.processes import cli, cli_json
 
@@ -51,7 +51,10 @@ def test_without_a_corpus_the_sample_answers_and_says_so():
 
 
 def test_methods_are_listed_with_their_parameters():
-    assert [method["name"] for method in cli_json("methods")["methods"]] == list(METHODS)
+    assert [method["name"] for method in cli_json("methods")["methods"]] == [
+        *METHODS,
+        *CONTEXT_METHODS,
+    ]
     assert "damping=0.85 (0.01 to 0.99)" in cli("methods").stdout
 
 
@@ -66,6 +69,10 @@ def test_methods_are_listed_with_their_parameters():
         ("recommend p1 --server nonsense", "HOST:PORT"),
         ("import CORPUS.jsonl --corpus CORPUS --keywords best", "Unknown keyword strategy"),
         ("import CORPUS.jsonl --corpus CORPUS.jsonl", "Cannot write the corpus"),
+        ("cite the --corpus CORPUS", "only stop words"),
+        ("cite absent.tex --corpus CORPUS", "Cannot read absent.tex"),
+        ("cite paper --corpus CORPUS --method rocchio", "needs citation contexts"),
+        ("evaluate-contexts --corpus CORPUS --method bm25", "needs citation contexts"),
         ("gateway", "CITEWALK_BROKER_URL"),
         ("worker", "needs a corpus"),
         ("recommend p1 --corpus CORPUS --weight p2=3", "Only seeds take a weight"),

@@ -7,14 +7,15 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 from tests.support.corpora import import_papers
+from tests.support.literature import WORDS
 from tests.support.processes import cli
 
 
 @pytest.fixture
-def copy(corpus, tmp_path):
-    return shutil.copytree(corpus, tmp_path / "corpus")
+def copy(text_corpus, tmp_path):
+    return shutil.copytree(text_corpus, tmp_path / "corpus")
 
 
 def files_of(corpus):
@@ -46,6 +47,7 @@ def test_an_edited_manifest_is_refused(copy):
         citewalk.open(copy)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_verify_finds_other_damage_and_queries_survive_it(copy):
     rng = random.Random(0)
     for path in (path for path in files_of(copy) if path.suffix == ".bin"):
@@ -63,12 +65,16 @@ def test_verify_finds_other_damage_and_queries_survive_it(copy):
                 with suppress(citewalk.CitewalkError):
                     seeds = [f"p{number}" for number in range(10, 30)]
                     engine.recommend(seeds, method, exact=rng.random() < 0.5, **options)
+            for method in CONTEXT_METHODS:
+                params = {"ngrams": 2, "common_words": 5} if method == "naive-bayes" else {}
+                with suppress(citewalk.CitewalkError):
+                    engine.cite(" ".join(WORDS[:60]), method, title=" ".join(WORDS), params=params)
         path.write_bytes(content)
 
 
-def test_importing_again_mends_a_snapshot(copy, papers):
+def test_importing_again_mends_a_snapshot(copy, literature):
     titles = Corpus(copy).open().folder / "titles.text.bin"
     titles.write_bytes(titles.read_bytes().upper())
     assert "titles.text.bin" in cli("verify", "--corpus", copy, status=2).stderr
-    import_papers(copy, papers)
+    import_papers(copy, *literature)
     assert "is whole" in cli("verify", "--corpus", copy).stdout

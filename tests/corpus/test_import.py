@@ -163,6 +163,7 @@ def test_the_report_says_what_was_skipped(tmp_path):
         "broken_lines": [],
         "unreadable_fields": [],
         "duplicate_papers": [f"{tmp_path / 'corpus.jsonl'} line 3: a"],
+        "dangling_contexts": [],
         "dangling_references": ["a cites gone"],
         "duplicate_references": ["a cites b"],
         "self_citations": ["a"],

@@ -13,7 +13,7 @@ from citewalk.methods.registry import METHODS
 engine = citewalk.open(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 for name in METHODS:
-    print(name, len(engine.recommend([f"p{n}" for n in range(0, 50_000, 25)], name).papers))
+    print(name, len(engine.recommend([f"p{n}" for n in range(40_000, 50_000, 5)], name).papers))
 """
 
 

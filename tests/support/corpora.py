@@ -4,9 +4,8 @@ import json
 import random
 
 import citewalk
-from citewalk.corpus.build.builder import build_snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.sources.native import read_papers
+from citewalk.sources.importer import import_files
 
 
 def write_jsonl(path, records):
@@ -16,10 +15,11 @@ def write_jsonl(path, records):
 
 
 def import_file(folder, path, **options):
-    return build_snapshot(Corpus(folder), read_papers(path), **options)
+    return import_files(Corpus(folder), [path], **options)
 
 
-def import_papers(folder, papers, **options):
+def import_papers(folder, papers, contexts=(), **options):
+    options["contexts"] = [write_jsonl(folder.with_suffix(".contexts"), contexts)]
     return import_file(folder, write_jsonl(folder.with_suffix(".jsonl"), papers), **options)
 
 

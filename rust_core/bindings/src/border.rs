@@ -1,6 +1,7 @@
 //! What crosses the border: arrays, errors and deadlines.
 
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use citewalk_core::{Deadline, Error, Sparse, SparseBuf};
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -65,17 +66,24 @@ impl<T: Element> Frozen<T> {
 }
 
 #[pyclass(frozen, name = "Deadline", module = "citewalk._native")]
-pub struct PyDeadline(pub Deadline);
+pub struct PyDeadline(pub Deadline, AtomicBool);
 
 #[pymethods]
 impl PyDeadline {
     #[new]
     #[pyo3(signature = (seconds=None))]
     fn new(seconds: Option<f64>) -> Self {
-        Self(seconds.map_or(Deadline::NEVER, Deadline::after))
+        Self(seconds.map_or(Deadline::NEVER, Deadline::after), AtomicBool::new(false))
+    }
+
+    fn expire(&self) {
+        self.1.store(true, Ordering::Relaxed);
     }
 
     fn check(&self) -> PyResult<()> {
+        if self.1.load(Ordering::Relaxed) {
+            return Err(to_python(Error::DeadlineExceeded));
+        }
         self.0.check().map_err(to_python)
     }
 }

@@ -2,8 +2,10 @@
 
 mod border;
 mod matrix;
+mod postings;
 mod sparse;
 mod strings;
+mod text;
 mod walk;
 
 use pyo3::prelude::*;
@@ -15,9 +17,13 @@ mod _native {
     #[pymodule_export]
     use super::matrix::PyMatrix;
     #[pymodule_export]
+    use super::postings::PyPostings;
+    #[pymodule_export]
     use super::sparse::{count_ahead, top, values_at};
     #[pymodule_export]
     use super::strings::PyStrings;
+    #[pymodule_export]
+    use super::text::{PyBags, PyVocabulary, tokenise};
     #[pymodule_export]
     use super::walk::{shared_group_walk, walk};
 }

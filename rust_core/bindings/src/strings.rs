@@ -28,13 +28,14 @@ impl PyStrings {
         texts.collect::<Result<_, _>>().map_err(to_python)
     }
 
+    #[pyo3(signature = (order, texts))]
     fn find(
         &self,
         py: Python,
-        order: PyReadonlyArray1<u32>,
+        order: Option<PyReadonlyArray1<u32>>,
         texts: Vec<String>,
     ) -> PyResult<Vec<Option<u32>>> {
-        let order = order.as_slice()?;
+        let order = order.as_ref().map(|order| order.as_slice()).transpose()?;
         run(py, || texts.iter().map(|text| self.get().find(order, text)).collect())
     }
 }

@@ -45,7 +45,13 @@ pub fn shared_group_walk<'py>(
 ) -> PyResult<Array<'py, f64>> {
     let restart = sparse_in(&restart)?;
     let solve = || {
-        citewalk_core::walk::shared_group_walk(groups.get(), damping, restart, tolerance, deadline.0)
+        citewalk_core::walk::shared_group_walk(
+            groups.get(),
+            damping,
+            restart,
+            tolerance,
+            deadline.0,
+        )
     };
     Ok(run(py, solve)?.into_pyarray(py))
 }

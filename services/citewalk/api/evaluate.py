@@ -4,10 +4,12 @@ from msgspec import Struct, field
 
 from citewalk import limits
 from citewalk.api.recommend import RecommendRequest, check_years
-from citewalk.api.validation import check_identifiers, check_range
+from citewalk.api.validation import check_identifiers, check_range, unknown_name
 from citewalk.errors import InvalidInputError
 
 DEFAULT_SAMPLE = 2500
+EXPERIMENTS = ("open-corpus", "paper")
+SPLITS = ("citing-paper", "context")
 
 
 class HiddenQuery(Struct, frozen=True):
@@ -45,11 +47,8 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
         return self.min_references or 20, self.max_references or 200
 
     def __post_init__(self) -> None:
-        check_range("The number of methods", len(self.methods), 1, limits.METHODS)
+        _check_run(self)
         check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
-        check_range("sample", self.sample, 1, limits.JOB_QUERIES)
-        check_range("seed", self.seed, 0, 2**31 - 1)
-        check_range("shard_size", self.shard_size, 1, limits.JOB_QUERIES)
         check_years(self.min_year, self.max_year)
         check_range("min_references", self.min_references, 2, limits.SEEDS)
         check_range("max_references", self.max_references, 2, limits.SEEDS)
@@ -60,6 +59,36 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
                 "Years and numbers of references choose random queries. Leave them out when you "
                 "give the queries."
             )
+
+
+class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    methods: list[str] = field(default_factory=list)
+    params: dict[str, float] = field(default_factory=dict)
+    experiment: str = "open-corpus"
+    split: str | None = None
+    test_papers: list[str] = field(default_factory=list)
+    sample: int | None = None
+    seed: int = 0
+    shard_size: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_run(self)
+        check_identifiers("test papers", self.test_papers, limits.JOB_QUERIES)
+        if self.experiment not in EXPERIMENTS:
+            raise unknown_name("experiment", self.experiment, EXPERIMENTS)
+        if self.split is not None and self.split not in SPLITS:
+            raise unknown_name("split", self.split, SPLITS)
+        if self.test_papers if self.experiment == "paper" else self.split:
+            raise InvalidInputError(
+                "Test papers belong to the open-corpus experiment, and a split to the paper's."
+            )
+
+
+def _check_run(request: EvaluationRequest | ContextEvaluationRequest) -> None:
+    check_range("The number of methods", len(request.methods), 1, limits.METHODS)
+    check_range("sample", request.sample, 1, limits.JOB_QUERIES)
+    check_range("seed", request.seed, 0, 2**31 - 1)
+    check_range("shard_size", request.shard_size, 1, limits.JOB_QUERIES)
 
 
 class BulkRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

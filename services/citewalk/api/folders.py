@@ -25,3 +25,9 @@ def output_folder(folder: str | os.PathLike[str] | None) -> Iterator[Path]:
         raise InvalidInputError(
             f"Cannot write to {error.filename or folder}: {error.strerror}."
         ) from None
+
+
+def remove_runs(folder: Path) -> None:
+    """An earlier evaluation's TREC runs would be scored against the new one's qrels."""
+    for stale in folder.glob("run.*.txt"):
+        stale.unlink()

@@ -4,13 +4,17 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from citewalk.api.evaluate import BulkRequest, EvaluationRequest
+from citewalk.api.evaluate import BulkRequest, ContextEvaluationRequest, EvaluationRequest
 from citewalk.api.validation import parse, plain
 from citewalk.errors import InvalidInputError, StateError
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Work = EvaluationRequest | BulkRequest
-_KINDS = {EvaluationRequest: "evaluation", BulkRequest: "recommendations"}
+Work = EvaluationRequest | BulkRequest | ContextEvaluationRequest
+_KINDS = {
+    EvaluationRequest: "evaluation",
+    BulkRequest: "recommendations",
+    ContextEvaluationRequest: "context_evaluation",
+}
 
 SUMMARY_FILE = "report.json"
 ROWS_FILE = "rows.jsonl"
@@ -22,6 +26,7 @@ class JobRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     request_id: str = ""
     evaluation: EvaluationRequest | None = None
     recommendations: BulkRequest | None = None
+    context_evaluation: ContextEvaluationRequest | None = None
 
     def __post_init__(self) -> None:
         if not self.request_id.isprintable() or len(self.request_id) > 200:
@@ -40,11 +45,13 @@ class JobRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
 
     @property
     def kind(self) -> str:
+        if self.context_evaluation and self.context_evaluation.experiment == "paper":
+            return "cross_validation"
         return self._kinds()[0]
 
     @property
     def work(self) -> Work:
-        work: Work = getattr(self, self.kind)
+        work: Work = getattr(self, self._kinds()[0])
         return work
 
 

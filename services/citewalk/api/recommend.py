@@ -52,6 +52,13 @@ def check_years(first: int | None, last: int | None) -> None:
         raise InvalidInputError(f"min_year ({first}) is after max_year ({last}). Swap them.")
 
 
+class CitingSentence(Struct, frozen=True):
+    """How another paper cites one."""
+
+    citing: str = ""
+    sentence: str = ""
+
+
 class Paper(Struct, frozen=True, kw_only=True):
     """A recommended paper."""
 
@@ -69,6 +76,10 @@ class Paper(Struct, frozen=True, kw_only=True):
     """The ids of the seeds that it cites."""
     cited_by: list[str] = field(default_factory=list)
     """The ids of the seeds that cite it."""
+    matched_words: list[str] = field(default_factory=list)
+    """For a sentence: its words that the paper's title, abstract or citing sentences have."""
+    cited_as: list[CitingSentence] = field(default_factory=list)
+    """For a sentence: the most similar sentences that cite the paper."""
 
 
 class Recommendation(Struct, frozen=True, kw_only=True):

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
 from citewalk import limits
-from citewalk.api.evaluate import BulkRequest, EvaluationRequest
+from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Citations, CiteRequest
+from citewalk.api.evaluate import BulkRequest, ContextEvaluationRequest, EvaluationRequest
 from citewalk.api.folders import output_folder
 from citewalk.api.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress, no_progress
@@ -20,23 +21,39 @@ from citewalk.api.recommend import (
     Recommendation,
     RecommendRequest,
 )
-from citewalk.api.validation import as_list, check_range, parse, plain
+from citewalk.api.validation import as_list, check_range, check_text, parse, plain
 from citewalk.errors import InvalidInputError
 
 Seeds = str | Iterable[str] | Mapping[str, float]
 
 
-class Options(TypedDict, total=False):
+class CommonOptions(TypedDict, total=False):
     params: Mapping[str, float]
     """Parameters by name. Each goes to the methods that have it."""
     min_year: int | None
     max_year: int | None
     exclude: Iterable[str]
     """Ids or DOIs never to recommend."""
-    max_links: int | None
-    """Only papers with at most this many citation links to the seeds."""
     timeout: float | None
     """Seconds to wait. The default is no limit in process, and the gateway's own over gRPC."""
+
+
+class Options(CommonOptions, total=False):
+    max_links: int | None
+    """Only papers with at most this many citation links to the seeds."""
+
+
+class CiteOptions(CommonOptions, total=False):
+    title: str | None
+    abstract: str | None
+
+
+def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
+    """The options that are fields of a request, and the timeout."""
+    fields = {name: value for name, value in options.items() if value is not None}
+    timeout = fields.pop("timeout", None)
+    check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+    return fields | {"exclude": as_list(fields.get("exclude"))}, timeout
 
 
 class Recommender(ABC):
@@ -68,28 +85,43 @@ class Recommender(ABC):
         **options: Unpack[Options],
     ) -> Comparison:
         """Like `recommend`, for several methods. It raises only if none of them answers."""
-        timeout = options.pop("timeout", None)
-        check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+        given, timeout = _split(options)
         if "weights" in options:
             raise InvalidInputError(
                 "Give weights by making the seeds a mapping from seed to weight."
             )
         weights = seeds if isinstance(seeds, Mapping) else {}
         fields = {
-            **{name: value for name, value in options.items() if value is not None},
+            **given,
             "seeds": as_list(seeds),
             "weights": {str(seed): weight for seed, weight in weights.items()},
             "methods": as_list(methods),
-            "exclude": as_list(options.get("exclude")),
             "k": k,
             "as_of": as_of,
             "exact": exact,
         }
         return self._recommend(parse(plain(fields), RecommendRequest), timeout)
 
+    def cite(
+        self,
+        text: str | os.PathLike[str],
+        method: str = DEFAULT_CONTEXT_METHOD,
+        k: int = DEFAULT_CITE_K,
+        **options: Unpack[CiteOptions],
+    ) -> Citations:
+        """Papers to cite for a sentence, or for each placeholder in it or in a draft's `Path`."""
+        from citewalk.bibliography.drafts import draft_from_text, read_draft
+
+        if isinstance(text, str):
+            check_range("The text's length", len(check_text(text)), 0, limits.DRAFT_CHARACTERS)
+        draft = draft_from_text(text) if isinstance(text, str) else read_draft(Path(text))
+        given, timeout = _split(options)
+        fields = plain(draft) | given | {"method": method, "k": k}
+        return self._cite(parse(plain(fields), CiteRequest), timeout)
+
     def evaluate(
         self,
-        request: EvaluationRequest,
+        request: EvaluationRequest | ContextEvaluationRequest,
         output: str | os.PathLike[str] | None = None,
         progress: Progress = no_progress,
     ) -> dict[str, Any]:
@@ -115,6 +147,9 @@ class Recommender(ABC):
     @abstractmethod
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         """Put the work's files in the folder, or with `brief` at least its summary."""
+
+    @abstractmethod
+    def _cite(self, request: CiteRequest, timeout: float | None) -> Citations: ...
 
     @abstractmethod
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison: ...

@@ -1,11 +1,12 @@
 """The command line. Commands import what they need when they run, so that it starts quickly."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
-from citewalk.cli import bulk, corpus, jobs, recommend, services
+from citewalk.cli import bulk, cite, corpus, jobs, recommend, services
 from citewalk.cli.output import notice
 from citewalk.errors import CitewalkError
 
@@ -19,10 +20,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(recommend.recommend)
+app.command()(cite.cite)
 app.command()(recommend.methods)
 app.command("import")(corpus.import_corpus)
 app.command()(corpus.verify)
 app.command()(bulk.evaluate)
+app.command()(bulk.evaluate_contexts)
 app.command()(bulk.recommend_many)
 app.add_typer(jobs.app, name="jobs")
 app.command()(services.serve)
@@ -50,6 +53,9 @@ def citewalk(
 
 def main() -> None:
     """Bad input exits with 2, and a service that fails with 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A title must not crash a terminal whose locale lacks its letters.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="citewalk")
     except CitewalkError as error:

@@ -1,18 +1,19 @@
-"""`citewalk evaluate` and `citewalk recommend-many`."""
+"""`citewalk evaluate`, `citewalk evaluate-contexts` and `citewalk recommend-many`."""
 
-import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
 from typer import Argument, Option
 
-import citewalk
-from citewalk.api.evaluate import BulkRequest, EvaluationRequest, HiddenQuery
-from citewalk.api.folders import output_folder
-from citewalk.api.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest, Work
+from citewalk.api.evaluate import (
+    BulkRequest,
+    ContextEvaluationRequest,
+    EvaluationRequest,
+    HiddenQuery,
+)
+from citewalk.api.jobs import ROWS_FILE
 from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, RecommendRequest
 from citewalk.api.validation import parse
 from citewalk.cli.options import (
@@ -22,13 +23,11 @@ from citewalk.cli.options import (
     FormatOption,
     ParamOption,
     ServerOption,
-    check_one_place,
-    chosen_corpus,
     named_numbers,
     split_names,
 )
-from citewalk.cli.output import notice, print_json, print_table, progress_display
-from citewalk.errors import InvalidInputError
+from citewalk.cli.output import notice
+from citewalk.cli.running import print_summary, running
 
 MethodsOption = Annotated[
     list[str],
@@ -106,6 +105,49 @@ def _hidden_query(fields: dict[str, Any]) -> HiddenQuery:
     return parse(fields, HiddenQuery)
 
 
+def evaluate_contexts(
+    methods: MethodsOption,
+    test_papers: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Ids to withhold, one a line. Default: a random fifth."),
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Markers to draw, or contexts of each band.")
+    ] = None,
+    experiment: Annotated[
+        str, Option(metavar="NAME", help="open-corpus, or paper: naive Bayes by citation band.")
+    ] = "open-corpus",
+    split: Annotated[
+        str | None, Option(metavar="BY", help="For paper: citing-paper (default), or context.")
+    ] = None,
+    seed: SeedOption = 0,
+    param: ParamOption = None,
+    shard_size: ShardSizeOption = None,
+    folder: FolderOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    detach: DetachOption = False,
+    request_id: RequestIdOption = "",
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Compare methods, by finding what the corpus's own sentences cite."""
+    from citewalk.sources.queries import read_identifiers
+
+    request = ContextEvaluationRequest(
+        methods=split_names(methods),
+        params=named_numbers("--param", param),
+        experiment=experiment,
+        split=split,
+        test_papers=read_identifiers(test_papers) if test_papers else [],
+        sample=sample,
+        seed=seed,
+        shard_size=shard_size,
+    )
+    with running(request, corpus, server, folder, detach, request_id, output) as results:
+        if results:
+            print_summary(results, folder, output)
+
+
 def recommend_many(
     file: Annotated[
         Path, Argument(help='JSON lines, each with "seeds" and any other field of a request.')
@@ -130,76 +172,9 @@ def recommend_many(
     with running(request, corpus, server, None, detach, request_id, Format.TABLE) as results:
         if results:
             with (results / ROWS_FILE).open("rb") as rows:
-                shutil.copyfileobj(rows, sys.stdout.buffer)
-
-
-@contextmanager
-def running(
-    work: Work,
-    corpus: Path | None,
-    server: str | None,
-    folder: Path | None,
-    detach: bool,
-    request_id: str,
-    output: Format,
-) -> Iterator[Path | None]:
-    """Run the work here or on a gateway. Gives the folder of its results, or None if detached."""
-    check_one_place(corpus, server)
-    if server is None and (detach or request_id):
-        raise InvalidInputError("--detach and --request-id are for a job, so they need --server.")
-    if detach and folder:
-        raise InvalidInputError("--detach saves nothing. Use `citewalk jobs fetch --output` later.")
-    brief = folder is None and not isinstance(work, BulkRequest)
-    with output_folder(folder) as results:
-        if server is None:
-            from citewalk.engine.workloads import run_locally
-
-            snapshot = chosen_corpus(corpus).open()
-            with progress_display() as progress:
-                run_locally(snapshot, JobRequest.holding(work), results, progress, brief=brief)
-        else:
-            with citewalk.connect(server) as client:
-                job = client.jobs.create(work, request_id)
-                notice(
-                    f"Job {job.id} goes on if you leave. Come back with "
-                    f"`citewalk jobs fetch {job.id} --server {server} --output DIR`."
-                )
-                if detach:
-                    print_json(job) if output is Format.JSON else print(job.id)
-                else:
-                    with progress_display() as progress:
-                        client.jobs.wait(job.id, progress)
-                    client.jobs.fetch(job.id, results, [SUMMARY_FILE] if brief else None)
-        yield None if detach else results
-
-
-def print_summary(results: Path, saved_in: Path | None, output: Format) -> None:
-    import msgspec
-
-    summary = msgspec.json.decode((results / SUMMARY_FILE).read_bytes())
-    for message in summary["setting"]["notices"]:
-        notice(message)
-    if output is Format.JSON:
-        print_json(summary)
-    else:
-        measures = summary["headline"]
-        print_table(
-            {"method": "key", **dict.fromkeys(measures, "number")},
-            (
-                [method, *(_with_margin(found.get(name)) for name in measures)]
-                for method, found in summary["intervals"].items()
-            ),
-            title=f"{summary['queries']:,} queries on snapshot {summary['setting']['snapshot']}",
-        )
-    notice(
-        f"The report is {saved_in / 'report.html'}."
-        if saved_in
-        else "--output DIR saves the full report."
-    )
-
-
-def _with_margin(estimate: dict[str, float] | None) -> str:
-    if estimate is None:
-        return ""
-    margin = "" if estimate["high"] is None else f" ±{estimate['high'] - estimate['mean']:.3f}"
-    return f"{estimate['mean']:.3f}{margin}"
+                failed = 0
+                for row in rows:
+                    sys.stdout.buffer.write(row)
+                    failed += "status" in msgspec.json.decode(row, type=dict[str, msgspec.Raw])
+            if failed:
+                notice(f'Lists with a "status" and a "message" in place of papers: {failed:,}')

@@ -16,31 +16,43 @@ OTHER_EXAMPLES_SHOWN = 3
 
 
 def import_corpus(
-    files: Annotated[
-        list[Path],
-        Argument(metavar="FILE...", exists=True, dir_okay=False, help="Plain or gzipped."),
-    ],
     corpus: Annotated[
         Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="Where to build it.")
     ],
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="FILE...", exists=True, help="Native, JATS, TEI or unarXive; or folders."),
+    ] = None,
+    contexts: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", exists=True, dir_okay=False, help="Native citation contexts."),
+    ] = None,
+    append: Annotated[bool, Option("--append", help="Add to the corpus, not replace it.")] = False,
     keywords: Annotated[
-        str,
-        Option(metavar="STRATEGY", help="given, titles, kpminer+titles or kpminer+propagation."),
-    ] = "given",
+        str | None,
+        Option(
+            metavar="STRATEGY",
+            help="given (default), titles, kpminer+titles or kpminer+propagation.",
+        ),
+    ] = None,
     memory: Annotated[
         float, Option(metavar="GB", min=0.25, max=4096, help="Sorts and joins spill past this.")
     ] = 2.5,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Build a new snapshot from files of papers, and make it the corpus's current one."""
-    from citewalk.corpus.build.builder import build_snapshot
     from citewalk.corpus.store import Corpus
-    from citewalk.sources.native import read_papers
+    from citewalk.sources.importer import import_files
 
     with progress_display() as progress:
-        batches = (batch for file in files for batch in read_papers(file, progress))
-        report = build_snapshot(
-            Corpus(corpus), batches, keywords=keywords.lower(), memory_gb=memory, progress=progress
+        report = import_files(
+            Corpus(corpus),
+            files or [],
+            contexts or [],
+            append=append,
+            keywords=keywords and keywords.lower(),
+            memory_gb=memory,
+            progress=progress,
         )
     _tell_what_was_skipped(report)
     if output is Format.JSON:
@@ -48,8 +60,9 @@ def import_corpus(
     else:
         print(
             f"Imported {report.papers:,} papers, {report.citations:,} citations, "
-            f"{report.authors:,} authors, {report.venues:,} venues and {report.keywords:,} "
-            f"keywords into {plain(str(corpus))} as snapshot {report.snapshot}."
+            f"{report.contexts:,} contexts, {report.authors:,} authors, {report.venues:,} venues "
+            f"and {report.keywords:,} keywords\n"
+            f"into {plain(str(corpus))} as snapshot {report.snapshot}."
         )
 
 

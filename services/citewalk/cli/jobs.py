@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 import citewalk
 from citewalk.address import DEFAULT_ADDRESS
+from citewalk.api.folders import output_folder
 from citewalk.api.jobs import Job
 from citewalk.cli.options import Format, FormatOption
 from citewalk.cli.output import notice, print_json, print_table, progress_display
@@ -56,7 +57,7 @@ def fetch(
     server: GatewayOption = DEFAULT_ADDRESS,
 ) -> None:
     """Wait for a job, and save its report and rows."""
-    with citewalk.connect(server) as client:
+    with citewalk.connect(server) as client, output_folder(folder):
         with progress_display() as progress:
             ended = client.jobs.wait(job, progress)
         client.jobs.fetch(job, folder)

@@ -36,6 +36,9 @@ ParamOption = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="Set a parameter from `citewalk methods`."),
 ]
+MinYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")]
+MaxYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")]
+ExcludeOption = Annotated[list[str] | None, Option(metavar="PAPER", help="Never recommend it.")]
 TimeoutOption = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
 
 

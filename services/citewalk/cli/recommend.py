@@ -1,6 +1,6 @@
 """`citewalk recommend` and `citewalk methods`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -8,8 +8,11 @@ from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, Comparison, Paper,
 from citewalk.cli.options import (
     CorpusOption,
     ExactOption,
+    ExcludeOption,
     Format,
     FormatOption,
+    MaxYearOption,
+    MinYearOption,
     ParamOption,
     ServerOption,
     TimeoutOption,
@@ -33,11 +36,9 @@ def recommend(
         str | None, Option(metavar="PAPER", help="Hide this paper and everything after it.")
     ] = None,
     exact: ExactOption = False,
-    min_year: Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")] = None,
-    max_year: Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")] = None,
-    exclude: Annotated[
-        list[str] | None, Option(metavar="PAPER", help="Never recommend this paper.")
-    ] = None,
+    min_year: MinYearOption = None,
+    max_year: MaxYearOption = None,
+    exclude: ExcludeOption = None,
     max_links: Annotated[
         int | None, Option(metavar="N", help="Only papers with at most N links to the seeds.")
     ] = None,
@@ -123,9 +124,11 @@ def paper_lines(paper: Paper) -> list[str]:
 
 def methods(output: FormatOption = Format.TABLE) -> None:
     """List the methods and their parameters."""
+    from citewalk.methods.base import Method
     from citewalk.methods.parameters import parameters_of
-    from citewalk.methods.registry import METHODS
+    from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 
+    both: list[Method[Any, Any, Any]] = [*METHODS.values(), *CONTEXT_METHODS.values()]
     if output is Format.JSON:
         listed = [
             {
@@ -134,12 +137,12 @@ def methods(output: FormatOption = Format.TABLE) -> None:
                 "summary": it.summary,
                 "params": parameters_of(it.params),
             }
-            for it in METHODS.values()
+            for it in both
         ]
         print_json({"methods": listed})
         return
     rows = []
-    for method in METHODS.values():
+    for method in both:
         settings = [
             f"{name}={it.default:g} ({it.least:g} to {it.most:g}): {it.description}"
             for name, it in parameters_of(method.params).items()

@@ -1,6 +1,5 @@
 """`citewalk serve`, `citewalk gateway` and `citewalk worker`."""
 
-import hashlib
 import logging
 import os
 from pathlib import Path
@@ -24,10 +23,7 @@ def serve(corpus: CorpusOption = None, listen: ListenOption = DEFAULT_ADDRESS) -
     _start_logging()
     from citewalk.embedded import run_embedded
 
-    served = chosen_corpus(corpus)
-    # Servers of different corpora must not take up each other's jobs.
-    name = hashlib.sha256(bytes(served.path.resolve())).hexdigest()[:12]
-    run_embedded(served, listen, _database_url(f"jobs-{name}"), _announce)
+    run_embedded(chosen_corpus(corpus), listen, os.environ.get("CITEWALK_DATABASE_URL"), _announce)
 
 
 def gateway(listen: ListenOption = DEFAULT_ADDRESS) -> None:
@@ -85,10 +81,10 @@ def _broker_url() -> str:
     return check_broker_url(os.environ.get("CITEWALK_BROKER_URL", ""))
 
 
-def _database_url(default_name: str = "jobs") -> str:
+def _database_url() -> str:
     from platformdirs import user_data_path
 
-    default = f"sqlite:///{user_data_path('citewalk') / default_name}.sqlite"
+    default = f"sqlite:///{user_data_path('citewalk') / 'jobs.sqlite'}"
     return os.environ.get("CITEWALK_DATABASE_URL") or default
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from citewalk import limits
+from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.jobs import SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
@@ -26,6 +27,13 @@ class Client(Recommender):
         with self._connection.own_errors():
             reply = self._recommender.Recommend(message, timeout=_or_default(timeout))
         return from_message(reply, Comparison)
+
+    def _cite(self, request: CiteRequest, timeout: float | None) -> Citations:
+        message = to_message(request, recommender_pb2.CiteRequest)
+        with self._connection.own_errors():
+            return from_message(
+                self._recommender.Cite(message, timeout=_or_default(timeout)), Citations
+            )
 
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         job = self.jobs.wait(self.jobs.create(request.work).id, progress)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from citewalk import limits
-from citewalk.api.folders import output_folder
+from citewalk.api.folders import output_folder, remove_runs
 from citewalk.api.jobs import Job, JobPage, JobRequest, Work
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import check_text
@@ -106,7 +106,9 @@ class Jobs:
         """Save a job's files, by default all of them, in a folder."""
         job = self.get(job_id)
         job.check_succeeded()
-        with output_folder(folder):
+        with output_folder(folder) as made:
+            if names is None and any(file.name == "qrels.txt" for file in job.files):
+                remove_runs(made)
             for name in [file.name for file in job.files] if names is None else names:
                 if name != Path(name).name or name.startswith("."):
                     raise CitewalkError(f"{name!r} is not the name of a file.")

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 REMEDY = "Import the corpus again to mend it."
 
-Dtype = Literal["u1", "<i4", "<u4", "<u8", "<f4"]
+Dtype = Literal["u1", "<i4", "<u4", "<u8", "<f4", "<f8"]
 
 
 class ArrayFile(Struct, frozen=True):

@@ -1,9 +1,8 @@
 """An open snapshot: memory-mapped arrays by name. docs/corpus.md describes them."""
 
-import mmap
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,9 @@ from numpy.typing import NDArray
 from citewalk._native import Matrix, Strings
 from citewalk.corpus.arrays import Numbers, grouped
 from citewalk.corpus.manifest import Manifest
-from citewalk.errors import CorpusError
+from citewalk.corpus.shelf import Shelf, map_arrays
+from citewalk.corpus.text.index import TextIndex
+from citewalk.corpus.text.texts import Texts
 
 EntityKind = Literal["authors", "venues", "keywords"]
 ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
@@ -32,18 +33,14 @@ class Entities:
     papers: Matrix
 
 
-class Snapshot:
+class Snapshot(Shelf):
     """Papers are numbered by day, then by id."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
+        super().__init__(map_arrays(folder, manifest.files))
         self.id = folder.name
         self.folder = folder
         self.manifest = manifest
-        # Everything is mapped now, so the snapshot outlives the removal of its folder.
-        self._arrays = {
-            name: _map(folder / name, entry.dtype) for name, entry in manifest.files.items()
-        }
-
         self.days: NDArray[np.int32] = self.array("days")
         self.years: NDArray[np.int32] = self.array("years")
         self.retracted: NDArray[np.uint8] = self.array("retracted")
@@ -56,6 +53,11 @@ class Snapshot:
         self.citers = self.matrix("citers", self.size)
         self.links = self.matrix("links", self.size)
         self.entities = {kind: self._entities(kind) for kind in ENTITY_KINDS}
+        self.text = TextIndex(Texts(self), self)
+        # A link once for each context, and at least once.
+        self.mentions = (
+            self.matrix("mentions", self.size) if "mentions.offsets" in self else self.links
+        )
         # Authors in the order and with the repeats of the paper's own list.
         self._bylines = self.strings("bylines")
 
@@ -63,17 +65,8 @@ class Snapshot:
     def citation_count(self) -> int:
         return len(self.array("references.targets"))
 
-    def array(self, name: str) -> NDArray[Any]:
-        return self._arrays[f"{name}.bin"]
-
-    def strings(self, name: str) -> Strings:
-        return Strings(self.array(f"{name}.offsets"), self.array(f"{name}.text"))
-
-    def matrix(self, name: str, columns: int) -> Matrix:
-        return Matrix(self.array(f"{name}.offsets"), self.array(f"{name}.targets"), columns)
-
     def _entities(self, kind: EntityKind) -> Entities:
-        count = len(self.array(f"{kind}.names.offsets")) - 1
+        count = self.count(f"{kind}.names")
         return Entities(
             count=count,
             names=self.strings(f"{kind}.names"),
@@ -88,13 +81,3 @@ class Snapshot:
 
     def bylines(self, papers: Numbers) -> list[list[str]]:
         return [line.split(BYLINE_SEPARATOR) if line else [] for line in self._bylines.take(papers)]
-
-
-def _map(path: Path, dtype: str) -> NDArray[Any]:
-    try:
-        with path.open("rb") as file:
-            if not path.stat().st_size:
-                return np.empty(0, dtype)
-            return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype)
-    except OSError as error:
-        raise CorpusError(f"Cannot open {path}: {error.strerror}.") from None

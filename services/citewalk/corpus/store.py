@@ -41,6 +41,10 @@ class Corpus:
     def open(self, snapshot_id: str | None = None, *, checksums: bool = False) -> Snapshot:
         """Open a snapshot, by default the current one."""
         folder = self._folder(snapshot_id or self.current_id())
+        if snapshot_id and not folder.exists():
+            raise CorpusError(
+                f"Snapshot {snapshot_id} is not in {self.path}. Put it back, or import it again."
+            )
         manifest = read_manifest(folder)
         if faults := find_damage(folder, manifest, checksums=checksums):
             raise CorpusError(f"Snapshot {folder.name} is damaged: {'; '.join(faults)}. {REMEDY}")

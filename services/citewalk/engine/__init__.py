@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from citewalk._native import Deadline
+from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.jobs import JobRequest
 from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
@@ -19,6 +20,11 @@ class Engine(Recommender):
 
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison:
         return recommend(self._snapshot, request, Deadline(timeout))
+
+    def _cite(self, request: CiteRequest, timeout: float | None) -> Citations:
+        from citewalk.engine.cite import cite
+
+        return cite(self._snapshot, request, Deadline(timeout))
 
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         from citewalk.engine.workloads import run_locally

@@ -39,11 +39,11 @@ class BulkRecommendation(Workload[BulkRequest, int, list[Item], list[Line]]):
     result_type = list[Line]
 
     def check(self, request: BulkRequest) -> Family:
-        return next(iter(_items_by_family(request)))
+        return next(iter(_items_by_method(request)))[0]
 
     def plan(self, snapshot: Snapshot, request: BulkRequest) -> Plan[int, list[Item]]:
         shards: list[tuple[Family, list[Item]]] = []
-        for family, items in _items_by_family(request).items():
+        for (family, _), items in _items_by_method(request).items():
             size = request.shard_size or timed_size(items, partial(_line, snapshot, Deadline()))
             shards += [(family, part) for part in chunks(items, size)]
         # In the order of rows, so that `finish` need not hold them all.
@@ -68,8 +68,8 @@ class BulkRecommendation(Workload[BulkRequest, int, list[Item], list[Line]]):
             raise ValueError(f"Row {written} is missing")
 
 
-def _items_by_family(request: BulkRequest) -> dict[Family, list[Item]]:
-    families: dict[Family, list[Item]] = {}
+def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item]]:
+    groups: dict[tuple[Family, str], list[Item]] = {}
     parts = (
         (position, family, part)
         for position, one in enumerate(request.requests)
@@ -83,8 +83,8 @@ def _items_by_family(request: BulkRequest) -> dict[Family, list[Item]]:
                 f"A job gives at most {limits.JOB_ROWS:,} lists and {limits.JOB_PAPERS:,} papers. "
                 "Split it, or lower k."
             )
-        families.setdefault(family, []).append(Item(row, position, part))
-    return families
+        groups.setdefault((family, part.methods[0]), []).append(Item(row, position, part))
+    return groups
 
 
 def _line(snapshot: Snapshot, deadline: Deadline, item: Item) -> Line:

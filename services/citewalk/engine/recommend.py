@@ -5,12 +5,11 @@ from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.api.recommend import Comparison, Recommendation, RecommendRequest
-from citewalk.api.validation import some_of
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
-from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.arrays import Numbers, Sparse
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
+from citewalk.engine.filters import excluded, in_years
 from citewalk.engine.seeds import resolve_seeds, view_for
 from citewalk.methods.base import LEAST_DEPTH, Family, Query, spread
 from citewalk.methods.registry import choose
@@ -28,7 +27,11 @@ def recommend(
     lists = []
     for choice in choices:
         scores = choice.score(view, query)
-        ranked = Sparse(*_native.top(_in_years(snapshot, scores, request), request.k, barred))
+        ranked = Sparse(
+            *_native.top(
+                in_years(snapshot, scores, request.min_year, request.max_year), request.k, barred
+            )
+        )
         notices = seeds.notices + exclusion_notices
         if not len(ranked.numbers):
             notices.append(_why_empty(view, query.seeds.numbers, scores, choice.method.name))
@@ -54,13 +57,11 @@ def one_for_each_method(request: RecommendRequest) -> list[tuple[Family, Recomme
 
 def _barred(view: View, request: RecommendRequest, seeds: Numbers) -> tuple[Numbers, list[str]]:
     """The papers that may not be recommended, and a notice of exclusions that match nothing."""
-    found = find_papers(view.snapshot, request.exclude)
-    barred = [seeds, numbers(paper for paper in found if paper is not None)]
+    unwanted, notices = excluded(view.snapshot, request.exclude)
+    barred = [seeds, unwanted]
     if request.max_links is not None:
         links = spread(Sparse.ones(seeds), view.links)
         barred.append(links.numbers[links.values > request.max_links])
-    absent = [name for name, paper in zip(request.exclude, found, strict=True) if paper is None]
-    notices = [f"Excluded, but not in the corpus: {some_of(absent)}."] if absent else []
     return np.unique(np.concatenate(barred)), notices
 
 
@@ -71,14 +72,6 @@ def _depth(view: View, request: RecommendRequest, barred: Numbers) -> int:
         first, end = view.span_of_years(request.min_year or 1, request.max_year or 9999)
         depth = int(depth / max((end - first) / view.end, 0.01))
     return depth + len(barred)
-
-
-def _in_years(snapshot: Snapshot, scores: Sparse, request: RecommendRequest) -> Sparse:
-    """A paper of unknown year passes no filter on years."""
-    if request.min_year is None and request.max_year is None:
-        return scores
-    years = snapshot.years[scores.numbers]
-    return scores.where((years >= (request.min_year or 1)) & (years <= (request.max_year or 9999)))
 
 
 def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:

@@ -11,12 +11,16 @@ from citewalk.api.jobs import JobRequest
 from citewalk.api.progress import Progress
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.engine.bulk import BulkRecommendation
+from citewalk.evaluation.contexts.cross_validation import CrossValidation
+from citewalk.evaluation.contexts.open_corpus import OpenCorpus
 from citewalk.evaluation.seeds.workload import SeedEvaluation
 from citewalk.evaluation.workload import Workload
 
 WORKLOADS: dict[str, Workload[Any, Any, Any, Any]] = {
     "evaluation": SeedEvaluation(),
     "recommendations": BulkRecommendation(),
+    "context_evaluation": OpenCorpus(),
+    "cross_validation": CrossValidation(),
 }
 
 
@@ -28,11 +32,11 @@ def run_locally(
     workload.check(request.work)
     progress("Planning", None)
     plan = workload.plan(snapshot, request.work)
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool, deadline = ThreadPoolExecutor(os.cpu_count()), Deadline()
 
     def results() -> Iterator[Any]:
         progress("Running", 0)
-        done = pool.map(lambda shard: workload.run(snapshot, shard[1], Deadline()), plan.shards)
+        done = pool.map(lambda shard: workload.run(snapshot, shard[1], deadline), plan.shards)
         for count, result in enumerate(done, 1):
             progress("Running", count / len(plan.shards))
             yield result
@@ -41,4 +45,5 @@ def run_locally(
     try:
         workload.finish(plan.header, results(), folder, brief=brief)
     finally:
+        deadline.expire()
         pool.shutdown(cancel_futures=True)

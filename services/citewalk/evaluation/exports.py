@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from citewalk.api.folders import remove_runs
 from citewalk.api.jobs import SUMMARY_FILE
 from citewalk.corpus.arrays import Floats
 from citewalk.evaluation.measures import LIST_LENGTH, Estimate
@@ -63,6 +64,7 @@ def write_trec(
     with (folder / "qrels.txt").open("w", encoding="utf-8") as file:
         for label, papers in zip(labels, answers, strict=True):
             file.writelines(f"{_token(label)} 0 {_token(paper)} 1\n" for paper in papers)
+    remove_runs(folder)
     for method, rankings in runs.items():
         with (folder / f"run.{method}.txt").open("w", encoding="utf-8") as file:
             for label, papers in zip(map(_token, labels), rankings, strict=True):

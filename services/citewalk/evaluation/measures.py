@@ -1,8 +1,9 @@
 """Ranking measures for each query, and the statistics that sum them up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import median
 
 import numpy as np
 from msgspec import Struct
@@ -66,12 +67,18 @@ class Answers:
 
 
 class Estimate(Struct, frozen=True):
-    """A mean over queries, with its 95% Student's t interval if there are at least two."""
+    """A mean over queries, with its 95% Student's t interval, cut to [0, 1], if there are two."""
 
     mean: float
     low: float | None
     high: float | None
     queries: int
+
+    @property
+    def margin(self) -> float | None:
+        if self.low is None or self.high is None:
+            return None
+        return max(self.high - self.mean, self.mean - self.low)
 
 
 def estimates(measures: Mapping[str, Floats]) -> dict[str, Estimate]:
@@ -86,8 +93,25 @@ def estimates(measures: Mapping[str, Floats]) -> dict[str, Estimate]:
         elif count := len(values):
             mean = float(values.mean())
             margin = float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / np.sqrt(count))
-            found[name] = Estimate(mean, mean - margin, mean + margin, count)
+            found[name] = Estimate(mean, max(mean - margin, 0.0), min(mean + margin, 1.0), count)
     return found
+
+
+def means(by_method: Mapping[str, Mapping[str, Estimate]]) -> dict[str, dict[str, float]]:
+    return {
+        method: {name: it.mean for name, it in own.items()} for method, own in by_method.items()
+    }
+
+
+def typical(values: Iterable[float | None]) -> float | None:
+    """The median of those that are known."""
+    known = [value for value in values if value is not None]
+    return float(median(known)) if known else None
+
+
+def time_figures(seconds: Floats | list[float]) -> dict[str, float]:
+    p50, p99 = np.percentile(seconds, [50, 99]).tolist()
+    return {"mean": float(np.mean(seconds)), "p50": p50, "p99": p99}
 
 
 class PairedTest(Struct, frozen=True):

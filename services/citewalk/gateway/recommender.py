@@ -3,13 +3,15 @@
 import asyncio
 from itertools import starmap
 
+from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
 from citewalk.engine.recommend import one_for_each_method
 from citewalk.errors import CitewalkError, error_for
 from citewalk.gateway.calls import Context, seconds_for_workers, statuses
 from citewalk.gateway.dispatcher import Dispatcher
-from citewalk.messaging.topology import RECOMMEND_TASK
+from citewalk.messaging.topology import CITE_TASK, RECOMMEND_TASK
 from citewalk.methods.base import Family
+from citewalk.methods.registry import choose_for_context
 from citewalk.v1 import recommender_pb2 as pb
 from citewalk.v1.recommender_pb2_grpc import RecommenderServiceServicer
 from citewalk.wire import from_message, to_message
@@ -43,3 +45,12 @@ class RecommenderService(RecommenderServiceServicer):
             checked = from_message(request, RecommendRequest)
             answer = await fan_out(self._dispatcher, checked, seconds_for_workers(context))
             return to_message(answer, pb.RecommendResponse)
+
+    async def Cite(self, request: pb.CiteRequest, context: Context) -> pb.CiteResponse:
+        async with statuses(context):
+            checked = from_message(request, CiteRequest)
+            [choice] = choose_for_context([checked.method], checked.params, several=False)
+            answer = await self._dispatcher.call(
+                CITE_TASK, choice.method.family, checked, Citations, seconds_for_workers(context)
+            )
+            return to_message(answer, pb.CiteResponse)

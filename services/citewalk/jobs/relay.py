@@ -12,6 +12,8 @@ from citewalk.messaging.publisher import Publisher
 from citewalk.messaging.topology import EMBEDDED_BROKER, STEP_TASK, queue_for
 
 STEPS_AT_ONCE = 200
+QUEUED_STEPS = 8
+"""The most that a job has in one queue, so that small jobs get their turn."""
 LOST_AFTER_SECONDS = 15.0
 
 
@@ -28,7 +30,16 @@ class Relay:
 
     def send_waiting(self) -> None:
         """Sent first and marked after, so that a crash in between repeats a step, not loses it."""
-        waiting = self._find(steps.c.state == "waiting")
+        due = (steps.c.state == "waiting") & (steps.c.due_at <= time.time())
+        place = sa.func.row_number().over(
+            partition_by=(steps.c.job_id, steps.c.family), order_by=(steps.c.state, steps.c.number)
+        )
+        line = sa.select(steps.c.job_id, steps.c.number, place.label("place"))
+        lined_up = line.where(due | (steps.c.state == "sent")).subquery()
+        front = sa.select(lined_up.c.job_id, lined_up.c.number).where(
+            lined_up.c.place <= QUEUED_STEPS
+        )
+        waiting = self._find(due & sa.tuple_(steps.c.job_id, steps.c.number).in_(front))
         for step in waiting:
             queue = queue_for(step.family, "bulk")
             self._publisher.send(STEP_TASK, queue, [step.job_id, step.number], ignore_result=True)
@@ -51,7 +62,7 @@ class Relay:
         """For queues in memory, which a restart empties."""
         under_way = steps.update().where(steps.c.state.in_(("sent", "running")))
         with self._database.writing() as connection:
-            connection.execute(under_way.values(state="waiting"))
+            connection.execute(under_way.values(state="waiting", due_at=0))
 
     def _find(self, condition: sa.ColumnElement[bool]) -> Sequence[sa.Row[Any]]:
         query = sa.select(*steps.c["job_id", "number", "family", "state", "attempts"])

@@ -48,7 +48,7 @@ steps = Table(
     # blocked (the finish, until the shards are done) -> waiting -> sent -> running -> done
     Column("state", Text, nullable=False),
     Column("attempts", Integer, nullable=False, default=0),
-    # When a step that was sent, or is running, may be presumed lost.
+    # When a waiting step may be sent, or a sent or running one may be presumed lost.
     Column("due_at", Double, nullable=False, default=0),
     Column("input", LargeBinary, nullable=False),
     Column("output", LargeBinary),

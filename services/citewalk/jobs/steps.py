@@ -1,5 +1,6 @@
 """Jobs as workers see them: claim a step, and record how it went."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ MOST_ATTEMPTS = 5
 LEASE_SECONDS = limits.LONGEST_DEADLINE_SECONDS + 30
 """Longer than any worker may spend on a step."""
 PIECE_BYTES = 1 << 20
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,13 @@ class StepStore:
     def _open_step(self, job_id: str, number: int) -> Iterator[tuple[sa.Connection, Any]]:
         """The step's row, or None if it is done or its job has ended."""
         with self._database.writing() as connection:
-            connection.execute(sa.select(jobs.c.id).where(jobs.c.id == job_id).with_for_update())
+            job = sa.select(jobs.c.id).where(jobs.c.id == job_id).with_for_update()
+            if connection.scalar(job) is None:
+                log.warning(
+                    "Job %s is not in this worker's store. Either it was deleted, or this worker's "
+                    "CITEWALK_DATABASE_URL is not the gateway's.",
+                    job_id,
+                )
             query = sa.select(steps, jobs.c.kind, jobs.c.snapshot).join(jobs)
             query = query.where(_is(job_id, number), steps.c.state.not_in(("done", "blocked")))
             yield connection, connection.execute(query).first()
@@ -136,7 +145,7 @@ class StepStore:
     def record_failure(self, step: Step, error: CitewalkError) -> None:
         """A fault in the request ends the job at once. Another may be this worker's alone."""
         with self._open_step(step.job_id, step.number) as (connection, still_open):
-            if not still_open:
+            if not still_open or still_open.attempts != step.attempt:
                 return
             if isinstance(error, InvalidInputError | NotFoundError):
                 end_job(connection, step.job_id, "failed", error)
@@ -144,7 +153,9 @@ class StepStore:
                 cause = type(error)(f"{step.title} failed {step.attempt} times: {error}")
                 end_job(connection, step.job_id, "failed", cause)
             else:
-                _set(connection, step, state="waiting")
+                _set(
+                    connection, step, state="waiting", due_at=time.time() + 2 ** (step.attempt - 1)
+                )
 
 
 def _is(job_id: str, number: int) -> sa.ColumnElement[bool]:

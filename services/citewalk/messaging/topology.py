@@ -12,6 +12,7 @@ from citewalk.methods.base import FAMILIES, Family
 Lane = Literal["interactive", "bulk"]
 
 RECOMMEND_TASK = "citewalk.recommend"
+CITE_TASK = "citewalk.cite"
 STEP_TASK = "citewalk.step"
 
 EMBEDDED_BROKER = "memory://localhost/"

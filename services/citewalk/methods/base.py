@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from citewalk._native import Deadline, Matrix
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.view import View
 
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
@@ -23,6 +22,8 @@ class Params(Struct, frozen=True, kw_only=True):
 
 
 P = TypeVar("P", bound=Params)
+Source = TypeVar("Source")
+Asked = TypeVar("Asked")
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,17 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Method(Generic[P]):
-    """`score` gives the papers that score something, and may include the seeds."""
+class Method(Generic[Source, Asked, P]):
+    """Scores a `Query` in a `View`, or a `Passage` in a `Library`.
+
+    It gives the papers that score something, and may include the seeds.
+    """
 
     name: str
     family: Family
     summary: str
     params: type[P]
-    score: Callable[[View, Query, P], Sparse]
+    score: Callable[[Source, Asked, P], Sparse]
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
 

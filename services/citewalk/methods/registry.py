@@ -2,18 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from citewalk.api.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.text.library import Library
 from citewalk.corpus.view import View
-from citewalk.methods.base import Family, Method, Params, Query
+from citewalk.errors import InvalidInputError
+from citewalk.methods.base import Family, Method, Params, Query, Source
+from citewalk.methods.context import bm25, naive_bayes, rocchio
+from citewalk.methods.context.passage import Passage
 from citewalk.methods.metadata import logavk, metapath
 from citewalk.methods.neighbourhood import cf, cocitation, cocoupling
 from citewalk.methods.parameters import set_parameters
 from citewalk.methods.walk import combined, paperrank
 
-_ALL: list[Method[Any]] = [
+Asked = TypeVar("Asked", Query, Passage)
+
+_FROM_SEEDS: list[Method[View, Query, Any]] = [
     *paperrank.METHODS,
     *combined.METHODS,
     cocitation.METHOD,
@@ -22,30 +28,49 @@ _ALL: list[Method[Any]] = [
     *metapath.METHODS,
     logavk.METHOD,
 ]
-METHODS = {method.name: method for method in _ALL}
+_FROM_TEXT: list[Method[Library, Passage, Any]] = [bm25.METHOD, naive_bayes.METHOD, rocchio.METHOD]
+METHODS = {method.name: method for method in _FROM_SEEDS}
+CONTEXT_METHODS = {method.name: method for method in _FROM_TEXT}
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Generic[Source, Asked]):
     """A method with its parameters set."""
 
-    method: Method[Any]
+    method: Method[Source, Asked, Any]
     given: dict[str, float]
     params: Params
 
-    def score(self, view: View, query: Query) -> Sparse:
-        query.deadline.check()
-        return self.method.score(view, query, self.params)
+    def score(self, source: Source, asked: Asked) -> Sparse:
+        asked.deadline.check()
+        return self.method.score(source, asked, self.params)
 
 
-def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
+def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice[View, Query]]:
     """Each distinct method, with those of the parameters that it has. "all" names every one."""
+    return _choose(METHODS, names, params)
+
+
+def choose_for_context(
+    names: Iterable[str], params: Mapping[str, float], *, several: bool = True
+) -> list[Choice[Library, Passage]]:
+    choices = _choose(CONTEXT_METHODS, names, params)
+    if len(choices) > 1 and not several:
+        raise InvalidInputError(f"Choose one method from: {', '.join(CONTEXT_METHODS)}.")
+    return choices
+
+
+def _choose(
+    offered: Mapping[str, Method[Source, Asked, Any]],
+    names: Iterable[str],
+    params: Mapping[str, float],
+) -> list[Choice[Source, Asked]]:
     asked = [name.strip().lower() for name in names]
     methods = []
-    for name in dict.fromkeys(each for it in asked for each in (METHODS if it == "all" else [it])):
-        if name not in METHODS:
-            raise unknown_name("method", name, METHODS)
-        methods.append(METHODS[name])
+    for name in dict.fromkeys(each for it in asked for each in (offered if it == "all" else [it])):
+        if name not in offered:
+            raise unknown_name("method", name, offered)
+        methods.append(offered[name])
     known = dict.fromkeys(name for method in methods for name in method.params.__struct_fields__)
     for name in params:
         if name not in known:
@@ -57,8 +82,17 @@ def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
     return choices
 
 
-def by_family(choices: Iterable[Choice]) -> dict[Family, list[Choice]]:
-    families: dict[Family, list[Choice]] = {}
+class Members(NamedTuple):
+    """What `choose` needs to give one family's choices again."""
+
+    names: list[str]
+    params: dict[str, float]
+
+
+def by_family(choices: Iterable[Choice[Any, Any]]) -> dict[Family, Members]:
+    families: dict[Family, Members] = {}
     for choice in choices:
-        families.setdefault(choice.method.family, []).append(choice)
+        members = families.setdefault(choice.method.family, Members([], {}))
+        members.names.append(choice.method.name)
+        members.params.update(choice.given)
     return families

@@ -22,8 +22,7 @@ def sample_corpus() -> Corpus:
         corpus.open()
         return corpus
 
-    from citewalk.corpus.build.builder import build_snapshot
-    from citewalk.sources.native import read_papers
+    from citewalk.sources.importer import import_files
 
-    build_snapshot(corpus, read_papers(RECORDS), wait=True)
+    import_files(corpus, [RECORDS], wait=True)
     return corpus

@@ -47,17 +47,17 @@ def read_json_lines(
     parsed = ", ".join(f"{expression} AS parsed_{name}" for name, expression in columns.items())
     query = f"""
         WITH texts AS (
-            SELECT line, trim(try(decode(raw)), ' ' || chr(9) || chr(65279)) AS text FROM lines
+            SELECT line, trim(try(decode(raw)), ' ' || chr(9) || chr(65279)) AS whole FROM lines
         ), objects AS (
-            SELECT line, text, list_transform(try(json_keys(text)), lambda key: lower(trim(key)))
-                AS keys, try(json_extract(text, '$.*')) AS items
-            FROM texts WHERE text IS DISTINCT FROM ''
-        ), picked AS (SELECT line, text, keys, {picked} FROM objects
+            SELECT line, whole, list_transform(try(json_keys(whole)), lambda key: lower(trim(key)))
+                AS keys, try(json_extract(whole, '$.*')) AS items
+            FROM texts WHERE whole IS DISTINCT FROM ''
+        ), picked AS (SELECT line, whole, keys, {picked} FROM objects
         ), parsed AS (SELECT *, {parsed} FROM picked)
         SELECT line, {", ".join(f'parsed_{name} AS "{name}"' for name in columns)}, CASE
-            WHEN text IS NULL OR contains(text, chr(0)) THEN 'not UTF-8 text'
-            WHEN text[1] = '[' THEN 'a JSON array: `jq -c ''.[]''` makes lines of one'
-            WHEN text[1] != '{{' THEN 'not a JSON object'
+            WHEN whole IS NULL OR contains(whole, chr(0)) THEN 'not UTF-8 text'
+            WHEN whole[1] = '[' THEN 'a JSON array: `jq -c ''.[]''` makes lines of one'
+            WHEN whole[1] != '{{' THEN 'not a JSON object'
             WHEN keys IS NULL THEN 'not valid JSON'
             {_cases(checks)}
         END AS problem, CASE WHEN problem IS NOT NULL THEN NULL {_cases(warnings)} END AS warning

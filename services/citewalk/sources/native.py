@@ -41,6 +41,7 @@ _COLUMNS = {
     "year": r"try_cast(regexp_extract(as_text(year), '^ *([1-9]\d{0,3})(\.0*)? *$', 1) AS INTEGER)",
     "date": _DATE,
     "retracted": "try_cast(trim(as_text(retracted)) AS BOOLEAN)",
+    "cited_only": "try_cast(trim(as_text(cited_only)) AS BOOLEAN)",
 }
 
 

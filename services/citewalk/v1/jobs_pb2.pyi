@@ -37,7 +37,7 @@ class Job(_message.Message):
     id: _builtins.str
     """Assigned by the gateway."""
     kind: _builtins.str
-    """The name of the field of CreateJobRequest that held the work."""
+    """One of evaluation, recommendations, context_evaluation and cross_validation."""
     state: _builtins.str
     """One of queued, running, succeeded, failed and cancelled."""
     request_id: _builtins.str
@@ -249,6 +249,93 @@ class HiddenQuery(_message.Message):
 Global___HiddenQuery: _TypeAlias = HiddenQuery  # noqa: Y015
 
 @_typing.final
+class ContextEvaluationRequest(_message.Message):
+    """Compares methods by finding what the corpus's own sentences cite."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParamsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    METHODS_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    TEST_PAPERS_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    SHARD_SIZE_FIELD_NUMBER: _builtins.int
+    experiment: _builtins.str
+    """open-corpus (the default), or paper: naive Bayes cross-validated by citation band."""
+    split: _builtins.str
+    """For the paper's experiment: citing-paper (the default), or context, which leaks."""
+    sample: _builtins.int
+    """How many markers to draw, or contexts of each band. Default: all."""
+    seed: _builtins.int
+    """Decides the draws."""
+    shard_size: _builtins.int
+    """Queries in a shard, which changes no figure."""
+    @_builtins.property
+    def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Method names, or "all"."""
+
+    @_builtins.property
+    def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Parameters by name. Each goes to the methods that have it."""
+
+    @_builtins.property
+    def test_papers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the open corpus: ids of the papers to withhold. Default: a random fifth of those that cite."""
+
+    def __init__(
+        self,
+        *,
+        methods: _abc.Iterable[_builtins.str] | None = ...,
+        params: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        experiment: _builtins.str = ...,
+        split: _builtins.str | None = ...,
+        test_papers: _abc.Iterable[_builtins.str] | None = ...,
+        sample: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+        shard_size: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "sample", b"sample", "shard_size", b"shard_size", "split", b"split"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
+    _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
+    _WhichOneofReturnType__shard_size: _TypeAlias = _typing.Literal["shard_size"]  # noqa: Y015
+    _WhichOneofArgType__shard_size: _TypeAlias = _typing.Literal["_shard_size", b"_shard_size"]  # noqa: Y015
+    _WhichOneofReturnType__split: _TypeAlias = _typing.Literal["split"]  # noqa: Y015
+    _WhichOneofArgType__split: _TypeAlias = _typing.Literal["_split", b"_split"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shard_size) -> _WhichOneofReturnType__shard_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__split) -> _WhichOneofReturnType__split | None: ...
+
+Global___ContextEvaluationRequest: _TypeAlias = ContextEvaluationRequest  # noqa: Y015
+
+@_typing.final
 class BulkRequest(_message.Message):
     """Recommends for many seed sets. The file rows.jsonl has a line for each set and method, in order."""
 
@@ -285,6 +372,7 @@ class CreateJobRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EVALUATION_FIELD_NUMBER: _builtins.int
     RECOMMENDATIONS_FIELD_NUMBER: _builtins.int
+    CONTEXT_EVALUATION_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Any unique text of up to 200 characters, which makes the call safe to repeat."""
     @_builtins.property
@@ -295,18 +383,23 @@ class CreateJobRequest(_message.Message):
     def recommendations(self) -> Global___BulkRequest:
         """Recommendations for many seed sets."""
 
+    @_builtins.property
+    def context_evaluation(self) -> Global___ContextEvaluationRequest:
+        """An evaluation of methods that start from a sentence."""
+
     def __init__(
         self,
         *,
         request_id: _builtins.str = ...,
         evaluation: Global___EvaluationRequest | None = ...,
         recommendations: Global___BulkRequest | None = ...,
+        context_evaluation: Global___ContextEvaluationRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "recommendations", b"recommendations", "work", b"work"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["context_evaluation", b"context_evaluation", "evaluation", b"evaluation", "recommendations", b"recommendations", "work", b"work"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "recommendations", b"recommendations", "request_id", b"request_id", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context_evaluation", b"context_evaluation", "evaluation", b"evaluation", "recommendations", b"recommendations", "request_id", b"request_id", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_work: _TypeAlias = _typing.Literal["evaluation", "recommendations"]  # noqa: Y015
+    _WhichOneofReturnType_work: _TypeAlias = _typing.Literal["evaluation", "recommendations", "context_evaluation"]  # noqa: Y015
     _WhichOneofArgType_work: _TypeAlias = _typing.Literal["work", b"work"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_work) -> _WhichOneofReturnType_work | None: ...
 

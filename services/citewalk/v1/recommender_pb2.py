@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63itewalk/v1/recommender.proto\x12\x0b\x63itewalk.v1\"\xcb\x03\n\x10RecommendRequest\x12\r\n\x05seeds\x18\x01 \x03(\t\x12;\n\x07weights\x18\x02 \x03(\x0b\x32*.citewalk.v1.RecommendRequest.WeightsEntry\x12\x0f\n\x07methods\x18\x03 \x03(\t\x12\x39\n\x06params\x18\x04 \x03(\x0b\x32).citewalk.v1.RecommendRequest.ParamsEntry\x12\x0e\n\x01k\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05\x61s_of\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\r\n\x05\x65xact\x18\x07 \x01(\x08\x12\x15\n\x08min_year\x18\x08 \x01(\x05H\x02\x88\x01\x01\x12\x15\n\x08max_year\x18\t \x01(\x05H\x03\x88\x01\x01\x12\x0f\n\x07\x65xclude\x18\n \x03(\t\x12\x16\n\tmax_links\x18\x0b \x01(\x05H\x04\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x04\n\x02_kB\x08\n\x06_as_ofB\x0b\n\t_min_yearB\x0b\n\t_max_yearB\x0c\n\n_max_links\"g\n\x11RecommendResponse\x12*\n\x05lists\x18\x01 \x03(\x0b\x32\x1b.citewalk.v1.Recommendation\x12&\n\x08\x66\x61ilures\x18\x02 \x03(\x0b\x32\x14.citewalk.v1.Failure\"~\n\x0eRecommendation\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\t\x12\"\n\x06papers\x18\x03 \x03(\x0b\x32\x12.citewalk.v1.Paper\x12\x15\n\runknown_seeds\x18\x04 \x03(\t\x12\x0f\n\x07notices\x18\x05 \x03(\t\"\xbd\x01\n\x05Paper\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x11\n\x04year\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x61uthors\x18\x05 \x03(\t\x12\r\n\x05venue\x18\x06 \x01(\t\x12\x0b\n\x03\x64oi\x18\x07 \x01(\t\x12\x11\n\tretracted\x18\x08 \x01(\x08\x12\r\n\x05links\x18\t \x01(\x05\x12\r\n\x05\x63ites\x18\n \x03(\t\x12\x10\n\x08\x63ited_by\x18\x0b \x03(\tB\x07\n\x05_year\":\n\x07\x46\x61ilure\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0e\n\x06status\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t2e\n\x12RecommenderService\x12O\n\tRecommend\x12\x1d.citewalk.v1.RecommendRequest\x1a\x1e.citewalk.v1.RecommendResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63itewalk/v1/recommender.proto\x12\x0b\x63itewalk.v1\"\xcb\x03\n\x10RecommendRequest\x12\r\n\x05seeds\x18\x01 \x03(\t\x12;\n\x07weights\x18\x02 \x03(\x0b\x32*.citewalk.v1.RecommendRequest.WeightsEntry\x12\x0f\n\x07methods\x18\x03 \x03(\t\x12\x39\n\x06params\x18\x04 \x03(\x0b\x32).citewalk.v1.RecommendRequest.ParamsEntry\x12\x0e\n\x01k\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05\x61s_of\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\r\n\x05\x65xact\x18\x07 \x01(\x08\x12\x15\n\x08min_year\x18\x08 \x01(\x05H\x02\x88\x01\x01\x12\x15\n\x08max_year\x18\t \x01(\x05H\x03\x88\x01\x01\x12\x0f\n\x07\x65xclude\x18\n \x03(\t\x12\x16\n\tmax_links\x18\x0b \x01(\x05H\x04\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x04\n\x02_kB\x08\n\x06_as_ofB\x0b\n\t_min_yearB\x0b\n\t_max_yearB\x0c\n\n_max_links\"g\n\x11RecommendResponse\x12*\n\x05lists\x18\x01 \x03(\x0b\x32\x1b.citewalk.v1.Recommendation\x12&\n\x08\x66\x61ilures\x18\x02 \x03(\x0b\x32\x14.citewalk.v1.Failure\"~\n\x0eRecommendation\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\t\x12\"\n\x06papers\x18\x03 \x03(\x0b\x32\x12.citewalk.v1.Paper\x12\x15\n\runknown_seeds\x18\x04 \x03(\t\x12\x0f\n\x07notices\x18\x05 \x03(\t\"\x83\x02\n\x05Paper\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x11\n\x04year\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x61uthors\x18\x05 \x03(\t\x12\r\n\x05venue\x18\x06 \x01(\t\x12\x0b\n\x03\x64oi\x18\x07 \x01(\t\x12\x11\n\tretracted\x18\x08 \x01(\x08\x12\r\n\x05links\x18\t \x01(\x05\x12\r\n\x05\x63ites\x18\n \x03(\t\x12\x10\n\x08\x63ited_by\x18\x0b \x03(\t\x12\x15\n\rmatched_words\x18\x0c \x03(\t\x12-\n\x08\x63ited_as\x18\r \x03(\x0b\x32\x1b.citewalk.v1.CitingSentenceB\x07\n\x05_year\"2\n\x0e\x43itingSentence\x12\x0e\n\x06\x63iting\x18\x01 \x01(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\":\n\x07\x46\x61ilure\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0e\n\x06status\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xd0\x02\n\x0b\x43iteRequest\x12.\n\x0cplaceholders\x18\x01 \x03(\x0b\x32\x18.citewalk.v1.Placeholder\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04\x62ody\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x34\n\x06params\x18\x06 \x03(\x0b\x32$.citewalk.v1.CiteRequest.ParamsEntry\x12\x0e\n\x01k\x18\x07 \x01(\x05H\x00\x88\x01\x01\x12\x15\n\x08min_year\x18\x08 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08max_year\x18\t \x01(\x05H\x02\x88\x01\x01\x12\x0f\n\x07\x65xclude\x18\n \x03(\t\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x04\n\x02_kB\x0b\n\t_min_yearB\x0b\n\t_max_year\":\n\x0bPlaceholder\x12\x0f\n\x07\x63ontext\x18\x01 \x01(\t\x12\x11\n\x04line\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_line\"q\n\x0c\x43iteResponse\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\t\x12.\n\x0cplaceholders\x18\x03 \x03(\x0b\x32\x18.citewalk.v1.Suggestions\x12\x0f\n\x07notices\x18\x04 \x03(\t\"o\n\x0bSuggestions\x12\x0f\n\x07\x63ontext\x18\x01 \x01(\t\x12\x11\n\x04line\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\"\n\x06papers\x18\x03 \x03(\x0b\x32\x12.citewalk.v1.Paper\x12\x0f\n\x07notices\x18\x04 \x03(\tB\x07\n\x05_line2\xa7\x01\n\x12RecommenderService\x12O\n\tRecommend\x12\x1d.citewalk.v1.RecommendRequest\x1a\x1e.citewalk.v1.RecommendResponse\"\x03\x90\x02\x01\x12@\n\x04\x43ite\x12\x18.citewalk.v1.CiteRequest\x1a\x19.citewalk.v1.CiteResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,8 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RECOMMENDREQUEST_WEIGHTSENTRY']._serialized_options = b'8\001'
   _globals['_RECOMMENDREQUEST_PARAMSENTRY']._loaded_options = None
   _globals['_RECOMMENDREQUEST_PARAMSENTRY']._serialized_options = b'8\001'
+  _globals['_CITEREQUEST_PARAMSENTRY']._loaded_options = None
+  _globals['_CITEREQUEST_PARAMSENTRY']._serialized_options = b'8\001'
   _globals['_RECOMMENDERSERVICE'].methods_by_name['Recommend']._loaded_options = None
   _globals['_RECOMMENDERSERVICE'].methods_by_name['Recommend']._serialized_options = b'\220\002\001'
+  _globals['_RECOMMENDERSERVICE'].methods_by_name['Cite']._loaded_options = None
+  _globals['_RECOMMENDERSERVICE'].methods_by_name['Cite']._serialized_options = b'\220\002\001'
   _globals['_RECOMMENDREQUEST']._serialized_start=47
   _globals['_RECOMMENDREQUEST']._serialized_end=506
   _globals['_RECOMMENDREQUEST_WEIGHTSENTRY']._serialized_start=357
@@ -48,9 +52,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RECOMMENDATION']._serialized_start=613
   _globals['_RECOMMENDATION']._serialized_end=739
   _globals['_PAPER']._serialized_start=742
-  _globals['_PAPER']._serialized_end=931
-  _globals['_FAILURE']._serialized_start=933
-  _globals['_FAILURE']._serialized_end=991
-  _globals['_RECOMMENDERSERVICE']._serialized_start=993
-  _globals['_RECOMMENDERSERVICE']._serialized_end=1094
+  _globals['_PAPER']._serialized_end=1001
+  _globals['_CITINGSENTENCE']._serialized_start=1003
+  _globals['_CITINGSENTENCE']._serialized_end=1053
+  _globals['_FAILURE']._serialized_start=1055
+  _globals['_FAILURE']._serialized_end=1113
+  _globals['_CITEREQUEST']._serialized_start=1116
+  _globals['_CITEREQUEST']._serialized_end=1452
+  _globals['_CITEREQUEST_PARAMSENTRY']._serialized_start=405
+  _globals['_CITEREQUEST_PARAMSENTRY']._serialized_end=450
+  _globals['_PLACEHOLDER']._serialized_start=1454
+  _globals['_PLACEHOLDER']._serialized_end=1512
+  _globals['_CITERESPONSE']._serialized_start=1514
+  _globals['_CITERESPONSE']._serialized_end=1627
+  _globals['_SUGGESTIONS']._serialized_start=1629
+  _globals['_SUGGESTIONS']._serialized_end=1740
+  _globals['_RECOMMENDERSERVICE']._serialized_start=1743
+  _globals['_RECOMMENDERSERVICE']._serialized_end=1910
 # @@protoc_insertion_point(module_scope)

@@ -236,6 +236,8 @@ class Paper(_message.Message):
     LINKS_FIELD_NUMBER: _builtins.int
     CITES_FIELD_NUMBER: _builtins.int
     CITED_BY_FIELD_NUMBER: _builtins.int
+    MATCHED_WORDS_FIELD_NUMBER: _builtins.int
+    CITED_AS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -264,6 +266,14 @@ class Paper(_message.Message):
     def cited_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the seeds that cite it."""
 
+    @_builtins.property
+    def matched_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a sentence: its words that the paper's title, abstract or citing sentences have."""
+
+    @_builtins.property
+    def cited_as(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitingSentence]:
+        """For a sentence: the most similar sentences that cite the paper."""
+
     def __init__(
         self,
         *,
@@ -278,16 +288,44 @@ class Paper(_message.Message):
         links: _builtins.int = ...,
         cites: _abc.Iterable[_builtins.str] | None = ...,
         cited_by: _abc.Iterable[_builtins.str] | None = ...,
+        matched_words: _abc.Iterable[_builtins.str] | None = ...,
+        cited_as: _abc.Iterable[Global___CitingSentence] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "authors", b"authors", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "authors", b"authors", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
 
 Global___Paper: _TypeAlias = Paper  # noqa: Y015
+
+@_typing.final
+class CitingSentence(_message.Message):
+    """How another paper cites one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CITING_FIELD_NUMBER: _builtins.int
+    SENTENCE_FIELD_NUMBER: _builtins.int
+    citing: _builtins.str
+    """The id of the citing paper."""
+    sentence: _builtins.str
+    """Its sentence, cut at 600 characters."""
+    def __init__(
+        self,
+        *,
+        citing: _builtins.str = ...,
+        sentence: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citing", b"citing", "sentence", b"sentence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CitingSentence: _TypeAlias = CitingSentence  # noqa: Y015
 
 @_typing.final
 class Failure(_message.Message):
@@ -318,3 +356,200 @@ class Failure(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Failure: _TypeAlias = Failure  # noqa: Y015
+
+@_typing.final
+class CiteRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParamsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PLACEHOLDERS_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    ABSTRACT_FIELD_NUMBER: _builtins.int
+    BODY_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    MIN_YEAR_FIELD_NUMBER: _builtins.int
+    MAX_YEAR_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """The title of the paper being written, if there is one."""
+    abstract: _builtins.str
+    """Its abstract."""
+    body: _builtins.str
+    """Its text, without the reference section."""
+    method: _builtins.str
+    """A method's name. Default: bm25."""
+    k: _builtins.int
+    """Papers for each placeholder: 1 to 1,000, and at most 20,000 in all. Default: 10."""
+    min_year: _builtins.int
+    """The earliest year to recommend from."""
+    max_year: _builtins.int
+    """The latest year to recommend from."""
+    @_builtins.property
+    def placeholders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placeholder]:
+        """At most 1,000."""
+
+    @_builtins.property
+    def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The method's parameters by name."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids or DOIs never to recommend."""
+
+    def __init__(
+        self,
+        *,
+        placeholders: _abc.Iterable[Global___Placeholder] | None = ...,
+        title: _builtins.str = ...,
+        abstract: _builtins.str = ...,
+        body: _builtins.str = ...,
+        method: _builtins.str = ...,
+        params: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        k: _builtins.int | None = ...,
+        min_year: _builtins.int | None = ...,
+        max_year: _builtins.int | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "body", b"body", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "params", b"params", "placeholders", b"placeholders", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__max_year: _TypeAlias = _typing.Literal["max_year"]  # noqa: Y015
+    _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
+    _WhichOneofReturnType__min_year: _TypeAlias = _typing.Literal["min_year"]  # noqa: Y015
+    _WhichOneofArgType__min_year: _TypeAlias = _typing.Literal["_min_year", b"_min_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_year) -> _WhichOneofReturnType__max_year | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_year) -> _WhichOneofReturnType__min_year | None: ...
+
+Global___CiteRequest: _TypeAlias = CiteRequest  # noqa: Y015
+
+@_typing.final
+class Placeholder(_message.Message):
+    """A place that needs a citation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    context: _builtins.str
+    """A sentence, perhaps with its neighbours, with [?] where the citation goes. Default: at the end."""
+    line: _builtins.int
+    """Its line in a draft, which the reply repeats."""
+    def __init__(
+        self,
+        *,
+        context: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___Placeholder: _TypeAlias = Placeholder  # noqa: Y015
+
+@_typing.final
+class CiteResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    METHOD_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    PLACEHOLDERS_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    method: _builtins.str
+    """The method's name."""
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    @_builtins.property
+    def placeholders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestions]:
+        """In the order asked."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Anything else that a person should be told."""
+
+    def __init__(
+        self,
+        *,
+        method: _builtins.str = ...,
+        snapshot: _builtins.str = ...,
+        placeholders: _abc.Iterable[Global___Suggestions] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["method", b"method", "notices", b"notices", "placeholders", b"placeholders", "snapshot", b"snapshot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CiteResponse: _TypeAlias = CiteResponse  # noqa: Y015
+
+@_typing.final
+class Suggestions(_message.Message):
+    """Papers for one placeholder."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    context: _builtins.str
+    """As asked."""
+    line: _builtins.int
+    """As asked."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """Best first."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why there are no papers, if there are none."""
+
+    def __init__(
+        self,
+        *,
+        context: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line", "notices", b"notices", "papers", b"papers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___Suggestions: _TypeAlias = Suggestions  # noqa: Y015

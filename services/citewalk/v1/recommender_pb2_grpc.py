@@ -40,6 +40,11 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.RecommendRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.RecommendResponse.FromString,
                 _registered_method=True)
+        self.Cite = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Cite',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
+                _registered_method=True)
 
 
 class RecommenderServiceServicer:
@@ -57,6 +62,14 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Cite(self, request, context):
+        """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
+        INVALID_ARGUMENT if every sentence is empty or has only stop words.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RecommenderServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -64,6 +77,11 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Recommend,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.RecommendRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.RecommendResponse.SerializeToString,
+            ),
+            'Cite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Cite,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -94,6 +112,33 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Recommend',
             citewalk_dot_v1_dot_recommender__pb2.RecommendRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.RecommendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Cite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Cite',
+            citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -40,6 +40,10 @@ class RecommenderServiceStub:
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
     RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
     """
+    Cite: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.CiteRequest, _recommender_pb2.CiteResponse]
+    """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
+    INVALID_ARGUMENT if every sentence is empty or has only stop words.
+    """
 
 @_typing.type_check_only
 class RecommenderServiceAsyncStub(RecommenderServiceStub):
@@ -52,6 +56,10 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
     RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
+    """
+    Cite: _aio.UnaryUnaryMultiCallable[_recommender_pb2.CiteRequest, _recommender_pb2.CiteResponse]  # type: ignore[assignment]
+    """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
+    INVALID_ARGUMENT if every sentence is empty or has only stop words.
     """
 
 class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -68,6 +76,16 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
         INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
         RESOURCE_EXHAUSTED (a full queue), DEADLINE_EXCEEDED or DATA_LOSS (a damaged corpus).
+        """
+
+    @_abc_1.abstractmethod
+    def Cite(
+        self,
+        request: _recommender_pb2.CiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.CiteResponse, _abc.Awaitable[_recommender_pb2.CiteResponse]]:
+        """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
+        INVALID_ARGUMENT if every sentence is empty or has only stop words.
         """
 
 def add_RecommenderServiceServicer_to_server(servicer: RecommenderServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,57 +1,90 @@
 """From batches of records to a published snapshot."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from duckdb import DuckDBPyConnection
 
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import unknown_name
+from citewalk.corpus.build.contexts import CONTEXT_TEXTS, write_contexts
 from citewalk.corpus.build.database import DEFAULT_MEMORY_GB, count, scratch_database, skipped
 from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
-from citewalk.corpus.build.records import PAPER_SCHEMA, Batch, ImportReport, Skipped
+from citewalk.corpus.build.records import Batch, ImportReport, Skipped
+from citewalk.corpus.build.staging import number_contexts, number_papers, stage
+from citewalk.corpus.build.tokens import with_digests, write_tokens
 from citewalk.corpus.build.writer import SnapshotWriter
-from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.manifest import Manifest
-from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, EntityKind
+from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, EntityKind, Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.errors import InvalidInputError
+from citewalk.corpus.text.library import build_indexes
 
 _ENTITY_NAMES: dict[EntityKind, str] = {
     "authors": "SELECT paper, unnest(authors) AS name FROM papers",
     "venues": "SELECT paper, venue AS name FROM papers",
     "keywords": "FROM keywords",
 }
+_MENTIONS = """
+    WITH both_ways AS (
+        SELECT citing, cited, 1 AS mentions FROM contexts
+        UNION ALL SELECT cited, citing, 1 FROM contexts
+        UNION ALL SELECT citing, cited, 0 FROM citations
+        UNION ALL SELECT cited, citing, 0 FROM citations
+    )
+    SELECT citing, cited FROM (
+        SELECT citing, cited, unnest(range(greatest(sum(mentions), 1)::BIGINT))
+        FROM both_ways GROUP BY citing, cited
+    )
+"""
 
 
 def build_snapshot(
     corpus: Corpus,
-    batches: Iterable[Batch],
+    read: Callable[[Snapshot | None], Iterable[Batch]],
     *,
-    keywords: str = "given",
+    append: bool = False,
+    keywords: str | None = None,
     memory_gb: float = DEFAULT_MEMORY_GB,
     progress: Progress = no_progress,
     wait: bool = False,
 ) -> ImportReport:
-    """Build a snapshot and make it current. On any failure the corpus stays as it was."""
-    if keywords not in STRATEGIES:
+    """Build a snapshot and make it current. On any failure the corpus stays as it was.
+
+    `read` gives the records. When appending, it is handed the snapshot to start from.
+    """
+    if keywords and keywords not in STRATEGIES:
         raise unknown_name("keyword strategy", keywords, STRATEGIES)
     with corpus.workspace(wait=wait) as workspace:
+        previous = corpus.open(checksums=True) if append else None
+        keywords = keywords or (previous.manifest.keyword_strategy if previous else "given")
         with scratch_database(workspace, memory_gb) as database:
             writer = SnapshotWriter(database, workspace / "snapshot")
-            left_out = _stage(database, batches, replacing=corpus.exists())
+            left_out = stage(database, read(previous), replacing=corpus.exists())
             progress("Ordering papers by day", None)
-            left_out |= _number_papers(database)
+            left_out |= number_papers(database) | number_contexts(database)
             size = count(database, "numbering")
             _write_papers(writer)
             progress("Linking citations", None)
             left_out |= _link_citations(database)
-            _write_citations(writer, size)
+            _write_citations(writer, size, with_mentions=count(database, "contexts") > 0)
             progress("Choosing keywords", None)
             assign_keywords(database, keywords, progress)
             entity_counts = {}
             for kind, names in _ENTITY_NAMES.items():
                 progress(f"Indexing {kind}", None)
                 entity_counts[kind] = _write_entities(database, writer, kind, names, size)
+            progress("Tokenising", None)
+            write_contexts(writer)
+            texts = [
+                with_digests("title, abstract, body", "FROM papers ORDER BY paper"),
+                CONTEXT_TEXTS,
+            ]
+            tokenised = write_tokens(writer, texts, previous, workspace / "tokens")
+            progress("Indexing text", None)
+            with writer.shelf() as shelf:
+                build_indexes(shelf)
+            progress("Keeping the records", None)
+            writer.json_lines("source.papers", "unique_records", "id")
+            writer.json_lines("source.contexts", "unique_contexts", "ALL")
             manifest = Manifest(keyword_strategy=keywords, files=writer.files)
             report = ImportReport(
                 snapshot=manifest.snapshot_id,
@@ -60,69 +93,14 @@ def build_snapshot(
                 authors=entity_counts["authors"],
                 venues=entity_counts["venues"],
                 keywords=entity_counts["keywords"],
+                contexts=count(database, "contexts"),
+                texts_tokenised=tokenised,
                 undated_papers=count(database, f"numbering WHERE day = {UNDATED}"),
                 skipped=left_out,
             )
         progress("Verifying", None)
         corpus.publish(workspace / "snapshot", manifest)
     return report
-
-
-def _stage(
-    database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool
-) -> dict[str, Skipped]:
-    """Create `records`, in which `record` counts in the order of reading."""
-    broken, unreadable = Skipped(), Skipped()
-    database.register("batch", PAPER_SCHEMA.empty_table())
-    database.execute("CREATE TABLE records AS SELECT 0::BIGINT AS record, '' AS file, * FROM batch")
-    staged = 0
-    for batch in batches:
-        database.register("batch", batch.papers)
-        database.execute(
-            "INSERT INTO records BY NAME "
-            "SELECT $staged + row_number() OVER () AS record, $file AS file, * FROM batch",
-            {"staged": staged, "file": batch.file},
-        )
-        staged += len(batch.papers)
-        broken.add(batch.broken.count, batch.broken.examples)
-        unreadable.add(batch.unreadable.count, batch.unreadable.examples)
-    if not staged:
-        cause = broken.examples[0] if broken.count else "the input is empty"
-        raise InvalidInputError(
-            f"No paper could be read, so nothing was imported ({cause}). The native format has "
-            'one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]}.'
-        )
-    if replacing and broken.count > staged:
-        raise InvalidInputError(
-            f"Most lines are broken ({broken.count:,}, starting with {broken.examples[0]}), so the "
-            "corpus was not replaced. Mend them, or import into a new folder."
-        )
-    return {"broken_lines": broken, "unreadable_fields": unreadable}
-
-
-def _number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:
-    """Create `papers`: the first record of each id, numbered by day and then id."""
-    database.execute(f"""
-        CREATE TABLE numbering AS
-        SELECT (row_number() OVER (ORDER BY day, id) - 1)::UINTEGER AS paper, record, day, id
-        FROM (
-            SELECT record, id, coalesce(
-                coalesce(date, make_date(year, 12, 31)) - DATE '1970-01-01', {UNDATED}
-            )::INTEGER AS day
-            FROM records SEMI JOIN (SELECT min(record) AS record FROM records GROUP BY id)
-            USING (record)
-        );
-        CREATE VIEW papers AS
-        SELECT paper, day, records.* REPLACE (
-            regexp_replace(lower(trim(doi)), '{DOI_PREFIX}', '') AS doi
-        )
-        FROM numbering JOIN records USING (record)
-    """)
-    repeats = """
-        SELECT record, format('{} line {}: {}', file, line, id)
-        FROM records ANTI JOIN numbering USING (record)
-    """
-    return {"duplicate_papers": skipped(database, repeats)}
 
 
 def _write_papers(writer: SnapshotWriter) -> None:
@@ -147,16 +125,17 @@ def _write_papers(writer: SnapshotWriter) -> None:
 
 
 def _link_citations(database: DuckDBPyConnection) -> dict[str, Skipped]:
-    """Create `citations (citing, cited)`."""
+    """Create `citations (citing, cited)`. A context is a citation even if no list has it."""
     database.execute("""
         CREATE TABLE listed AS
-        SELECT citing, numbering.paper AS cited, IF(cited IS NULL, reference, NULL) AS missing
+        SELECT citing, names.paper AS cited, IF(cited IS NULL, reference, NULL) AS missing
         FROM (SELECT paper AS citing, unnest("references") AS reference FROM papers)
-        LEFT JOIN numbering ON numbering.id = reference;
+        LEFT JOIN names ON name = reference;
         CREATE TABLE counted AS
         SELECT citing, cited, count(*)::INTEGER AS times FROM listed WHERE cited != citing
         GROUP BY ALL;
-        CREATE VIEW citations AS SELECT citing, cited FROM counted
+        CREATE TABLE citations AS
+        SELECT citing, cited FROM counted UNION SELECT citing, cited FROM contexts
     """)
     named = "JOIN numbering AS citer ON citer.paper = citing"
     dangling = f"SELECT citing, id || ' cites ' || missing FROM listed {named} WHERE cited IS NULL"
@@ -173,11 +152,13 @@ def _link_citations(database: DuckDBPyConnection) -> dict[str, Skipped]:
     }
 
 
-def _write_citations(writer: SnapshotWriter, size: int) -> None:
+def _write_citations(writer: SnapshotWriter, size: int, *, with_mentions: bool) -> None:
     forward, backward = "FROM citations", "SELECT cited, citing FROM citations"
     writer.matrix("references", size, forward)
     writer.matrix("citers", size, backward)
     writer.matrix("links", size, f"{forward} UNION {backward}")
+    if with_mentions:
+        writer.matrix("mentions", size, _MENTIONS)
 
 
 def _write_entities(

@@ -75,5 +75,7 @@ class ImportReport(Struct, kw_only=True):
     authors: int
     venues: int
     keywords: int
+    contexts: int
+    texts_tokenised: int
     undated_papers: int
     skipped: dict[str, Skipped]

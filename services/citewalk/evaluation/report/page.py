@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from citewalk.evaluation.measures import Estimate, PairedTest
+from citewalk.evaluation.measures import POPULARITY_BANDS, Estimate, PairedTest
 from citewalk.evaluation.setting import Setting
 
 SIGNIFICANCE = 0.05
@@ -49,6 +49,12 @@ def write_page(
     (folder / "report.html").write_text(page, "utf-8")
 
 
+def estimate_cell(estimate: Estimate, strong: bool = False) -> Cell:
+    return Cell(
+        f"{estimate.mean:.3f}", f"±{estimate.margin:.3f}" if estimate.margin else "", strong
+    )
+
+
 def estimate_table(
     caption: str, by_method: Mapping[str, Mapping[str, Estimate]], columns: Mapping[str, str]
 ) -> Table:
@@ -59,12 +65,14 @@ def estimate_table(
         name: max(found[name].mean for found in by_method.values()) for name in columns.values()
     }
 
-    def cell(estimate: Estimate, highest: float) -> Cell:
-        margin = "" if estimate.high is None else f"±{estimate.high - estimate.mean:.3f}"
-        return Cell(f"{estimate.mean:.3f}", margin, estimate.mean == highest and len(by_method) > 1)
-
     rows: list[list[Cell | str]] = [
-        [method, *(cell(found[name], best[name]) for name in columns.values())]
+        [
+            method,
+            *(
+                estimate_cell(found[name], found[name].mean == best[name] and len(by_method) > 1)
+                for name in columns.values()
+            ),
+        ]
         for method, found in by_method.items()
     ]
     rows.append(["queries", *(Cell("", f"{first[name].queries:,}") for name in columns.values())])
@@ -76,7 +84,30 @@ def overall_table(caption: str, by_method: Mapping[str, Mapping[str, Estimate]])
     return estimate_table(caption, by_method, {name: name for name in names})
 
 
-def significance_table(
+def popularity_section(
+    by_method: Mapping[str, Mapping[str, Estimate]], medians: Mapping[str, float | None]
+) -> Section:
+    columns = {band: f"recall@10 citations={band}" for band in POPULARITY_BANDS}
+    rows = [[method, "" if it is None else f"{it:g}"] for method, it in medians.items()]
+    return Section(
+        "Popularity",
+        "Only the citations that the methods could see are counted.",
+        [
+            estimate_table("Recall@10 by the citations of the paper sought.", by_method, columns),
+            Table(
+                "Citations of the top 10: the median query's median.", ["method", "citations"], rows
+            ),
+        ],
+    )
+
+
+def significance_tables(
+    by_method: Mapping[str, Mapping[str, Estimate]], tests: Mapping[str, Sequence[PairedTest]]
+) -> list[Table]:
+    return [_significance_table(name, by_method, pairs) for name, pairs in tests.items() if pairs]
+
+
+def _significance_table(
     measure: str, by_method: Mapping[str, Mapping[str, Estimate]], tests: Sequence[PairedTest]
 ) -> Table:
     ranked = sorted(by_method, key=lambda method: -by_method[method][measure].mean)

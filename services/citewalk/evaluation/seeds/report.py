@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from citewalk.evaluation.measures import POPULARITY_BANDS
 from citewalk.evaluation.report.page import (
     Cell,
     Section,
     Table,
     estimate_table,
     overall_table,
-    significance_table,
+    popularity_section,
+    significance_tables,
     write_page,
 )
 from citewalk.evaluation.seeds import figures
@@ -33,7 +33,7 @@ def write_report(folder: Path, summary: Summary, results: Results) -> None:
         _loose_papers(summary, results),
         _differences(summary, results),
         _relevance(summary),
-        _popularity(summary),
+        popularity_section(summary.intervals, summary.median_citations),
         _time(summary, results),
     ]
     title = "Recommending from seed papers"
@@ -56,11 +56,7 @@ def _corpus(summary: Summary) -> Section:
 
 
 def _recall(summary: Summary) -> Section:
-    tests = [
-        significance_table(measure, summary.intervals, tested)
-        for measure, tested in summary.paired_tests.items()
-        if tested
-    ]
+    tests = significance_tables(summary.intervals, summary.paired_tests)
     return Section(
         "Recall",
         "Each query is a paper, seen as of its day with some of its references hidden and the rest "
@@ -153,28 +149,6 @@ def _relevance(summary: Summary) -> Section:
             figures.relevance(summary),
             *reached,
             *bounds,
-        ],
-    )
-
-
-def _popularity(summary: Summary) -> Section:
-    columns = {band: f"recall@10 citations={band}" for band in POPULARITY_BANDS}
-    medians = [
-        [method, "" if median is None else f"{median:g}"]
-        for method, median in summary.median_citations.items()
-    ]
-    return Section(
-        "Popularity",
-        "Citations are counted as of each query.",
-        [
-            estimate_table(
-                "Recall@10 by the hidden paper's citations.", summary.intervals, columns
-            ),
-            Table(
-                "Citations of the top 10: the median query's median.",
-                ["method", "citations"],
-                medians,
-            ),
         ],
     )
 

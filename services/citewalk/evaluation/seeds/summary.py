@@ -6,7 +6,15 @@ import numpy as np
 from msgspec import Struct
 
 from citewalk.corpus.snapshot import ENTITY_KINDS
-from citewalk.evaluation.measures import Estimate, PairedTest, estimates, paired_tests
+from citewalk.evaluation.measures import (
+    Estimate,
+    PairedTest,
+    estimates,
+    means,
+    paired_tests,
+    time_figures,
+    typical,
+)
 from citewalk.evaluation.seeds.results import Results
 from citewalk.evaluation.seeds.slices import ALL, LOOSE, UNLINKED, Slice
 from citewalk.evaluation.setting import Setting
@@ -59,10 +67,7 @@ def summarise(setting: Setting, results: Results) -> Summary:
     return Summary(
         setting=setting,
         queries=len(results.facts),
-        methods={
-            method: {name: estimate.mean for name, estimate in found.items()}
-            for method, found in intervals.items()
-        },
+        methods=means(intervals),
         intervals=intervals,
         paired_tests={
             measure: paired_tests({method: results.measures[method][measure] for method in methods})
@@ -74,15 +79,10 @@ def summarise(setting: Setting, results: Results) -> Summary:
         rank_correlations={
             slice_key(part): _correlations(results, part) for part in (UNLINKED, ALL)
         },
-        median_citations={method: _median_citations(results, method) for method in methods},
-        seconds={
-            method: {
-                "mean": float(results.seconds(method).mean()),
-                "p50": float(np.median(results.seconds(method))),
-                "p99": float(np.percentile(results.seconds(method), 99)),
-            }
-            for method in methods
+        median_citations={
+            it: typical(row.median_citations for row in results.outcomes[it]) for it in methods
         },
+        seconds={method: time_figures(results.seconds(method)) for method in methods},
     )
 
 
@@ -132,9 +132,3 @@ def _correlations(results: Results, part: Slice) -> list[Correlation]:
         for first, second in combinations(order, 2)
     ]
     return sorted(pairs, key=lambda pair: -pair.spearman)
-
-
-def _median_citations(results: Results, method: str) -> float | None:
-    medians = [row.median_citations for row in results.outcomes[method]]
-    known = [median for median in medians if median is not None]
-    return float(np.median(known)) if known else None

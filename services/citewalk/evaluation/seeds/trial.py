@@ -11,7 +11,7 @@ from citewalk import _native
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import ENTITY_KINDS, Snapshot
 from citewalk.corpus.view import View
-from citewalk.evaluation.measures import LIST_LENGTH
+from citewalk.evaluation.measures import LIST_LENGTH, typical
 from citewalk.evaluation.seeds.queries import Trial
 from citewalk.evaluation.seeds.relevance import at_cutoffs, future_relevance
 from citewalk.evaluation.seeds.slices import ALL, DELTA_GROUPS, RELEVANCE_SLICES
@@ -88,7 +88,9 @@ class TrialRunner:
         seed_ids = view.snapshot.ids.take(self._seeds)
         return Facts(self._label, seed_ids, [HiddenPaper(*row) for row in columns], best)
 
-    def outcome(self, choice: Choice, exact: bool, deadline: _native.Deadline) -> Outcome:
+    def outcome(
+        self, choice: Choice[View, Query], exact: bool, deadline: _native.Deadline
+    ) -> Outcome:
         query = Query(Sparse.ones(self._seeds), exact, LIST_LENGTH + len(self._seeds), deadline)
         # The thread's own time, which other shards on the same cores do not inflate.
         start = time.thread_time()
@@ -109,14 +111,13 @@ class TrialRunner:
             if part != ALL:
                 best, _ = _native.top(scores.where(part.holds(groups)), LIST_LENGTH, self._seeds)
             relevance.append([at_cutoffs(kind.at(best)) for kind in self._relevance])
-        citations = self._view.citers.degrees(top[:10])
         return Outcome(
             method=choice.method.name,
             top=self._view.snapshot.ids.take(top),
             ranks=ranks.tolist(),
             ahead=self._ahead(scores, groups).tolist(),
             relevance=relevance,
-            median_citations=float(np.median(citations)) if len(top) else None,
+            median_citations=typical(self._view.citers.degrees(top[:10]).tolist()),
             seconds=seconds,
         )
 

@@ -21,7 +21,7 @@ from citewalk.evaluation.seeds.trial import Facts, Outcome, TrialRunner
 from citewalk.evaluation.setting import Setting, describe_setting
 from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size, write_lines
 from citewalk.methods.base import Family
-from citewalk.methods.registry import Choice, by_family, choose
+from citewalk.methods.registry import by_family, choose
 
 
 class Shard(Struct, frozen=True):
@@ -53,12 +53,15 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
         trials, notices = choose_trials(snapshot, request)
         shards: list[tuple[Family, Shard]] = []
         for family, members in by_family(choices).items():
-            params = {name: value for choice in members for name, value in choice.given.items()}
-            empty = Shard(_names(members), params, request.exact, not shards, [])
+            empty = Shard(members.names, members.params, request.exact, not shards, [])
             size = request.shard_size or timed_size(trials, partial(self._try, snapshot, empty))
             shards += [(family, replace(empty, trials=part)) for part in chunks(trials, size)]
         setting = describe_setting(
-            snapshot, _protocol(request), _names(choices), request.params, notices
+            snapshot,
+            _protocol(request),
+            [it.method.name for it in choices],
+            request.params,
+            notices,
         )
         return Plan(setting, shards)
 
@@ -92,10 +95,6 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
             exports.write_estimates(folder, summary.intervals)
             _write_rows(folder, gathered)
             write_report(folder, summary, gathered)
-
-
-def _names(choices: list[Choice]) -> list[str]:
-    return [choice.method.name for choice in choices]
 
 
 def _protocol(request: EvaluationRequest) -> str:

@@ -9,6 +9,7 @@ from citewalk import _native
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
+from citewalk.errors import InvalidInputError
 from citewalk.methods.base import Params, Query
 
 
@@ -16,6 +17,9 @@ class WalkParams(Params, frozen=True, kw_only=True):
     tolerance: Annotated[
         float, Meta(ge=1e-4, le=10, description="Forward push's error, relative to the last score.")
     ] = 0.1
+    mentions: Annotated[
+        int, Meta(ge=0, le=1, description="1 weights a link by its number of citation contexts.")
+    ] = 0
 
 
 def walk(
@@ -31,7 +35,12 @@ def walk(
 
     A local walk sees only the seeds and their neighbours, and takes its degrees among those.
     """
-    links, restart = view.links, query.restart
+    if params.mentions and not len(view.snapshot.text.texts.cited):
+        raise InvalidInputError(
+            "mentions needs a corpus with contexts. Import one with --contexts."
+        )
+    links = view.restrict(view.snapshot.mentions) if params.mentions else view.links
+    restart = query.restart
     if local:
         members = links.neighbourhood(restart.numbers)
         links = links.induced(members, query.deadline)

@@ -1,0 +1,129 @@
+"""`bm25` against bm25s and `naive-bayes` against MultinomialNB, a query at a time on one core.
+
+python -m benchmarks.context_speed CORPUS
+
+Each pair has the same documents and queries. Every side starts from the query's tokens, and ends
+with its top 10.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import bm25s
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.naive_bayes import MultinomialNB
+
+from citewalk import _native
+from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.store import Corpus
+from citewalk.corpus.text.library import library_of
+from citewalk.corpus.text.texts import SENTENCE, WINDOW, PaperText, Parts
+from citewalk.evaluation.contexts.bands import FoldName, fold_of
+from citewalk.evaluation.contexts.passages import passages
+from citewalk.methods.context import bm25, naive_bayes
+from citewalk.methods.context.passage import Passage, weighted_terms
+
+K = 10
+Ranker = Callable[[Passage], Sequence[int] | Numbers]
+
+
+def compare(name: str, ours: Ranker, peer: Ranker, queries: list[Passage]) -> None:
+    times: tuple[list[float], list[float]] = ([], [])
+    shared = []
+    for query in queries:
+        found = []
+        for ranker, taken in zip((ours, peer), times, strict=True):
+            start = time.perf_counter()
+            found.append(ranker(query))
+            taken.append(1000 * (time.perf_counter() - start))
+        shared.append(len(set(found[0]) & set(found[1])) / K)
+    mine, theirs = map(median, times)
+    print(f"| {name} | {mine:.2f} | {theirs:.2f} | {theirs / mine:.1f} | {np.mean(shared):.3f} |")
+
+
+def search(snapshot: Snapshot) -> tuple[Ranker, Ranker]:
+    library = library_of(snapshot)
+    texts, index = library.texts, library.index
+    parts = Parts.merged(
+        index.content_parts(index.papers()),
+        Parts.of(texts.cited, texts.of_contexts(index.contexts(), SENTENCE)),
+    )
+    papers, terms, counts = texts.bags().entries(parts)
+    cuts = np.searchsorted(papers.repeat(counts.astype(int)), np.arange(1, snapshot.size))
+    documents = [it.tolist() for it in np.split(terms.repeat(counts.astype(int)), cuts)]
+    peer = bm25s.BM25(k1=2, b=0.5)
+    vocabulary = {str(term): term for term in range(texts.term_count)}
+    peer.index((documents, vocabulary), show_progress=False)
+    # bm25s has no weights on query terms, so both sides take the sentence alone.
+    params = bm25.Bm25Params(near_weight=0, window_weight=0)
+
+    def theirs(query: Passage) -> Any:
+        scores = peer.get_scores_from_ids(
+            weighted_terms(texts, (query.sentence, 1)).numbers.tolist()
+        )
+        return np.argpartition(-scores, K)[:K]
+
+    return lambda query: _native.top(bm25.score(library, query, params), K, numbers([]))[0], theirs
+
+
+def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
+    fold, params, texts = fold_of(snapshot, name), naive_bayes.BayesParams(), snapshot.text.texts
+    counts, training = fold.counts, fold.training
+    words = np.flatnonzero(counts.lexicon.keeps(params.rules))
+
+    def fitted(sources: list[Numbers]) -> Any:
+        rows, columns, times = counts.lexicon.bags.entries(
+            Parts.of(numbers(range(len(training))), sources)
+        )
+        examples = csr_array((times, (rows, columns)), (len(training), texts.word_count))[:, words]
+        return MultinomialNB().fit(examples, texts.cited[training])
+
+    whole = fitted(texts.of_papers(texts.citing[training], PaperText))
+    local = fitted(texts.of_contexts(training, WINDOW))
+
+    def row(found: Any) -> Any:
+        columns = np.searchsorted(words, found.numbers)
+        return csr_array((found.values, columns, [0, len(columns)]), (1, len(words)))
+
+    def theirs(query: Passage) -> Any:
+        top = naive_bayes.top_words(counts, query.manuscript.tokens, params)
+        admitted = whole.feature_count_[:, np.searchsorted(words, top.numbers)].any(axis=1)
+        whole.predict_joint_log_proba(row(top))
+        joint = local.predict_joint_log_proba(
+            row(naive_bayes.features(counts, query.window, params.rules))
+        )
+        return local.classes_[np.argpartition(np.where(admitted, -joint[0], np.inf), K)[:K]]
+
+    def ours(query: Passage) -> Numbers:
+        classes = naive_bayes.candidates(counts, query.manuscript.tokens, params)
+        return _native.top(naive_bayes.local_stage(counts, query, classes, params), K, numbers([]))[
+            0
+        ]
+
+    return ours, theirs
+
+
+def main(corpus: str) -> None:
+    snapshot, name = Corpus(Path(corpus)).open(), FoldName("most cited", 0, False, 0)
+    test = fold_of(snapshot, name).test
+    asked = passages(
+        snapshot.text.texts, test[:: len(test) // 100 + 1].tolist(), _native.Deadline()
+    )
+    queries = [passage for _, passage in asked]
+    print(
+        "| method and peer | ours, ms | peer, ms | peer / ours | top 10 shared |\n"
+        + "|---" * 5
+        + "|"
+    )
+    compare("`bm25`, bm25s", *search(snapshot), queries)
+    compare("`naive-bayes`, MultinomialNB", *bayes(snapshot, name), queries)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

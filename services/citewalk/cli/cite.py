@@ -1,0 +1,96 @@
+"""`citewalk cite`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Suggestions
+from citewalk.cli.options import (
+    CorpusOption,
+    ExcludeOption,
+    Format,
+    FormatOption,
+    MaxYearOption,
+    MinYearOption,
+    ParamOption,
+    ServerOption,
+    TimeoutOption,
+    chosen_recommender,
+    named_numbers,
+)
+from citewalk.cli.output import notice, plain, print_json, print_table
+from citewalk.cli.recommend import paper_lines
+
+_OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".bib", ".rst")
+_QUOTE_CHARACTERS = 240
+
+
+def cite(
+    text: Annotated[
+        str, Argument(metavar="TEXT_OR_DRAFT", help="A claim, or a .tex, .md or .txt file.")
+    ],
+    method: Annotated[str, Option(metavar="NAME")] = DEFAULT_CONTEXT_METHOD,
+    k: Annotated[int, Option("-k", metavar="N", help="Papers for each place.")] = DEFAULT_CITE_K,
+    title: Annotated[str | None, Option(help="Of your paper. Default: the draft's.")] = None,
+    abstract: Annotated[str | None, Option(help="Of your paper. Default: the draft's.")] = None,
+    min_year: MinYearOption = None,
+    max_year: MaxYearOption = None,
+    exclude: ExcludeOption = None,
+    param: ParamOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    timeout: TimeoutOption = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Suggest citations for a sentence, or for every placeholder in a draft."""
+    with chosen_recommender(corpus, server) as recommender:
+        answer = recommender.cite(
+            Path(text) if _names_a_file(text) else text,
+            method,
+            k,
+            title=title,
+            abstract=abstract,
+            params=named_numbers("--param", param),
+            min_year=min_year,
+            max_year=max_year,
+            exclude=exclude or [],
+            timeout=timeout,
+        )
+    for message in answer.notices:
+        notice(message)
+    for place in answer.placeholders:
+        for message in place.notices:
+            notice(f"Line {place.line}: {message}" if place.line else message)
+    if output is Format.JSON:
+        print_json(answer)
+    else:
+        for place in answer.placeholders:
+            _print_suggestions(place)
+
+
+def _names_a_file(text: str) -> bool:
+    """A mistyped file name should be an error, not a sentence of one word."""
+    from citewalk.bibliography.drafts import DRAFT_SUFFIXES
+
+    has_suffix = text.lower().endswith(DRAFT_SUFFIXES + _OTHER_DOCUMENTS)
+    # Unlike Path, os.path does not raise on text that is too long for a name.
+    return has_suffix and (os.path.exists(text) or " " not in text)  # noqa: PTH110
+
+
+def _print_suggestions(place: Suggestions) -> None:
+    if not place.papers:
+        return
+    print(plain(f"Line {place.line}: {place.context}" if place.line else place.context), end="\n\n")
+    rows = []
+    for rank, paper in enumerate(place.papers, 1):
+        lines = paper_lines(paper)
+        if paper.matched_words:
+            lines.append(f"Matches: {', '.join(paper.matched_words)}")
+        for use in paper.cited_as[:1]:
+            cut = "…" if len(use.sentence) > _QUOTE_CHARACTERS else ""
+            lines.append(f"Cited as: {use.sentence[:_QUOTE_CHARACTERS]}{cut}")
+        rows.append((str(rank), lines, str(paper.year or ""), f"{paper.score:.4g}"))
+    print_table({"#": "number", "Paper": "text", "Year": "number", "Score": "number"}, rows)
+    print()

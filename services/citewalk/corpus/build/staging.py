@@ -1,0 +1,104 @@
+"""Takes in the records, and leaves `papers` and `contexts` numbered and without repeats."""
+
+from collections.abc import Iterable
+
+from duckdb import DuckDBPyConnection
+
+from citewalk.corpus.build.database import count, skipped
+from citewalk.corpus.build.merging import merge_cited_works
+from citewalk.corpus.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch, Skipped
+from citewalk.corpus.lookup import DOI_PREFIX
+from citewalk.corpus.snapshot import UNDATED
+from citewalk.errors import InvalidInputError
+
+_CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
+
+
+def stage(
+    database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool
+) -> dict[str, Skipped]:
+    """Create `records` and `context_records`, in which `record` counts in the order of reading."""
+    broken, unreadable, staged = Skipped(), Skipped(), 0
+    for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
+        database.register("rows", schema.empty_table())
+        database.execute(f"""
+            CREATE TABLE {table} AS SELECT 0::BIGINT AS record, 0 AS batch, '' AS file, * FROM rows
+        """)
+    for number, batch in enumerate(batches):
+        for table, rows in (("records", batch.papers), ("context_records", batch.contexts)):
+            if len(rows):
+                database.register("rows", rows)
+                file = "" if "file" in rows.column_names else ", $file AS file"
+                database.execute(
+                    f"INSERT INTO {table} BY NAME "
+                    f"SELECT {staged} + row_number() OVER () AS record, "
+                    f"{number} AS batch, * {file} FROM rows",
+                    {"file": batch.file} if file else {},
+                )
+                staged += len(rows)
+        broken.add(batch.broken.count, batch.broken.examples)
+        unreadable.add(batch.unreadable.count, batch.unreadable.examples)
+    if not count(database, "records"):
+        raise InvalidInputError("There is no paper to import: the input is empty.")
+    if replacing and broken.count > staged:
+        raise InvalidInputError(
+            f"Most lines are broken ({broken.count:,}, starting with {broken.examples[0]}), so the "
+            "corpus was not replaced. Mend them, or import into a new folder."
+        )
+    return {"broken_lines": broken, "unreadable_fields": unreadable}
+
+
+def number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:
+    """Create `unique_records`, the first of each id, and `papers`, numbered by day and then id."""
+    database.execute(f"""
+        CREATE TABLE repeats AS
+        SELECT record, batch, file, line, id, cited_only FROM records
+        ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record);
+        CREATE VIEW unique_records AS
+        SELECT * EXCLUDE (record, batch, file, line) REPLACE (
+            nullif(regexp_replace(lower(trim(doi)), '{DOI_PREFIX}', ''), '') AS doi
+        )
+        FROM records ANTI JOIN repeats USING (record)
+    """)
+    merge_cited_works(database)
+    database.execute(f"""
+        CREATE TABLE numbering AS
+        SELECT (row_number() OVER (ORDER BY day, id) - 1)::UINTEGER AS paper, day, id
+        FROM (
+            SELECT id, coalesce(
+                coalesce(date, make_date(year, 12, 31)) - DATE '1970-01-01', {UNDATED}
+            )::INTEGER AS day
+            FROM works
+        );
+        CREATE VIEW papers AS FROM numbering JOIN works USING (id);
+        CREATE VIEW names AS
+        SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
+        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id)
+    """)
+    repeats = """
+        SELECT record, format('{} line {}: {}', file, line, id) FROM repeats
+        WHERE cited_only IS NOT TRUE
+    """
+    return {"duplicate_papers": skipped(database, repeats)}
+
+
+def number_contexts(database: DuckDBPyConnection) -> dict[str, Skipped]:
+    """Create `unique_contexts`, and `contexts`: those between two papers of the corpus."""
+    # A second copy of an article may number its references otherwise, so its contexts go with it.
+    database.execute(f"""
+        CREATE TABLE unique_contexts AS
+        SELECT DISTINCT {_CONTEXT_COLUMNS} FROM context_records AS own
+        ANTI JOIN repeats
+        ON (own.batch, own.file, own.line, own.citing)
+            = (repeats.batch, repeats.file, repeats.line, repeats.id);
+        CREATE TABLE contexts AS
+        SELECT DISTINCT own.* REPLACE (source.paper AS citing, target.paper AS cited)
+        FROM unique_contexts AS own
+        JOIN names AS source ON source.name = citing JOIN names AS target ON target.name = cited
+        WHERE source.paper != target.paper
+    """)
+    dangling = """
+        SELECT citing || ' cites ' || cited FROM unique_contexts
+        WHERE citing NOT IN (SELECT name FROM names) OR cited NOT IN (SELECT name FROM names)
+    """
+    return {"dangling_contexts": skipped(database, dangling)}

@@ -1,0 +1,1 @@
+"""A snapshot's text: the tokens as they came, and the inverted indexes derived from them."""

@@ -1,0 +1,126 @@
+"""The inverted indexes over papers and the sentences that cite them."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citewalk._native import Bags
+from citewalk.corpus.arrays import Floats, Mask, Numbers
+from citewalk.corpus.manifest import Dtype
+from citewalk.corpus.shelf import Shelf
+from citewalk.corpus.text.inverted import Inverted
+from citewalk.corpus.text.texts import SENTENCE, PaperText, Parts, Texts
+
+TITLE_WEIGHT = 2
+
+
+class TextIndex:
+    """Each index is read from the shelf, or else built there when it is first wanted.
+
+    A snapshot's shelf has them all. An evaluation starts an empty one for the papers and contexts
+    that it allows, so that nothing else can reach a count.
+    """
+
+    def __init__(
+        self, texts: Texts, shelf: Shelf, papers: Mask | None = None, contexts: Mask | None = None
+    ) -> None:
+        self.texts, self.shelf = texts, shelf
+        self._papers, self._contexts = papers, contexts
+        self._building = threading.RLock()
+
+    def papers(self) -> Numbers:
+        return _allowed(self._papers, self.texts.papers)
+
+    def contexts(self) -> Numbers:
+        return _allowed(self._contexts, len(self.texts.cited))
+
+    def contexts_citing(self, paper: int) -> Numbers:
+        contexts = self.texts.contexts_citing(paper)
+        return contexts if self._contexts is None else contexts[self._contexts[contexts]]
+
+    def inverted(self, name: str, source: Callable[[], tuple[Bags, Parts]]) -> Inverted:
+        with self._building:
+            if f"{name}.summary" in self.shelf:
+                return Inverted(self.shelf, name)
+            return Inverted.build(self.shelf, name, *source(), self.texts.papers)
+
+    def derived(self, name: str, dtype: Dtype, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        with self._building:
+            if name not in self.shelf:
+                self.shelf.put(name, dtype, compute())
+            return self.shelf.array(name)
+
+    def content_parts(self, papers: Numbers, documents: Numbers | None = None) -> Parts:
+        texts = [PaperText.TITLE] * TITLE_WEIGHT + [PaperText.ABSTRACT]
+        return Parts.of(
+            papers if documents is None else documents, self.texts.of_papers(papers, texts)
+        )
+
+    def _sentence_parts(self, weights: Floats | float = 1) -> Parts:
+        contexts = self.contexts()
+        sentences = self.texts.of_contexts(contexts, SENTENCE)
+        return Parts.of(self.texts.cited[contexts], sentences, weights)
+
+    @cached_property
+    def content(self) -> Inverted:
+        """Each paper's own title and abstract."""
+        return self.inverted(
+            "content", lambda: (self.texts.bags(), self.content_parts(self.papers()))
+        )
+
+    @cached_property
+    def search(self) -> Inverted:
+        """Each paper's title and abstract, and the sentences that cite it."""
+        if not len(self.texts.cited):
+            return self.content
+
+        def source() -> tuple[Bags, Parts]:
+            parts = Parts.merged(self.content_parts(self.papers()), self._sentence_parts())
+            return self.texts.bags(), parts
+
+        return self.inverted("search", source)
+
+    @cached_property
+    def _by_sentence(self) -> Inverted:
+        """Needed only to build the centroids, and so not kept on the shelf."""
+        contexts = self.contexts()
+        parts = Parts.of(contexts, self.texts.of_contexts(contexts, SENTENCE))
+        return Inverted.build(Shelf({}), "", self.texts.bags(), parts, len(self.texts.cited))
+
+    @cached_property
+    def sentence_idf(self) -> NDArray[np.float64]:
+        """Zero for a term that no sentence has."""
+
+        def compute() -> Floats:
+            return self._by_sentence.idf() * (self._by_sentence.frequencies() > 0)
+
+        return self.derived("centroids.idf", "<f8", compute)
+
+    @cached_property
+    def centroids(self) -> Inverted:
+        """The sum of the unit tf-idf vectors of the sentences that cite a paper, before IDF."""
+
+        def source() -> tuple[Bags, Parts]:
+            squares = self._by_sentence.postings.totals(self.sentence_idf, 2)[self.contexts()]
+            return self.texts.bags(), self._sentence_parts(1 / np.sqrt(squares.clip(min=1e-12)))
+
+        return self.inverted("centroids", source)
+
+    @cached_property
+    def centroid_norms(self) -> NDArray[np.float32]:
+        def compute() -> Floats:
+            return np.sqrt(self.centroids.postings.totals(self.sentence_idf, 2))
+
+        return self.derived("centroids.norms", "<f4", compute)
+
+
+def _allowed(mask: Mask | None, count: int) -> Numbers:
+    return (
+        np.arange(count, dtype=np.uint32)
+        if mask is None
+        else np.flatnonzero(mask).astype(np.uint32)
+    )

@@ -1,0 +1,57 @@
+"""One inverted index on a shelf."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citewalk._native import Bags, Postings
+from citewalk.corpus.arrays import Floats, Numbers, Sparse
+from citewalk.corpus.shelf import Shelf
+from citewalk.corpus.text.texts import Parts
+
+
+class Inverted:
+    def __init__(self, shelf: Shelf, name: str, end: int | None = None) -> None:
+        """With `end`, only the documents below it are found. IDF stays that of them all."""
+        self._offsets, documents, counts, self.lengths, (self.size, self.mean_length) = (
+            shelf.array(f"{name}.{part}")
+            for part in ("offsets", "documents", "counts", "lengths", "summary")
+        )
+        self.postings = Postings(
+            self._offsets, documents, counts, len(self.lengths) if end is None else end
+        )
+
+    @classmethod
+    def build(cls, shelf: Shelf, name: str, bags: Bags, parts: Parts, documents: int) -> "Inverted":
+        offsets = bags.posting_offsets(parts)
+        shelf.put(f"{name}.offsets", "<u8", offsets)
+        arrays = (
+            shelf.allocate(f"{name}.documents", "<u4", int(offsets[-1])),
+            shelf.allocate(f"{name}.counts", "<f4", int(offsets[-1])),
+        )
+        bags.invert(parts, offsets, *arrays)
+        lengths = Postings(offsets, *arrays, documents).totals(np.ones(len(offsets) - 1), 1)
+        size = np.count_nonzero(lengths)
+        mean_length = lengths.sum() / size if size else 1.0
+        shelf.put(f"{name}.lengths", "<f4", lengths / mean_length)
+        shelf.put(f"{name}.summary", "<f8", np.array([size, mean_length]))
+        return cls(shelf, name)
+
+    def frequencies(self, terms: Numbers | None = None) -> NDArray[np.uint64]:
+        """How many documents have each term, or every term."""
+        if terms is None:
+            return np.diff(self._offsets)
+        counts: NDArray[np.uint64] = self._offsets[terms + 1] - self._offsets[terms]
+        return counts
+
+    def idf(self, terms: Numbers | None = None) -> Floats:
+        """Lucene's, which is never negative."""
+        weights: Floats = np.log((self.size + 1) / (self.frequencies(terms) + 0.5))
+        return weights
+
+    def bm25(self, terms: Sparse, k1: float, b: float) -> Sparse:
+        weighted = terms.scaled(self.idf(terms.numbers))
+        return Sparse(*self.postings.bm25(weighted, self.lengths, k1, b))
+
+    def counts(self, terms: Numbers, documents: Numbers) -> NDArray[np.float32]:
+        """By term and document."""
+        return self.postings.counts_of(terms, documents).reshape(len(terms), len(documents))

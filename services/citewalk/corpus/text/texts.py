@@ -1,0 +1,105 @@
+"""Every text as token numbers: three for each paper, then four for each citation context."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citewalk._native import Bags, Matrix, Strings
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.shelf import Shelf
+
+
+class PaperText(IntEnum):
+    TITLE = 0
+    ABSTRACT = 1
+    BODY = 2
+
+
+class ContextText(IntEnum):
+    """A context is cut at its sentence's ends and at its marker. Every marker is masked."""
+
+    EARLIER = 0
+    BEFORE_MARKER = 1
+    AFTER_MARKER = 2
+    LATER = 3
+
+
+SENTENCE = (ContextText.BEFORE_MARKER, ContextText.AFTER_MARKER)
+WINDOW = tuple(ContextText)
+
+
+class Parts(NamedTuple):
+    """Which texts make up which documents, in rising order of document."""
+
+    documents: Numbers
+    texts: Numbers
+    weights: NDArray[np.float32]
+
+    @classmethod
+    def of(
+        cls, documents: Numbers, texts: Sequence[Numbers], weights: NDArray[np.floating] | float = 1
+    ) -> "Parts":
+        """Each document takes one text from each of the arrays."""
+        each = np.broadcast_to(np.asarray(weights, np.float32), len(documents))
+        return cls(
+            documents.repeat(len(texts)), np.stack(texts, 1).ravel(), each.repeat(len(texts))
+        )
+
+    @classmethod
+    def merged(cls, *several: "Parts") -> "Parts":
+        columns = [np.concatenate(column) for column in zip(*several, strict=True)]
+        order = np.argsort(columns[0], kind="stable")
+        return cls(*(column[order] for column in columns))
+
+
+class Texts:
+    """Contexts are numbered by the cited paper, then the citing one. Words and terms are sorted."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self.papers = len(shelf.array("days"))
+        self.citing: Numbers = shelf.array("contexts.citing")
+        self.cited: Numbers = shelf.array("contexts.cited")
+        self.markers: Numbers = shelf.array("contexts.markers")
+        """Contexts of one marker, such as [3, 7], have one number."""
+        self.sentences = shelf.strings("contexts.sentences")
+        self.offsets: NDArray[np.uint64] = shelf.array("texts.offsets")
+        self.tokens: Numbers = shelf.array("texts.tokens")
+        self.words, self.word_count = shelf.strings("words"), shelf.count("words")
+        self.word_lengths: NDArray[np.uint8] = shelf.array("words.plain_lengths")
+        """In characters, or zero for a word with digits."""
+        self.terms, self.term_count = shelf.strings("terms"), shelf.count("terms")
+        self.terms_of = shelf.matrix("words.terms", self.term_count)
+
+    def bags(self, terms_of: Matrix | None = None, tail: int | None = None) -> Bags:
+        return Bags(self.offsets, self.tokens, terms_of or self.terms_of, tail)
+
+    def of_papers(self, papers: Numbers, which: Iterable[PaperText]) -> list[Numbers]:
+        return [papers * np.uint32(len(PaperText)) + np.uint32(text) for text in which]
+
+    def of_contexts(self, contexts: Numbers, which: Iterable[ContextText]) -> list[Numbers]:
+        first = np.uint32(self.papers * len(PaperText)) + contexts * np.uint32(len(ContextText))
+        return [first + np.uint32(text) for text in which]
+
+    def read(self, texts: Iterable[Numbers]) -> list[list[str]]:
+        """The tokens of each text."""
+        numbered = np.concatenate(list(texts))
+        bounds = zip(
+            self.offsets[numbered].tolist(), self.offsets[numbered + 1].tolist(), strict=True
+        )
+        return [self.words.take(self.tokens[start:end]) for start, end in bounds]
+
+    def contexts_citing(self, paper: int) -> Numbers:
+        start, end = np.searchsorted(self.cited, numbers([paper, paper + 1]))
+        return np.arange(start, end, dtype=np.uint32)
+
+
+def counted(names: Strings, texts: Iterable[str] | Mapping[str, float]) -> Sparse:
+    """The counts of those of the texts that a sorted column has, in its order."""
+    counts = Counter(texts)
+    found = zip(names.find(None, list(counts)), counts.values(), strict=True)
+    known = sorted((number, count) for number, count in found if number is not None)
+    return Sparse(numbers(it[0] for it in known), np.array([it[1] for it in known], float))

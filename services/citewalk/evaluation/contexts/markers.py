@@ -1,0 +1,54 @@
+"""The open-corpus queries: the test papers' markers that still have an answer."""
+
+import random
+
+import numpy as np
+from msgspec import Struct
+
+from citewalk.api.evaluate import ContextEvaluationRequest
+from citewalk.api.validation import some_of
+from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.text.library import Library
+from citewalk.errors import NotFoundError
+
+TEST_SHARE = 5
+"""By default, one citing paper in this many is a test paper."""
+
+
+class Marker(Struct, frozen=True, array_like=True):
+    number: int
+    context: int
+    answers: list[int]
+
+
+def choose_test_papers(snapshot: Snapshot, request: ContextEvaluationRequest) -> Numbers:
+    if request.test_papers:
+        found = dict(
+            zip(request.test_papers, find_papers(snapshot, request.test_papers), strict=True)
+        )
+        if absent := [name for name, paper in found.items() if paper is None]:
+            raise NotFoundError(f"These test papers are not in the corpus: {some_of(absent)}.")
+        return numbers(sorted({paper for paper in found.values() if paper is not None}))
+    citing = np.unique(snapshot.text.texts.citing).tolist()
+    return numbers(
+        sorted(random.Random(request.seed).sample(citing, -(-len(citing) // TEST_SHARE)))
+    )
+
+
+def markers_of(library: Library, papers: Numbers) -> list[Marker]:
+    """Every marker of these withheld papers, by paper, with those of its answers that remain."""
+    texts, markers = library.texts, dict[int, Marker]()
+    for context in np.flatnonzero(np.isin(texts.citing, papers)).tolist():
+        number, cited = int(texts.markers[context]), int(texts.cited[context])
+        marker = markers.setdefault(number, Marker(number, context, []))
+        if library.is_candidate(cited) and cited not in marker.answers:
+            marker.answers.append(cited)
+    return [markers[number] for number in sorted(markers)]
+
+
+def sampled(markers: list[Marker], wanted: int | None, seed: int) -> list[Marker]:
+    if wanted is None or wanted >= len(markers):
+        return markers
+    return [markers[at] for at in sorted(random.Random(seed).sample(range(len(markers)), wanted))]

@@ -1,0 +1,192 @@
+"""The open-corpus experiment: withhold some papers, and find what their markers cite."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from citewalk import _native, limits
+from citewalk.api.evaluate import ContextEvaluationRequest
+from citewalk.api.jobs import ROWS_FILE
+from citewalk.api.validation import check_range
+from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.text.library import Library, library_of
+from citewalk.errors import NotFoundError
+from citewalk.evaluation import exports
+from citewalk.evaluation.contexts.markers import Marker, choose_test_papers, markers_of, sampled
+from citewalk.evaluation.contexts.passages import passages
+from citewalk.evaluation.measures import (
+    LIST_LENGTH,
+    Answers,
+    Estimate,
+    PairedTest,
+    estimates,
+    means,
+    paired_tests,
+    time_figures,
+    typical,
+)
+from citewalk.evaluation.setting import Setting, describe_setting
+from citewalk.evaluation.workload import Plan, Workload, chunks, write_lines
+from citewalk.methods.base import Family
+from citewalk.methods.registry import by_family, choose_for_context
+
+MARKERS_IN_A_SHARD = {"context": 500, "fusion": 100}
+"""Fixed, since a trial run would be timing the building of the indexes."""
+
+
+class Header(Struct, frozen=True):
+    setting: Setting
+    answerable: float
+
+
+class Shard(Struct, frozen=True):
+    methods: list[str]
+    params: dict[str, float]
+    test_papers: list[int]
+    markers: list[Marker]
+
+
+class Row(Struct, frozen=True):
+    query: str
+    method: str
+    answers: list[str]
+    citations: list[int]
+    ranks: list[int | None]
+    top: list[str]
+    median_citations: float | None
+    seconds: float
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    setting: Setting
+    queries: int
+    headline: tuple[str, ...] = ("recall@1", "recall@10", "recall@50", "mrr")
+    answerable: float
+    """The share of the test papers' markers that have an answer left."""
+    methods: dict[str, dict[str, float]]
+    intervals: dict[str, dict[str, Estimate]]
+    paired_tests: dict[str, list[PairedTest]]
+    median_citations: dict[str, float | None]
+    seconds: dict[str, dict[str, float]]
+
+
+class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
+    header_type = Header
+    shard_type = Shard
+    result_type = list[Row]
+
+    def check(self, request: ContextEvaluationRequest) -> Family:
+        return choose_for_context(request.methods, request.params)[0].method.family
+
+    def plan(self, snapshot: Snapshot, request: ContextEvaluationRequest) -> Plan[Header, Shard]:
+        choices = choose_for_context(request.methods, request.params)
+        library_of(snapshot).check_has_contexts("evaluate-contexts")
+        papers = choose_test_papers(snapshot, request)
+        markers = markers_of(Library(snapshot, papers), papers)
+        answerable = [marker for marker in markers if marker.answers]
+        if not answerable:
+            raise NotFoundError(
+                "No marker of the test papers cites a paper that is known without them. "
+                "Name other test papers, or import more papers."
+            )
+        asked = sampled(answerable, request.sample, request.seed)
+        check_range(
+            "Markers times methods (lower --sample)", len(asked) * len(choices), 1, limits.JOB_ROWS
+        )
+
+        shards: list[tuple[Family, Shard]] = []
+        for family, members in by_family(choices).items():
+            empty = Shard(members.names, members.params, papers.tolist(), [])
+            size = request.shard_size or MARKERS_IN_A_SHARD[family]
+            shards += [(family, replace(empty, markers=part)) for part in chunks(asked, size)]
+        share = len(answerable) / len(markers)
+        protocol = (
+            f"The contexts and references of {len(papers):,} test papers are withheld, with every "
+            f"paper known only through them. {share:.0%} of their {len(markers):,} markers have "
+            "an answer left, and each query is one of those."
+        )
+        names = [choice.method.name for choice in choices]
+        return Plan(
+            Header(describe_setting(snapshot, protocol, names, request.params, []), share), shards
+        )
+
+    def run(self, snapshot: Snapshot, shard: Shard, deadline: _native.Deadline) -> list[Row]:
+        library, rows = library_of(snapshot, tuple(shard.test_papers)), []
+        choices = choose_for_context(shard.methods, shard.params)
+        queries = passages(library.texts, (marker.context for marker in shard.markers), deadline)
+        for marker, (citing, passage) in zip(shard.markers, queries, strict=True):
+            own, answers = numbers([citing]), numbers(marker.answers)
+            for choice in choices:
+                start = time.thread_time()
+                scores = choice.score(library, passage)
+                top, _ = _native.top(scores, LIST_LENGTH, own)
+                seconds = time.thread_time() - start
+                rows.append(
+                    Row(
+                        query=f"{snapshot.ids.take(own)[0]}#{marker.number}",
+                        method=choice.method.name,
+                        answers=snapshot.ids.take(answers),
+                        citations=library.citations[answers].tolist(),
+                        ranks=_ranks(scores, citing, marker.answers),
+                        top=snapshot.ids.take(top),
+                        median_citations=typical(library.citations[top[:10]].tolist()),
+                        seconds=seconds,
+                    )
+                )
+        return rows
+
+    def finish(
+        self, header: Header, results: Iterable[list[Row]], folder: Path, *, brief: bool
+    ) -> None:
+        rows: dict[str, list[Row]] = {method: [] for method in header.setting.methods}
+        for result in results:
+            for row in result:
+                rows[row.method].append(row)
+        queries = rows[header.setting.methods[0]]
+        citations = np.concatenate([row.citations for row in queries])
+        answers = {method: _answers(own) for method, own in rows.items()}
+        measures = {
+            method: found.standard_measures() | found.recall_by_popularity(citations)
+            for method, found in answers.items()
+        }
+        intervals = {method: estimates(found) for method, found in measures.items()}
+        recall = {method: found["recall@10"] for method, found in measures.items()}
+        summary = Summary(
+            setting=header.setting,
+            queries=len(queries),
+            answerable=header.answerable,
+            methods=means(intervals),
+            intervals=intervals,
+            paired_tests={"recall@10": paired_tests(recall)},
+            median_citations={it: typical(row.median_citations for row in rows[it]) for it in rows},
+            seconds={it: time_figures([row.seconds for row in rows[it]]) for it in rows},
+        )
+        exports.write_summary(folder, summary)
+        if not brief:
+            from citewalk.evaluation.contexts.reports import write_open_corpus_report
+
+            labels = [row.query for row in queries]
+            write_lines(folder / ROWS_FILE, (row for own in rows.values() for row in own))
+            exports.write_estimates(folder, intervals)
+            exports.write_query_measures(folder, labels, measures)
+            runs = {method: [row.top for row in own] for method, own in rows.items()}
+            exports.write_trec(folder, labels, [row.answers for row in queries], runs)
+            write_open_corpus_report(folder, summary, answers)
+
+
+def _ranks(scores: Sparse, citing: int, answers: list[int]) -> list[int | None]:
+    is_own = (scores.numbers == citing).astype(np.uint8)
+    ahead = _native.count_ahead(scores, is_own, 1, numbers(answers))
+    return [count + 1 or None for count in ahead.tolist()]
+
+
+def _answers(rows: list[Row]) -> Answers:
+    query = np.repeat(np.arange(len(rows)), [len(row.ranks) for row in rows])
+    return Answers(
+        len(rows), query, np.array([rank or np.inf for row in rows for rank in row.ranks])
+    )

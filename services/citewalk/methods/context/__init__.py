@@ -1,0 +1,1 @@
+"""Finding the paper that a sentence should cite."""

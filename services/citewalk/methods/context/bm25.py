@@ -1,0 +1,43 @@
+"""BM25 (Robertson and Zaragoza, 2009) over titles, abstracts and citing sentences.
+
+It needs no contexts, and finds papers that nobody has cited yet.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.text.library import Library
+from citewalk.methods.base import Method, Params
+from citewalk.methods.context.passage import Passage, weighted_terms
+
+
+class Bm25Params(Params, frozen=True, kw_only=True):
+    k1: Annotated[float, Meta(ge=0, le=100, description="How slowly repeats stop counting.")] = 2
+    b: Annotated[float, Meta(ge=0, le=1, description="How much long texts are marked down.")] = 0.5
+    near_weight: Annotated[
+        float, Meta(ge=0, le=10, description="Added for the six words before the marker.")
+    ] = 1
+    window_weight: Annotated[
+        float, Meta(ge=0, le=10, description="For the words of the neighbouring sentences.")
+    ] = 0.2
+
+
+def score(library: Library, passage: Passage, params: Bm25Params) -> Sparse:
+    terms = weighted_terms(
+        library.texts,
+        (passage.sentence, 1),
+        (passage.near, params.near_weight),
+        ([*passage.earlier, *passage.later], params.window_weight),
+    )
+    return library.index.search.bm25(terms, params.k1, params.b)
+
+
+METHOD = Method(
+    "bm25",
+    "context",
+    "Word search in each paper's title, abstract and the sentences that cite it.",
+    Bm25Params,
+    score,
+)

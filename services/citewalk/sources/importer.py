@@ -1,0 +1,67 @@
+"""From a user's files to a new snapshot."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from citewalk.api.progress import Progress, no_progress
+from citewalk.corpus.build.builder import build_snapshot
+from citewalk.corpus.build.database import DEFAULT_MEMORY_GB
+from citewalk.corpus.build.records import Batch, ImportReport
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.store import Corpus
+from citewalk.errors import InvalidInputError
+from citewalk.sources.contexts import read_contexts
+from citewalk.sources.formats import read_files
+from citewalk.sources.native import read_papers
+
+
+def import_files(
+    corpus: Corpus,
+    papers: Sequence[Path],
+    contexts: Sequence[Path] = (),
+    *,
+    append: bool = False,
+    keywords: str | None = None,
+    memory_gb: float = DEFAULT_MEMORY_GB,
+    progress: Progress = no_progress,
+    wait: bool = False,
+) -> ImportReport:
+    """With `append`, the current snapshot's records come first, as if their files were named."""
+    if not papers and not (append and contexts):
+        raise InvalidInputError("Name at least one file of papers.")
+
+    def read(previous: Snapshot | None) -> Iterator[Batch]:
+        if previous:
+            progress("Reading the current snapshot", None)
+            yield from read_papers(previous.folder / "source.papers.bin")
+            yield from read_contexts(previous.folder / "source.contexts.bin")
+        for batches in (
+            read_files(papers, progress),
+            *(read_contexts(it, progress) for it in contexts),
+        ):
+            yield from _unless_all_broken(batches)
+
+    return build_snapshot(
+        corpus,
+        read,
+        append=append,
+        keywords=keywords,
+        memory_gb=memory_gb,
+        progress=progress,
+        wait=wait,
+    )
+
+
+def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Such as a file of papers that was given as contexts, or the other way round."""
+    good, first_fault = 0, None
+    for batch in batches:
+        good += len(batch.papers) + len(batch.contexts)
+        first_fault = first_fault or next(iter(batch.broken.examples), None)
+        yield batch
+    if first_fault and not good:
+        raise InvalidInputError(
+            f"No record could be read, so nothing was imported ({first_fault}). The native format "
+            'has one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]} '
+            "for a paper. Contexts go after --contexts."
+        )
