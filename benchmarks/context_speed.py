@@ -112,9 +112,7 @@ def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
 def main(corpus: str) -> None:
     snapshot, name = Corpus(Path(corpus)).open(), FoldName("most cited", 0, False, 0)
     test = fold_of(snapshot, name).test
-    asked = passages(
-        snapshot.text.texts, test[:: len(test) // 100 + 1].tolist(), _native.Deadline()
-    )
+    asked = passages(snapshot, test[:: len(test) // 100 + 1].tolist(), _native.Deadline())
     queries = [passage for _, passage in asked]
     print(
         "| method and peer | ours, ms | peer, ms | peer / ours | top 10 shared |\n"

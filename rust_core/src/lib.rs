@@ -7,6 +7,7 @@
 
 mod deadline;
 mod error;
+pub mod forest;
 mod matrix;
 pub mod product;
 pub mod rank;

@@ -59,6 +59,43 @@ pub fn reach(first: Matrix, second: Matrix) -> Result<MatrixBuf> {
     Ok(reached)
 }
 
+/// For each pair of a `left` and a `right` column, the summed weight of the given rows that have
+/// both. The result has a row for each of `left`, which like `right` must not repeat a column.
+pub fn together(matrix: Matrix, rows: Sparse, left: &[u32], right: &[u32]) -> Result<Vec<f32>> {
+    let places = |columns: &[u32]| {
+        let mut places = SparseMap::<()>::new(matrix.columns.end());
+        columns.iter().try_for_each(|&column| places.insert(column).map(drop))?;
+        Ok(places)
+    };
+    let (in_left, in_right) = (places(left)?, places(right)?);
+    let (mut counts, mut rights) = (vec![0.0; left.len() * right.len()], Vec::new());
+    for (row, weight) in rows.iter() {
+        let row = matrix.row(row)?;
+        rights.clear();
+        rights.extend(row.iter().filter_map(|column| in_right.position(column)));
+        for first in row.iter().filter_map(|column| in_left.position(column)) {
+            for &second in &rights {
+                counts[first as usize * right.len() + second as usize] += weight as f32;
+            }
+        }
+    }
+    Ok(counts)
+}
+
+/// For each of the rows, the sum and the greatest of the vector's values at its columns.
+pub fn gather(matrix: Matrix, rows: &[u32], vector: Sparse) -> Result<(Vec<f64>, Vec<f64>)> {
+    let mut values = SparseMap::<f64>::new(matrix.columns.end());
+    for (column, value) in vector.iter() {
+        *values.entry(column)? = value;
+    }
+    let of_row = |&row: &u32| {
+        let found = matrix.row(row)?.iter().filter_map(|column| values.position(column));
+        let found = found.map(|place| values.values[place as usize]);
+        Ok(found.fold((0.0, 0.0), |(sum, most), value| (sum + value, value.max(most))))
+    };
+    rows.iter().map(of_row).collect()
+}
+
 /// The mean of `values` over each row's columns, or zero for an empty row.
 pub fn row_means(matrix: Matrix, values: &[f64]) -> Result<Vec<f64>> {
     Ok(matrix.all_rows()?.iter().map(|row| row.sum_of(values) / row.len().max(1) as f64).collect())

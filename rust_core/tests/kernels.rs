@@ -1,6 +1,7 @@
 //! The kernels against dense arithmetic, and against garbage.
 
-use citewalk_core::walk::{Bridge, Precision, Walk};
+use citewalk_core::text::{Bags, Part, Postings, for_each_token};
+use citewalk_core::walk::{self, Bridge, Precision, Walk};
 use citewalk_core::{
     Deadline, Error, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, product, rank, strings, subgraph,
 };
@@ -133,12 +134,24 @@ proptest! {
         let bridge = Bridge { entities_of: garbage, papers_of: garbage, share: 0.2 };
         let walk = Walk::new(garbage, 0.65, Some(bridge))?;
         let bytes: Vec<u8> = targets.iter().map(|&target| target as u8).collect();
+        let counts: Vec<f32> = targets.iter().map(|&target| f32::from_bits(target)).collect();
+        let postings = Postings { offsets: &offsets, documents: &targets, counts: &counts, end: PAPERS };
+        let bags = Bags { offsets: &offsets, tokens: &targets, terms_of: garbage, tail: 6 };
         let errors = [
             product::spread(garbage, seed()).err(),
             product::entries(garbage, &targets).err(),
             subgraph::neighbourhood(garbage, &targets).err(),
             subgraph::induced(garbage, &targets, Deadline::NEVER).err(),
             subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed()).err(),
+            product::pathsim(garbage, garbage, seed(), Deadline::NEVER).err(),
+            product::reach(garbage, garbage).err(),
+            product::together(garbage, seed(), &targets, &targets).err(),
+            product::gather(garbage, &targets, seed()).err(),
+            walk::shared_group_walk(garbage, 0.85, seed(), None, Deadline::NEVER).err(),
+            postings.bm25(seed(), &counts, 2.0, 0.5).err(),
+            postings.totals(&[1.0; 8], 2).err(),
+            postings.counts_of(&targets, &targets).err(),
+            bags.posting_offsets([Part { document: 0, text: 1, weight: 1.0 }]).err(),
             walk.push(seed(), FINE, Deadline::NEVER).err(),
             walk.exact(seed(), Deadline::NEVER).err(),
             strings::Strings { offsets: &offsets, bytes: &bytes }.find(Some(&targets), "a").err(),
@@ -159,4 +172,12 @@ fn walks_stop_at_the_deadline() {
     let walk = Walk::new(links.as_matrix(), 0.85, None).unwrap();
     assert_eq!(walk.exact(seed(), Deadline::after(0.0)), Err(Error::DeadlineExceeded));
     assert_eq!(walk.push(seed(), FINE, Deadline::after(0.0)), Err(Error::DeadlineExceeded));
+}
+
+#[test]
+fn tokens_are_plain_and_keep_their_inner_joiners() {
+    let mut tokens = Vec::new();
+    let text = "The \u{fb01}eld\u{2019}s GPT-4--'Cafe\u{301}' (x_1)";
+    for_each_token(text, |token| tokens.push(token.to_owned()));
+    assert_eq!(tokens, ["the", "field's", "gpt-4", "caf\u{e9}", "x_1"]);
 }

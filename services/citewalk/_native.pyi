@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 __all__ = [
     "Bags",
     "Deadline",
+    "Forest",
     "Matrix",
     "Postings",
     "Strings",
@@ -43,6 +44,12 @@ class Matrix:
         """The vector times the matrix."""
     def pathsim(self, back: Matrix, seeds: _Sparse, deadline: Deadline) -> _Sparse:
         """The weighted sum over seeds of PathSim along this matrix and its transpose."""
+    def together(self, rows: _Sparse, left: _Numbers, right: _Numbers) -> NDArray[np.float32]:
+        """For each pair of a left and a right column, the weight of the rows that have both."""
+    def gather(
+        self, rows: _Numbers, vector: _Sparse
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For each row, the sum and the greatest of the vector's values at its columns."""
     def reach(self, second: Matrix) -> Matrix:
         """The product, with every count above one made one."""
     def row_means(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -112,6 +119,20 @@ class Postings:
     def totals(self, term_weights: NDArray[np.float64], power: int) -> NDArray[np.float64]:
         """For every document, the sum over its terms of (weight * count) ** power."""
     def counts_of(self, terms: _Numbers, documents: _Numbers) -> NDArray[np.float32]: ...
+
+@final
+class Forest:
+    """Regression trees as flat lists of nodes. A node whose low child is zero is a leaf."""
+
+    def __new__(
+        cls,
+        features: Sequence[int],
+        values: Sequence[float],
+        lows: Sequence[int],
+        roots: Sequence[int],
+        width: int,
+    ) -> Self: ...
+    def predict(self, features: NDArray[np.float32]) -> NDArray[np.float64]: ...
 
 def tokenise(text: str) -> list[str]: ...
 def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:

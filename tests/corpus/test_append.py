@@ -71,5 +71,12 @@ def test_full_texts_import_and_append_like_the_rest(reference_data, tmp_path):
     assert not whole.skipped["dangling_contexts"].count
     assert (
         "Bactericidal action of histone"
-        in cli("cite", "Histones kill bacteria", "--corpus", tmp_path / "whole").stdout
+        in cli("cite", "Histone has a bactericidal action", "--corpus", tmp_path / "whole").stdout
     )
+
+
+def test_a_fuller_record_keeps_a_cited_works_contexts(tmp_path):
+    papers = [{"id": "a"}, {"id": "a#1", "doi": "10.1000/w", "cited_only": True}]
+    import_papers(tmp_path / "corpus", papers, [context("a", "doi:10.1000/w", *"wxyz")])
+    report = import_papers(tmp_path / "corpus", [{"id": "W", "doi": "10.1000/W"}], append=True)
+    assert (report.papers, report.contexts) == (2, 1)

@@ -47,6 +47,17 @@ def test_a_result_shows_its_evidence(small):
     ]
 
 
+def test_reasons_say_whose_words_match(small):
+    [place] = small.cite("Dropout against overfitting", "bm25").placeholders
+    assert place.papers[0].reasons == [
+        "its title or abstract has: dropout",
+        "others cite it for: overfitting",
+        "cited by 2 papers",
+    ]
+    [place] = small.cite("Dropout in networks", seeds=["dropout"]).placeholders
+    assert place.notices == ["One of your own references matches well: Dropout (dropout)."]
+
+
 def test_markers_are_masked_in_the_corpus_and_the_query(small):
     for text in ("secret", "Something else (Frog et al., 2020) entirely"):
         [place] = small.cite(text, "bm25").placeholders
@@ -89,8 +100,9 @@ def test_a_gateway_gives_the_same(services, text_corpus, literature):
     engine, text = citewalk.open(text_corpus), as_query(literature[1][0])
     address = services.serve("--corpus", text_corpus).address
     with citewalk.connect(address) as client:
-        for method in ("bm25", "rocchio", "naive-bayes"):
-            assert client.cite(text, method, title=text) == engine.cite(text, method, title=text)
+        for method in ("bm25", "rocchio", "naive-bayes", "context-fusion"):
+            options = {"title": text, "params": {"common_words": 9} if "bayes" in method else {}}
+            assert client.cite(text, method, **options) == engine.cite(text, method, **options)
         with pytest.raises(citewalk.InvalidInputError, match="stop words"):
             client.cite("the")
     assert cli_json("cite", text, "--server", address) == msgspec.to_builtins(engine.cite(text))
@@ -99,3 +111,9 @@ def test_a_gateway_gives_the_same(services, text_corpus, literature):
 def test_the_sample_serves_sentences():
     [place] = citewalk.open().cite("Google Scholar covers more than Scopus [?].").placeholders
     assert "Google Scholar" in place.papers[0].title
+
+
+def test_naive_bayes_says_when_it_has_no_words_to_go_on(small):
+    [place] = small.cite("Dropping units", "naive-bayes").placeholders
+    assert not place.papers
+    assert "common_words" in place.notices[0]

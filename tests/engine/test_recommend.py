@@ -31,7 +31,7 @@ def test_ties_go_to_the_earlier_day_then_the_smaller_id(tiny):
 
 
 def test_a_result_gives_its_facts_and_links(tiny):
-    found = {paper.id: paper for paper in tiny.recommend("seed").papers}
+    found = {paper.id: paper for paper in tiny.recommend("seed", "paperrank").papers}
     old, mutual = found["old"], found["mutual"]
     assert (old.title, old.year, old.authors, old.venue) == ("Old", 1990, ["Zed", "Abe"], "V")
     assert (old.links, old.cites, old.cited_by) == (1, [], ["seed"])
@@ -41,7 +41,11 @@ def test_a_result_gives_its_facts_and_links(tiny):
 
 
 def test_a_view_keeps_the_same_day_but_not_the_paper_itself(tiny):
-    assert set(ids(tiny.recommend("seed", as_of="tie-a"))) == {"old", "mutual", "tie-b"}
+    assert set(ids(tiny.recommend("seed", "paperrank", as_of="tie-a"))) == {
+        "old",
+        "mutual",
+        "tie-b",
+    }
 
 
 @pytest.mark.parametrize(
@@ -88,10 +92,10 @@ def test_a_retracted_seed_is_flagged(tiny):
     ],
 )
 def test_filters_apply_before_the_cut(engine, options, keep):
-    everything = engine.recommend(SEEDS, k=1000, exact=True).papers
-    filtered = engine.recommend(SEEDS, k=30, exact=True, **options).papers
+    everything = engine.recommend(SEEDS, "paperrank", k=1000, exact=True).papers
+    filtered = engine.recommend(SEEDS, "paperrank", k=30, exact=True, **options).papers
     assert filtered == list(filter(keep, everything))[:30]
-    pushed = engine.recommend(SEEDS, k=30, **options)
+    pushed = engine.recommend(SEEDS, "paperrank", k=30, **options)
     assert len(set(ids(pushed)) & {paper.id for paper in filtered}) >= 28
 
 

@@ -72,7 +72,7 @@ def test_cancel_and_page(address):
         with pytest.raises(citewalk.StateError, match="cancelled"):
             client.jobs.wait(created[0])
         with pytest.raises(citewalk.InvalidInputError, match="Unknown method"):
-            client.jobs.create(citewalk.EvaluationRequest(methods=["best"]))
+            client.jobs.create(citewalk.EvaluationRequest(methods=["finest"]))
 
 
 @pytest.mark.parametrize(

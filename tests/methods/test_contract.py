@@ -31,6 +31,7 @@ CONTRACT = {
     },
     "logavk": {"damping": 0.6},
 }
+LEARNED = {"fusion"}  # They have no definition to check against. See test_fusion.py.
 every_method = pytest.mark.parametrize("method", CONTRACT)
 
 
@@ -50,7 +51,7 @@ def queries(papers, count=6):
 
 
 def test_every_method_has_joined():
-    assert CONTRACT.keys() == METHODS.keys()
+    assert CONTRACT.keys() | LEARNED == METHODS.keys()
 
 
 @every_method
@@ -111,13 +112,13 @@ def test_later_papers_never_change_a_past_view(world, grown, method, exact):
             assert replace(after, snapshot=before.snapshot) == before
 
 
-@every_method
+@pytest.mark.parametrize("method", METHODS)
 def test_a_passed_deadline_stops_it(engine, method):
     with pytest.raises(citewalk.DeadlineExceededError):
         engine.recommend(["p1"], method, timeout=0)
 
 
-@every_method
+@pytest.mark.parametrize("method", METHODS)
 def test_the_order_of_seeds_does_not_matter(engine, method):
     forward = engine.recommend(["p1", "p2", "p3"], method)
     assert ids(forward)

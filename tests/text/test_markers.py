@@ -83,3 +83,8 @@ def test_a_masked_subject_still_starts_a_sentence():
 def test_the_four_parts_make_up_the_masked_text(pieces):
     text = "".join(pieces)
     assert "".join(split_context(text)).replace(" ", "") == mask_markers(text).replace(" ", "")
+
+
+def test_a_placeholder_can_open_a_sentence():
+    parts = split_context(r"Adam converges. \citet{?} showed that dropout helps.")
+    assert parts == ("Adam converges.", "", "showed that dropout helps.", "")

@@ -1,6 +1,7 @@
 //! The Python border: whole arrays in and out, with the GIL released while a kernel runs.
 
 mod border;
+mod forest;
 mod matrix;
 mod postings;
 mod sparse;
@@ -14,6 +15,8 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use super::border::PyDeadline;
+    #[pymodule_export]
+    use super::forest::PyForest;
     #[pymodule_export]
     use super::matrix::PyMatrix;
     #[pymodule_export]

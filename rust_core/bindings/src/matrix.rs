@@ -61,6 +61,28 @@ impl PyMatrix {
         Ok(sparse_out(py, run(py, || product::pathsim(self.get(), back.get(), seeds, deadline.0))?))
     }
 
+    fn together<'py>(
+        &self,
+        py: Python<'py>,
+        rows: SparseIn,
+        left: PyReadonlyArray1<u32>,
+        right: PyReadonlyArray1<u32>,
+    ) -> PyResult<Array<'py, f32>> {
+        let (rows, left, right) = (sparse_in(&rows)?, left.as_slice()?, right.as_slice()?);
+        Ok(run(py, || product::together(self.get(), rows, left, right))?.into_pyarray(py))
+    }
+
+    fn gather<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray1<u32>,
+        vector: SparseIn,
+    ) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
+        let (rows, vector) = (rows.as_slice()?, sparse_in(&vector)?);
+        let (sums, greatest) = run(py, || product::gather(self.get(), rows, vector))?;
+        Ok((sums.into_pyarray(py), greatest.into_pyarray(py)))
+    }
+
     fn reach(&self, py: Python, second: &Self) -> PyResult<Self> {
         Self::owning(py, run(py, || product::reach(self.get(), second.get()))?)
     }

@@ -6,7 +6,7 @@ from citewalk import limits
 from citewalk.api.recommend import Paper, check_years
 from citewalk.api.validation import check_identifiers, check_range, check_text
 
-DEFAULT_CONTEXT_METHOD = "bm25"
+DEFAULT_CONTEXT_METHOD = "context-fusion"
 DEFAULT_CITE_K = 10
 
 
@@ -28,6 +28,9 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     min_year: int | None = None
     max_year: int | None = None
     exclude: list[str] = field(default_factory=list)
+    seeds: list[str] = field(default_factory=list)
+    diversity: float = 0
+    novelty: float = 0
 
     def __post_init__(self) -> None:
         check_range("The number of placeholders", len(self.placeholders), 0, limits.PLACEHOLDERS)
@@ -39,6 +42,9 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         check_range("k", self.k, 1, limits.RESULTS)
         check_range("k times placeholders", self.k * len(self.placeholders), 0, limits.SUGGESTIONS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
+        check_identifiers("seeds", self.seeds, limits.SEEDS)
+        check_range("diversity", self.diversity, 0, 1)
+        check_range("novelty", self.novelty, 0, 1)
         check_years(self.min_year, self.max_year)
 
 
@@ -54,5 +60,6 @@ class Suggestions(Struct, frozen=True, kw_only=True):
 class Citations(Struct, frozen=True, kw_only=True):
     method: str
     snapshot: str
+    model: str = ""
     placeholders: list[Suggestions] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

@@ -40,6 +40,7 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     max_year: int | None = None
     min_references: int | None = None
     max_references: int | None = None
+    max_seeds: int | None = None
     shard_size: int | None = None
 
     @property
@@ -49,6 +50,7 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     def __post_init__(self) -> None:
         _check_run(self)
         check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
+        check_range("max_seeds", self.max_seeds, 1, limits.SEEDS)
         check_years(self.min_year, self.max_year)
         check_range("min_references", self.min_references, 2, limits.SEEDS)
         check_range("max_references", self.max_references, 2, limits.SEEDS)
@@ -66,6 +68,7 @@ class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown
     params: dict[str, float] = field(default_factory=dict)
     experiment: str = "open-corpus"
     split: str | None = None
+    with_references: bool = False
     test_papers: list[str] = field(default_factory=list)
     sample: int | None = None
     seed: int = 0
@@ -78,9 +81,9 @@ class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown
             raise unknown_name("experiment", self.experiment, EXPERIMENTS)
         if self.split is not None and self.split not in SPLITS:
             raise unknown_name("split", self.split, SPLITS)
-        if self.test_papers if self.experiment == "paper" else self.split:
+        if (self.test_papers or self.with_references) if self.experiment == "paper" else self.split:
             raise InvalidInputError(
-                "Test papers belong to the open-corpus experiment, and a split to the paper's."
+                "Test papers and references belong to the open corpus, and a split to the paper's."
             )
 
 

@@ -6,14 +6,15 @@ from citewalk import limits
 from citewalk.api.validation import check_identifiers, check_range, some_of
 from citewalk.errors import InvalidInputError
 
-DEFAULT_METHOD = "paperrank"
+DEFAULT_METHOD = "fusion"
 DEFAULT_K = 20
 
 
 class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     seeds: list[str] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
-    methods: list[str] = field(default_factory=lambda: [DEFAULT_METHOD])
+    methods: list[str] = field(default_factory=list)
+    lenses: list[str] = field(default_factory=list)
     params: dict[str, float] = field(default_factory=dict)
     k: int = DEFAULT_K
     as_of: str | None = None
@@ -22,6 +23,9 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     max_year: int | None = None
     exclude: list[str] = field(default_factory=list)
     max_links: int | None = None
+    unlike: list[str] = field(default_factory=list)
+    diversity: float = 0
+    novelty: float = 0
 
     def __post_init__(self) -> None:
         if not self.seeds:
@@ -31,7 +35,12 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         check_identifiers("papers", [self.as_of or ""], 1)
         if self.as_of == "":
             raise InvalidInputError("as_of is empty. Name a paper, or leave it out.")
-        check_range("The number of methods", len(self.methods), 1, limits.METHODS)
+        check_identifiers("unwanted papers", self.unlike, limits.SEEDS)
+        check_range(
+            "The number of methods and lenses", len(self.methods + self.lenses), 0, limits.METHODS
+        )
+        check_range("diversity", self.diversity, 0, 1)
+        check_range("novelty", self.novelty, 0, 1)
         check_range("k", self.k, 1, limits.RESULTS)
         check_range("max_links", self.max_links, 0, limits.SEEDS)
         check_years(self.min_year, self.max_year)
@@ -76,6 +85,8 @@ class Paper(Struct, frozen=True, kw_only=True):
     """The ids of the seeds that it cites."""
     cited_by: list[str] = field(default_factory=list)
     """The ids of the seeds that cite it."""
+    reasons: list[str] = field(default_factory=list)
+    """Why it is recommended, in plain words."""
     matched_words: list[str] = field(default_factory=list)
     """For a sentence: its words that the paper's title, abstract or citing sentences have."""
     cited_as: list[CitingSentence] = field(default_factory=list)
@@ -86,7 +97,9 @@ class Recommendation(Struct, frozen=True, kw_only=True):
     """One method's list, best first."""
 
     method: str
+    lens: str = ""
     snapshot: str
+    model: str = ""
     papers: list[Paper] = field(default_factory=list)
     unknown_seeds: list[str] = field(default_factory=list)
     """Seeds that did not count: not in the corpus, or not in the view that `as_of` gives."""
@@ -98,6 +111,7 @@ class Failure(Struct, frozen=True, kw_only=True):
     """Why a method has no list."""
 
     method: str
+    lens: str = ""
     status: str
     message: str
 

@@ -15,7 +15,6 @@ from citewalk.api.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.recommend import (
     DEFAULT_K,
-    DEFAULT_METHOD,
     Comparison,
     Failure,
     Recommendation,
@@ -34,6 +33,10 @@ class CommonOptions(TypedDict, total=False):
     max_year: int | None
     exclude: Iterable[str]
     """Ids or DOIs never to recommend."""
+    diversity: float
+    """From 0 to 1: how much to avoid papers like those already listed."""
+    novelty: float
+    """From 0 to 1: how much to favour papers with fewer citations."""
     timeout: float | None
     """Seconds to wait. The default is no limit in process, and the gateway's own over gRPC."""
 
@@ -41,9 +44,13 @@ class CommonOptions(TypedDict, total=False):
 class Options(CommonOptions, total=False):
     max_links: int | None
     """Only papers with at most this many citation links to the seeds."""
+    unlike: Iterable[str]
+    """Negative seeds: ids or DOIs of papers that the results should not resemble."""
 
 
 class CiteOptions(CommonOptions, total=False):
+    seeds: Iterable[str]
+    """The draft's known references. They are not suggested again."""
     title: str | None
     abstract: str | None
 
@@ -53,7 +60,10 @@ def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
     fields = {name: value for name, value in options.items() if value is not None}
     timeout = fields.pop("timeout", None)
     check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
-    return fields | {"exclude": as_list(fields.get("exclude"))}, timeout
+    lists = {
+        name: as_list(fields[name]) for name in ("exclude", "unlike", "seeds") if name in fields
+    }
+    return fields | lists, timeout
 
 
 class Recommender(ABC):
@@ -62,29 +72,39 @@ class Recommender(ABC):
     def recommend(
         self,
         seeds: Seeds,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         k: int = DEFAULT_K,
         as_of: str | None = None,
         exact: bool = False,
+        *,
+        lens: str | None = None,
         **options: Unpack[Options],
     ) -> Recommendation:
         """The best `k` papers for the seeds: ids or DOIs, or a mapping from those to weights.
 
-        `as_of` names a paper, and hides it and everything published after it. `exact` solves
-        walks to convergence, which costs time in proportion to the corpus.
+        The default method is `fusion`. `as_of` names a paper, and hides it and everything
+        published after it. `exact` solves walks to convergence.
         """
-        return self.compare(seeds, [method], k, as_of, exact, **options).lists[0]
+        if method and lens:
+            raise InvalidInputError(
+                "A lens has its own method. Give one of them, or use `compare`."
+            )
+        return self.compare(
+            seeds, as_list(method), k, as_of, exact, lenses=as_list(lens), **options
+        ).lists[0]
 
     def compare(
         self,
         seeds: Seeds,
-        methods: Iterable[str],
+        methods: Iterable[str] = (),
         k: int = DEFAULT_K,
         as_of: str | None = None,
         exact: bool = False,
+        *,
+        lenses: Iterable[str] = (),
         **options: Unpack[Options],
     ) -> Comparison:
-        """Like `recommend`, for several methods. It raises only if none of them answers."""
+        """Like `recommend`, for several methods and lenses. It raises only if none answers."""
         given, timeout = _split(options)
         if "weights" in options:
             raise InvalidInputError(
@@ -96,6 +116,7 @@ class Recommender(ABC):
             "seeds": as_list(seeds),
             "weights": {str(seed): weight for seed, weight in weights.items()},
             "methods": as_list(methods),
+            "lenses": as_list(lenses),
             "k": k,
             "as_of": as_of,
             "exact": exact,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from citewalk.cli import bulk, cite, corpus, jobs, recommend, services
+from citewalk.cli import bulk, cite, corpus, jobs, recommend, services, train
 from citewalk.cli.output import notice
 from citewalk.errors import CitewalkError
 
@@ -24,6 +24,7 @@ app.command()(cite.cite)
 app.command()(recommend.methods)
 app.command("import")(corpus.import_corpus)
 app.command()(corpus.verify)
+app.command()(train.train)
 app.command()(bulk.evaluate)
 app.command()(bulk.evaluate_contexts)
 app.command()(bulk.recommend_many)

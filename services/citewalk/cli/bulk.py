@@ -14,7 +14,7 @@ from citewalk.api.evaluate import (
     HiddenQuery,
 )
 from citewalk.api.jobs import ROWS_FILE
-from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, RecommendRequest
+from citewalk.api.recommend import DEFAULT_K, RecommendRequest
 from citewalk.api.validation import parse
 from citewalk.cli.options import (
     CorpusOption,
@@ -69,6 +69,9 @@ def evaluate(
     max_references: Annotated[
         int | None, Option(metavar="N", help="Likewise. Default: 200.")
     ] = None,
+    max_seeds: Annotated[
+        int | None, Option(metavar="N", help="Give each method only N of a query's seeds.")
+    ] = None,
     param: ParamOption = None,
     shard_size: ShardSizeOption = None,
     folder: FolderOption = None,
@@ -92,6 +95,7 @@ def evaluate(
         max_year=max_year,
         min_references=min_references,
         max_references=max_references,
+        max_seeds=max_seeds,
         shard_size=shard_size,
     )
     with running(request, corpus, server, folder, detach, request_id, output) as results:
@@ -120,6 +124,9 @@ def evaluate_contexts(
     split: Annotated[
         str | None, Option(metavar="BY", help="For paper: citing-paper (default), or context.")
     ] = None,
+    with_references: Annotated[
+        bool, Option("--with-references", help="Give the draft's other references as seeds.")
+    ] = False,
     seed: SeedOption = 0,
     param: ParamOption = None,
     shard_size: ShardSizeOption = None,
@@ -138,6 +145,7 @@ def evaluate_contexts(
         params=named_numbers("--param", param),
         experiment=experiment,
         split=split,
+        with_references=with_references,
         test_papers=read_identifiers(test_papers) if test_papers else [],
         sample=sample,
         seed=seed,
@@ -166,7 +174,7 @@ def recommend_many(
     """Recommend for many seed sets, and print a JSON line for each set and method."""
     from citewalk.sources.queries import read_queries
 
-    defaults = {"methods": split_names(method) or [DEFAULT_METHOD], "k": k, "exact": exact}
+    defaults = {"methods": split_names(method), "k": k, "exact": exact}
     requests = read_queries(file, lambda fields: parse(defaults | fields, RecommendRequest))
     request = BulkRequest(requests=requests, shard_size=shard_size)
     with running(request, corpus, server, None, detach, request_id, Format.TABLE) as results:

@@ -9,11 +9,13 @@ from typer import Argument, Option
 from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Suggestions
 from citewalk.cli.options import (
     CorpusOption,
+    DiversityOption,
     ExcludeOption,
     Format,
     FormatOption,
     MaxYearOption,
     MinYearOption,
+    NoveltyOption,
     ParamOption,
     ServerOption,
     TimeoutOption,
@@ -38,6 +40,11 @@ def cite(
     min_year: MinYearOption = None,
     max_year: MaxYearOption = None,
     exclude: ExcludeOption = None,
+    seed: Annotated[
+        list[str] | None, Option(metavar="PAPER", help="A reference that the draft already has.")
+    ] = None,
+    diversity: DiversityOption = 0,
+    novelty: NoveltyOption = 0,
     param: ParamOption = None,
     corpus: CorpusOption = None,
     server: ServerOption = None,
@@ -56,6 +63,9 @@ def cite(
             min_year=min_year,
             max_year=max_year,
             exclude=exclude or [],
+            seeds=seed or [],
+            diversity=diversity,
+            novelty=novelty,
             timeout=timeout,
         )
     for message in answer.notices:
@@ -76,7 +86,7 @@ def _names_a_file(text: str) -> bool:
 
     has_suffix = text.lower().endswith(DRAFT_SUFFIXES + _OTHER_DOCUMENTS)
     # Unlike Path, os.path does not raise on text that is too long for a name.
-    return has_suffix and (os.path.exists(text) or " " not in text)  # noqa: PTH110
+    return has_suffix and (os.path.exists(text) or " " not in text or os.sep in text)  # noqa: PTH110
 
 
 def _print_suggestions(place: Suggestions) -> None:
@@ -86,8 +96,6 @@ def _print_suggestions(place: Suggestions) -> None:
     rows = []
     for rank, paper in enumerate(place.papers, 1):
         lines = paper_lines(paper)
-        if paper.matched_words:
-            lines.append(f"Matches: {', '.join(paper.matched_words)}")
         for use in paper.cited_as[:1]:
             cut = "…" if len(use.sentence) > _QUOTE_CHARACTERS else ""
             lines.append(f"Cited as: {use.sentence[:_QUOTE_CHARACTERS]}{cut}")

@@ -39,6 +39,10 @@ ParamOption = Annotated[
 MinYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")]
 MaxYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")]
 ExcludeOption = Annotated[list[str] | None, Option(metavar="PAPER", help="Never recommend it.")]
+DiversityOption = Annotated[
+    float, Option(metavar="0..1", help="Avoid papers like those already listed.")
+]
+NoveltyOption = Annotated[float, Option(metavar="0..1", help="Favour less-cited papers.")]
 TimeoutOption = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
 
 

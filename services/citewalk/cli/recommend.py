@@ -4,15 +4,24 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from citewalk.api.recommend import DEFAULT_K, DEFAULT_METHOD, Comparison, Paper, check_weights
+from citewalk.api.recommend import (
+    DEFAULT_K,
+    DEFAULT_METHOD,
+    Comparison,
+    Paper,
+    Recommendation,
+    check_weights,
+)
 from citewalk.cli.options import (
     CorpusOption,
+    DiversityOption,
     ExactOption,
     ExcludeOption,
     Format,
     FormatOption,
     MaxYearOption,
     MinYearOption,
+    NoveltyOption,
     ParamOption,
     ServerOption,
     TimeoutOption,
@@ -31,6 +40,10 @@ def recommend(
         list[str] | None,
         Option(metavar="NAME", help=f"Repeat it for several lists. Default: {DEFAULT_METHOD}."),
     ] = None,
+    lens: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="best, non-obvious, recent, foundational or surprising."),
+    ] = None,
     k: Annotated[int, Option("-k", metavar="N", help="Papers in each list.")] = DEFAULT_K,
     as_of: Annotated[
         str | None, Option(metavar="PAPER", help="Hide this paper and everything after it.")
@@ -45,6 +58,11 @@ def recommend(
     weight: Annotated[
         list[str] | None, Option(metavar="SEED=WEIGHT", help="Count a seed more or less than 1.")
     ] = None,
+    unlike: Annotated[
+        list[str] | None, Option(metavar="PAPER", help="Not this paper, nor those like it.")
+    ] = None,
+    diversity: DiversityOption = 0,
+    novelty: NoveltyOption = 0,
     param: ParamOption = None,
     corpus: CorpusOption = None,
     server: ServerOption = None,
@@ -57,7 +75,7 @@ def recommend(
     with chosen_recommender(corpus, server) as recommender:
         answer = recommender.compare(
             dict.fromkeys(seeds, 1.0) | weights if weights else seeds,
-            split_names(method) or [DEFAULT_METHOD],
+            split_names(method),
             k,
             as_of,
             exact,
@@ -66,12 +84,16 @@ def recommend(
             max_year=max_year,
             exclude=exclude or [],
             max_links=max_links,
+            lenses=split_names(lens),
+            unlike=unlike or [],
+            diversity=diversity,
+            novelty=novelty,
             timeout=timeout,
         )
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message)
     for failure in answer.failures:
-        notice(f"No list from {failure.method}: {failure.message}")
+        notice(f"No list from {failure.lens or failure.method}: {failure.message}")
     if output is Format.JSON:
         _print_as_json(answer)
     else:
@@ -108,8 +130,15 @@ def _print_as_tables(answer: Comparison) -> None:
                 )
                 for rank, paper in enumerate(found.papers, 1)
             ),
-            title=f"{found.method}, from snapshot {found.snapshot}",
+            title=_title(found),
         )
+
+
+def _title(found: Recommendation) -> str:
+    name = f"{found.lens} ({found.method})" if found.lens else found.method
+    return f"{name}, from snapshot {found.snapshot}" + (
+        f" and model {found.model}" if found.model else ""
+    )
 
 
 def paper_lines(paper: Paper) -> list[str]:
@@ -119,6 +148,7 @@ def paper_lines(paper: Paper) -> list[str]:
     return [
         ("RETRACTED: " if paper.retracted else "") + (paper.title or "(no title)"),
         ", ".join(filter(None, [authors, paper.venue, paper.doi or paper.id])),
+        f"Why: {'; '.join(paper.reasons)}",
     ]
 
 

@@ -1,14 +1,24 @@
 """A corpus folder: its snapshots, and the pointer to the current one."""
 
+import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewalk.corpus.manifest import MANIFEST_NAME, REMEDY, Manifest, find_damage, read_manifest
+from msgspec.structs import replace
+
+from citewalk.corpus.manifest import (
+    MANIFEST_NAME,
+    REMEDY,
+    ArrayFile,
+    Manifest,
+    find_damage,
+    read_manifest,
+)
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.errors import CorpusError
 
@@ -101,6 +111,36 @@ class Corpus:
         _write_durably(pointer, f"{manifest.snapshot_id}\n".encode())
         pointer.replace(self._pointer)
         _sync(self.path)
+
+    def set_models(self, snapshot: Snapshot, models: Mapping[str, bytes]) -> str:
+        """Publish the snapshot again with these models and no others, and give its id.
+
+        As part of a snapshot, a model is verified, goes live and is pinned by jobs like the rest.
+        """
+        with self.workspace(wait=True) as workspace:
+            if self.current_id() != snapshot.id:
+                raise CorpusError(
+                    f"{self.path} has a new snapshot since training began. Train again."
+                )
+            (built := workspace / "snapshot").mkdir()
+            files = {name: it for name, it in snapshot.manifest.files.items() if not is_model(name)}
+            for name in files:
+                try:
+                    (built / name).hardlink_to(snapshot.folder / name)
+                except OSError:
+                    _sync(shutil.copyfile(snapshot.folder / name, built / name))
+            for method, content in models.items():
+                _write_durably(path := built / f"models.{method}.bin", content)
+                files[path.name] = ArrayFile(
+                    "u1", len(content), hashlib.sha256(content).hexdigest()
+                )
+            manifest = replace(snapshot.manifest, files=files)
+            self.publish(built, manifest)
+        return manifest.snapshot_id
+
+
+def is_model(file_name: str) -> bool:
+    return file_name.startswith("models.")
 
 
 def _write_durably(path: Path, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """A snapshot as it stood on some day. A view copies nothing."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -42,6 +43,30 @@ class View:
     def papers(self) -> Numbers:
         everything = np.arange(self.end, dtype=np.uint32)
         return everything if self.left_out is None else everything[everything != self.left_out]
+
+    @cached_property
+    def day(self) -> int:
+        """Its today: the day of the paper that it is as of, or when citing all but stopped.
+
+        The very last paper would not do, since a few always carry a future or mistyped date.
+        """
+        days = self.snapshot.days[: self.end]
+        last = int(np.searchsorted(days, np.int32(UNDATED))) - 1
+        cited_so_far = self.snapshot.array("references.offsets")[1 : last + 2]
+        if self.left_out is None and last >= 0 and cited_so_far[-1]:
+            nearly_all = np.uint64(math.ceil(int(cited_so_far[-1]) * 0.999))
+            last = min(last, int(np.searchsorted(cited_so_far, nearly_all)))
+        return int(days[last]) if last >= 0 else 0
+
+    @property
+    def year(self) -> int:
+        return int(np.datetime64(self.day, "D").astype("datetime64[Y]").astype(int)) + 1970
+
+    def citers_until(self, years_ago: float) -> Matrix:
+        """Only the citations that were made by then."""
+        last = np.int32(self.day - round(years_ago * 365.25))
+        end = int(np.searchsorted(self.snapshot.days[: self.end], last, side="right"))
+        return self.citers.within(columns=(end, self.left_out))
 
     def span_of_years(self, first: int, last: int) -> tuple[int, int]:
         """The first number, and one past the last, of the papers whose day is in these years."""

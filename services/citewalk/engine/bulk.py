@@ -13,7 +13,7 @@ from citewalk.api.evaluate import BulkRequest
 from citewalk.api.jobs import ROWS_FILE
 from citewalk.api.recommend import Failure, Recommendation, RecommendRequest
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.engine.recommend import one_for_each_method, recommend
+from citewalk.engine.recommend import one_for_each_list, recommend
 from citewalk.errors import InvalidInputError, NotFoundError
 from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size
 from citewalk.methods.base import Family
@@ -24,6 +24,7 @@ class Item(Struct, frozen=True):
 
     row: int
     set: int
+    method: str
     request: RecommendRequest
 
 
@@ -71,19 +72,19 @@ class BulkRecommendation(Workload[BulkRequest, int, list[Item], list[Line]]):
 def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item]]:
     groups: dict[tuple[Family, str], list[Item]] = {}
     parts = (
-        (position, family, part)
+        (position, family, method, part)
         for position, one in enumerate(request.requests)
-        for family, part in one_for_each_method(one)
+        for family, method, part in one_for_each_list(one)
     )
     papers = 0
-    for row, (position, family, part) in enumerate(parts):
+    for row, (position, family, method, part) in enumerate(parts):
         papers += part.k
         if row >= limits.JOB_ROWS or papers > limits.JOB_PAPERS:
             raise InvalidInputError(
                 f"A job gives at most {limits.JOB_ROWS:,} lists and {limits.JOB_PAPERS:,} papers. "
                 "Split it, or lower k."
             )
-        groups.setdefault((family, part.methods[0]), []).append(Item(row, position, part))
+        groups.setdefault((family, method), []).append(Item(row, position, method, part))
     return groups
 
 
@@ -93,6 +94,11 @@ def _line(snapshot: Snapshot, deadline: Deadline, item: Item) -> Line:
     try:
         answer = recommend(snapshot, item.request, deadline).lists[0]
     except (InvalidInputError, NotFoundError) as error:
-        answer = Failure(method=item.request.methods[0], status=error.status, message=str(error))
+        answer = Failure(
+            method=item.method,
+            lens="".join(item.request.lenses),
+            status=error.status,
+            message=str(error),
+        )
     fields = {"set": item.set, "papers": [], **msgspec.structs.asdict(answer)}
     return item.row, msgspec.json.encode(fields).decode()

@@ -1,30 +1,48 @@
 """One request for citations: for each placeholder, score, filter, rank and give the evidence."""
 
+import numpy as np
 from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.api.cite import Citations, CiteRequest, Placeholder, Suggestions
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.corpus.text.library import library_of
+from citewalk.corpus.text.library import Library, library_of
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
-from citewalk.engine.evidence import citing_sentences, matched_words
+from citewalk.engine.evidence import with_evidence
 from citewalk.engine.filters import excluded, in_years
+from citewalk.engine.taste import LEAST_POOL, Taste
 from citewalk.errors import InvalidInputError
+from citewalk.methods.base import Wanted
+from citewalk.methods.context import bm25
 from citewalk.methods.context.passage import Manuscript, Passage, term_counts
 from citewalk.methods.registry import choose_for_context
 from citewalk.text.markers import mask_markers, split_context
 from citewalk.text.terms import terms_of
 
 NO_WORDS = "The text is empty, or has only stop words. Write the claim that needs a source."
-NO_PLACEHOLDER = r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]."
+NO_PLACEHOLDER = (
+    r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]. A file that it takes "
+    r"in with \input must be given by itself."
+)
 
 
 def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -> Citations:
     [choice] = choose_for_context([request.method], request.params, several=False)
     library = library_of(snapshot)
     barred, notices = excluded(snapshot, request.exclude)
+    seeds, more_notices = excluded(snapshot, request.seeds, "Known references")
+    seeds, notices, view = np.unique(seeds), notices + more_notices, View.present(snapshot)
+    barred, taste = np.concatenate([barred, seeds]), Taste(request.diversity, request.novelty)
+
+    def keep(scores: Sparse) -> Sparse:
+        scores = in_years(snapshot, scores, request.min_year, request.max_year)
+        return scores.where(Sparse.ones(barred).at(scores.numbers) == 0) if len(barred) else scores
+
+    count = taste.pool_size(request.k)
+    is_filtered = request.exclude or request.min_year or request.max_year
+    wanted = Wanted(keep, count) if is_filtered or count > LEAST_POOL else None
     own_texts = (request.title, request.abstract, request.body)
     title, abstract, body = (_native.tokenise(mask_markers(text)) for text in own_texts)
     manuscript = Manuscript(title, abstract, body)
@@ -32,25 +50,20 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     def suggest(placeholder: Placeholder) -> Suggestions:
         nothing = Suggestions(context=placeholder.context, line=placeholder.line)
         earlier, before, after, later = map(_native.tokenise, split_context(placeholder.context))
-        passage = Passage(earlier, before, after, later, manuscript, deadline)
+        passage = Passage(earlier, before, after, later, manuscript, deadline, seeds, wanted)
         if not any(map(terms_of, passage.window)):
             return replace(nothing, notices=[NO_WORDS])
         if not len(term_counts(library.texts, passage.window).numbers):
             return replace(nothing, notices=["None of these words is in the corpus."])
-        scores = in_years(
-            snapshot, choice.score(library, passage), request.min_year, request.max_year
-        )
-        ranked = Sparse(*_native.top(scores, request.k, barred))
+        if obstacle := choice.method.obstacle and choice.method.obstacle(
+            library, passage, choice.params
+        ):
+            return replace(nothing, notices=[obstacle])
+        ranked = taste.choose(view, keep(choice.score(library, passage)), request.k, barred, seeds)
         if not len(ranked.numbers):
             return replace(nothing, notices=["No paper matches, or passes the filters."])
-        columns = zip(
-            describe(View.present(snapshot), ranked, numbers([])),
-            matched_words(library, passage, ranked.numbers),
-            citing_sentences(library, passage, ranked.numbers),
-            strict=True,
-        )
-        papers = [replace(it, matched_words=words, cited_as=uses) for it, words, uses in columns]
-        return replace(nothing, papers=papers)
+        papers = with_evidence(library, passage, describe(view, ranked, seeds), ranked.numbers)
+        return replace(nothing, papers=papers, notices=_already_known(library, passage))
 
     suggestions = [suggest(placeholder) for placeholder in request.placeholders]
     if not suggestions:
@@ -58,5 +71,19 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     elif all(it.notices == [NO_WORDS] for it in suggestions):
         raise InvalidInputError(NO_WORDS)
     return Citations(
-        method=choice.method.name, snapshot=snapshot.id, placeholders=suggestions, notices=notices
+        method=choice.method.name,
+        snapshot=snapshot.id,
+        model=choice.model_name(snapshot),
+        placeholders=suggestions,
+        notices=notices,
     )
+
+
+def _already_known(library: Library, passage: Passage) -> list[str]:
+    """Known references are not suggested, but people do cite one twice."""
+    if not len(passage.seeds):
+        return []
+    best, _ = _native.top(bm25.score(library, passage, bm25.Bm25Params()), 3, numbers([]))
+    known = best[np.isin(best, passage.seeds)]
+    names = zip(library.snapshot.titles.take(known), library.snapshot.ids.take(known), strict=True)
+    return [f"One of your own references matches well: {title} ({name})." for title, name in names]

@@ -1,11 +1,15 @@
 """Why a paper suits a sentence: the words that match, and how others have cited it."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from citewalk.api.recommend import CitingSentence
+from citewalk.api.recommend import CitingSentence, Paper
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.library import Library
 from citewalk.corpus.text.texts import SENTENCE, Parts
+from citewalk.corpus.view import View
+from citewalk.engine.reasons import counted, other_citers
 from citewalk.methods.context.passage import Passage, term_counts
 from citewalk.text.terms import terms_of
 
@@ -15,12 +19,14 @@ SENTENCES_READ = 300
 SENTENCE_CHARACTERS = 600
 
 
-def matched_words(library: Library, passage: Passage, papers: Numbers) -> list[list[str]]:
-    """The passage's words in each paper's title, abstract or citing sentences.
+def matched_words(
+    library: Library, index: Inverted, passage: Passage, papers: Numbers
+) -> list[list[str]]:
+    """The passage's words that the index has for each paper.
 
     Those of the marker's own sentence come first, and among them the rarest.
     """
-    index, own = library.index.search, set(passage.sentence)
+    own = set(passage.sentence)
     pairs = [(word, term) for word in dict.fromkeys(passage.window) for term in terms_of(word)]
     found = library.texts.terms.find(None, [term for _, term in pairs])
     words = [word for (word, _), term in zip(pairs, found, strict=True) if term is not None]
@@ -55,6 +61,34 @@ def citing_sentences(
         sentences = (_shortened(sentence) for sentence in texts.sentences.take(best))
         chosen.append(list(map(CitingSentence, citers, sentences)))
     return chosen
+
+
+def with_evidence(
+    library: Library, passage: Passage, described: list[Paper], papers: Numbers
+) -> list[Paper]:
+    view = View.present(library.snapshot)
+    columns = zip(
+        described,
+        matched_words(library, library.index.search, passage, papers),
+        matched_words(library, library.index.content, passage, papers),
+        citing_sentences(library, passage, papers),
+        view.citers.degrees(papers).tolist(),
+        view.citers.gather(papers, other_citers(view, passage.seeds))[0].astype(int).tolist(),
+        strict=True,
+    )
+    explained = []
+    for paper, words, own, uses, citations, beside in columns:
+        reasons = [] if set(words) & set(passage.sentence) else ["no word of the sentence matches"]
+        if own:
+            reasons.append(f"its title or abstract has: {', '.join(own)}")
+        # A full list of its own words may have been cut short, which leaves the rest in doubt.
+        if (theirs := [it for it in words if it not in own]) and len(own) < WORDS_SHOWN:
+            reasons.append(f"others cite it for: {', '.join(theirs)}")
+        if beside:
+            reasons.append(f"cited with your references in {counted(beside, 'paper')}")
+        reasons.append(f"cited by {counted(citations, 'paper')}" if citations else "not cited yet")
+        explained.append(replace(paper, reasons=reasons, matched_words=words, cited_as=uses))
+    return explained
 
 
 def _shortened(text: str) -> str:

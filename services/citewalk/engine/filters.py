@@ -8,11 +8,13 @@ from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 
 
-def excluded(snapshot: Snapshot, identifiers: Sequence[str]) -> tuple[Numbers, list[str]]:
+def excluded(
+    snapshot: Snapshot, identifiers: Sequence[str], called: str = "Excluded"
+) -> tuple[Numbers, list[str]]:
     """The papers, and a notice of those that match nothing."""
     found = find_papers(snapshot, identifiers)
     absent = [name for name, paper in zip(identifiers, found, strict=True) if paper is None]
-    notices = [f"Excluded, but not in the corpus: {some_of(absent)}."] if absent else []
+    notices = [f"{called}, but not in the corpus: {some_of(absent)}."] if absent else []
     return numbers(paper for paper in found if paper is not None), notices
 
 

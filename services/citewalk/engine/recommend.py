@@ -1,77 +1,126 @@
 """One request for recommendations: score, filter, rank and describe."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from msgspec.structs import replace
 
 from citewalk import _native
-from citewalk.api.recommend import Comparison, Recommendation, RecommendRequest
-from citewalk.corpus.arrays import Numbers, Sparse
+from citewalk.api.recommend import DEFAULT_METHOD, Comparison, Recommendation, RecommendRequest
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
 from citewalk.engine.filters import excluded, in_years
-from citewalk.engine.seeds import resolve_seeds, view_for
-from citewalk.methods.base import LEAST_DEPTH, Family, Query, spread
-from citewalk.methods.registry import choose
+from citewalk.engine.lenses import PLAIN, Lens, lens_named
+from citewalk.engine.reasons import seed_reasons
+from citewalk.engine.seeds import ResolvedSeeds, resolve_seeds, view_for
+from citewalk.engine.taste import Taste
+from citewalk.methods.base import LEAST_DEPTH, Family, Query, Wanted, spread
+from citewalk.methods.registry import Choice, choose
+
+FOUNDATIONAL_LEANING = 0.5
+
+
+@dataclass(frozen=True)
+class _List:
+    """One list that a request asks for."""
+
+    choice: Choice[View, Query]
+    lens_name: str = ""
+    lens: Lens = PLAIN
+
+
+def _lists(request: RecommendRequest) -> list[_List]:
+    lenses = {name: lens_named(name) for name in (it.strip().lower() for it in request.lenses)}
+    methods = request.methods or ([] if lenses else [DEFAULT_METHOD])
+    every = choose([*methods, *(lens.method for lens in lenses.values())], request.params)
+    by_name = {choice.method.name: choice for choice in every}
+    return [
+        *(_List(by_name[choice.method.name]) for choice in choose(methods, {})),
+        *(_List(by_name[lens.method], name, lens) for name, lens in lenses.items()),
+    ]
+
+
+def one_for_each_list(request: RecommendRequest) -> list[tuple[Family, str, RecommendRequest]]:
+    """The request in parts that different families can answer, each with its method's name."""
+    parts = []
+    for asked in _lists(request):
+        method, lenses = asked.choice.method, [asked.lens_name] if asked.lens_name else []
+        methods = [] if lenses else [method.name]
+        part = replace(request, methods=methods, lenses=lenses, params=asked.choice.given)
+        parts.append((method.family, method.name, part))
+    return parts
 
 
 def recommend(
     snapshot: Snapshot, request: RecommendRequest, deadline: _native.Deadline
 ) -> Comparison:
-    choices = choose(request.methods, request.params)
+    lists = _lists(request)
     view = view_for(snapshot, request.as_of)
     seeds = resolve_seeds(view, request.seeds, request.weights)
-    barred, exclusion_notices = _barred(view, request, seeds.papers.numbers)
-    query = Query(seeds.papers, request.exact, _depth(view, request, barred), deadline)
+    return Comparison(lists=[_answer(view, request, seeds, asked, deadline) for asked in lists])
 
-    lists = []
-    for choice in choices:
-        scores = choice.score(view, query)
-        ranked = Sparse(
-            *_native.top(
-                in_years(snapshot, scores, request.min_year, request.max_year), request.k, barred
-            )
+
+def _answer(
+    view: View,
+    request: RecommendRequest,
+    resolved: ResolvedSeeds,
+    asked: _List,
+    deadline: _native.Deadline,
+) -> Recommendation:
+    snapshot, seeds, lens = view.snapshot, resolved.papers.numbers, asked.lens
+    unwanted, notices = excluded(snapshot, request.exclude)
+    unlike, more_notices = excluded(snapshot, request.unlike, "Marked as unwanted")
+    notices = resolved.notices + notices + more_notices
+    too_linked = _too_linked(view, seeds, lens.max_links(request.max_links, seeds))
+    barred = np.unique(np.concatenate([seeds, unwanted, unlike, too_linked]))
+    novelty = request.novelty - FOUNDATIONAL_LEANING * lens.foundational
+    taste = Taste(request.diversity, novelty, np.unique(unlike[unlike < view.end]))
+
+    def keep(scores: Sparse) -> Sparse:
+        scores = lens.keep(
+            view, seeds, in_years(snapshot, scores, request.min_year, request.max_year)
         )
-        notices = seeds.notices + exclusion_notices
-        if not len(ranked.numbers):
-            notices.append(_why_empty(view, query.seeds.numbers, scores, choice.method.name))
-        lists.append(
-            Recommendation(
-                method=choice.method.name,
-                snapshot=snapshot.id,
-                papers=describe(view, ranked, query.seeds.numbers),
-                unknown_seeds=seeds.unknown,
-                notices=notices,
-            )
-        )
-    return Comparison(lists=lists)
+        return scores.where(Sparse.ones(barred).at(scores.numbers) == 0)
+
+    count = max(taste.pool_size(request.k), LEAST_DEPTH)
+    is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
+    wanted = Wanted(keep, count) if is_filtered or count > LEAST_DEPTH else None
+    depth = _depth(view, request, count) + len(barred)
+    scores = asked.choice.score(
+        view, Query(resolved.papers, request.exact, depth, deadline, wanted)
+    )
+    ranked = taste.choose(view, keep(scores) if is_filtered else scores, request.k, seeds, seeds)
+    if not len(ranked.numbers):
+        notices.append(_why_empty(view, seeds, scores, asked.choice.method.name))
+
+    papers = describe(view, ranked, seeds)
+    reasons = seed_reasons(view, papers, ranked.numbers, seeds)
+    return Recommendation(
+        method=asked.choice.method.name,
+        lens=asked.lens_name,
+        snapshot=snapshot.id,
+        model=asked.choice.model_name(snapshot),
+        papers=[replace(paper, reasons=why) for paper, why in zip(papers, reasons, strict=True)],
+        unknown_seeds=resolved.unknown,
+        notices=notices,
+    )
 
 
-def one_for_each_method(request: RecommendRequest) -> list[tuple[Family, RecommendRequest]]:
-    """The request in parts that different families can answer."""
-    return [
-        (it.method.family, replace(request, methods=[it.method.name], params=it.given))
-        for it in choose(request.methods, request.params)
-    ]
+def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:
+    if max_links is None:
+        return numbers([])
+    links = spread(Sparse.ones(seeds), view.links)
+    return links.numbers[links.values > max_links]
 
 
-def _barred(view: View, request: RecommendRequest, seeds: Numbers) -> tuple[Numbers, list[str]]:
-    """The papers that may not be recommended, and a notice of exclusions that match nothing."""
-    unwanted, notices = excluded(view.snapshot, request.exclude)
-    barred = [seeds, unwanted]
-    if request.max_links is not None:
-        links = spread(Sparse.ones(seeds), view.links)
-        barred.append(links.numbers[links.values > request.max_links])
-    return np.unique(np.concatenate(barred)), notices
-
-
-def _depth(view: View, request: RecommendRequest, barred: Numbers) -> int:
-    """About how far down the unfiltered ranking the last result will lie."""
-    depth = max(request.k, LEAST_DEPTH)
-    if request.min_year or request.max_year:
-        first, end = view.span_of_years(request.min_year or 1, request.max_year or 9999)
-        depth = int(depth / max((end - first) / view.end, 0.01))
-    return depth + len(barred)
+def _depth(view: View, request: RecommendRequest, count: int) -> int:
+    """About how far down a ranking one must go for this many papers of the right years."""
+    if not (request.min_year or request.max_year):
+        return count
+    first, end = view.span_of_years(request.min_year or 1, request.max_year or 9999)
+    return int(count / max((end - first) / view.end, 0.01))
 
 
 def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:

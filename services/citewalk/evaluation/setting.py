@@ -1,8 +1,12 @@
 """What an evaluation ran on, which heads its report."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from msgspec import Struct
 
 from citewalk.corpus.snapshot import ENTITY_KINDS, Snapshot
+from citewalk.methods.registry import Choice
 
 
 class Setting(Struct, frozen=True, kw_only=True):
@@ -11,6 +15,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     keyword_strategy: str
     protocol: str
     methods: list[str]
+    models: dict[str, str]
     params: dict[str, float]
     notices: list[str]
 
@@ -18,8 +23,7 @@ class Setting(Struct, frozen=True, kw_only=True):
 def describe_setting(
     snapshot: Snapshot,
     protocol: str,
-    methods: list[str],
-    params: dict[str, float],
+    choices: Sequence[Choice[Any, Any]],
     notices: list[str],
 ) -> Setting:
     corpus = {"papers": snapshot.size, "citations": snapshot.citation_count}
@@ -31,7 +35,8 @@ def describe_setting(
         corpus=corpus,
         keyword_strategy=snapshot.manifest.keyword_strategy,
         protocol=protocol,
-        methods=methods,
-        params=dict(sorted(params.items())),
+        methods=[choice.method.name for choice in choices],
+        models={it.method.name: name for it in choices if (name := it.model_name(snapshot))},
+        params=dict(sorted(pair for choice in choices for pair in choice.given.items())),
         notices=notices,
     )

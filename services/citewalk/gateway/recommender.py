@@ -5,7 +5,7 @@ from itertools import starmap
 
 from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
-from citewalk.engine.recommend import one_for_each_method
+from citewalk.engine.recommend import one_for_each_list
 from citewalk.errors import CitewalkError, error_for
 from citewalk.gateway.calls import Context, seconds_for_workers, statuses
 from citewalk.gateway.dispatcher import Dispatcher
@@ -18,13 +18,15 @@ from citewalk.wire import from_message, to_message
 
 
 async def fan_out(dispatcher: Dispatcher, request: RecommendRequest, seconds: float) -> Comparison:
-    async def ask(family: Family, part: RecommendRequest) -> Recommendation | Failure:
+    async def ask(family: Family, method: str, part: RecommendRequest) -> Recommendation | Failure:
         try:
             return await dispatcher.call(RECOMMEND_TASK, family, part, Recommendation, seconds)
         except CitewalkError as error:
-            return Failure(method=part.methods[0], status=error.status, message=str(error))
+            return Failure(
+                method=method, lens="".join(part.lenses), status=error.status, message=str(error)
+            )
 
-    answers = await asyncio.gather(*starmap(ask, one_for_each_method(request)))
+    answers = await asyncio.gather(*starmap(ask, one_for_each_list(request)))
     lists = [answer for answer in answers if isinstance(answer, Recommendation)]
     failures = [answer for answer in answers if isinstance(answer, Failure)]
     if not lists:

@@ -27,6 +27,14 @@ Asked = TypeVar("Asked")
 
 
 @dataclass(frozen=True)
+class Wanted:
+    """The engine's filters and count, for a method that scores only candidates of its choice."""
+
+    keep: Callable[[Sparse], Sparse]
+    count: int
+
+
+@dataclass(frozen=True)
 class Query:
     seeds: Sparse
     """Papers in the view in rising order, with weights whose mean is one."""
@@ -34,6 +42,7 @@ class Query:
     depth: int
     """How many of the best papers, seeds included, an approximation must get right."""
     deadline: Deadline
+    wanted: Wanted | None = None
 
     @property
     def restart(self) -> Sparse:
@@ -55,6 +64,8 @@ class Method(Generic[Source, Asked, P]):
     score: Callable[[Source, Asked, P], Sparse]
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
+    obstacle: Callable[[Source, Asked, P], str | None] | None = None
+    """Says why its scores would mean nothing to a person, if they would."""
 
 
 def spread(vector: Sparse, *path: Matrix) -> Sparse:

@@ -6,12 +6,15 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from citewalk.api.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library
 from citewalk.corpus.view import View
 from citewalk.errors import InvalidInputError
 from citewalk.methods.base import Family, Method, Params, Query, Source
 from citewalk.methods.context import bm25, naive_bayes, rocchio
 from citewalk.methods.context.passage import Passage
+from citewalk.methods.fusion import context_fusion, fusion
+from citewalk.methods.fusion.model import ModelParams, model_for
 from citewalk.methods.metadata import logavk, metapath
 from citewalk.methods.neighbourhood import cf, cocitation, cocoupling
 from citewalk.methods.parameters import set_parameters
@@ -27,8 +30,14 @@ _FROM_SEEDS: list[Method[View, Query, Any]] = [
     cf.METHOD,
     *metapath.METHODS,
     logavk.METHOD,
+    fusion.METHOD,
 ]
-_FROM_TEXT: list[Method[Library, Passage, Any]] = [bm25.METHOD, naive_bayes.METHOD, rocchio.METHOD]
+_FROM_TEXT: list[Method[Library, Passage, Any]] = [
+    bm25.METHOD,
+    naive_bayes.METHOD,
+    rocchio.METHOD,
+    context_fusion.METHOD,
+]
 METHODS = {method.name: method for method in _FROM_SEEDS}
 CONTEXT_METHODS = {method.name: method for method in _FROM_TEXT}
 
@@ -44,6 +53,12 @@ class Choice(Generic[Source, Asked]):
     def score(self, source: Source, asked: Asked) -> Sparse:
         asked.deadline.check()
         return self.method.score(source, asked, self.params)
+
+    def model_name(self, snapshot: Snapshot) -> str:
+        """Empty for a method that learns nothing."""
+        if not isinstance(self.params, ModelParams):
+            return ""
+        return model_for(snapshot, self.method.name, self.params).name
 
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice[View, Query]]:

@@ -64,6 +64,10 @@ def _files_of(path: Path) -> list[Path]:
     return files
 
 
+def is_xml_name(path: Path) -> bool:
+    return _named(path, _XML_SUFFIXES)
+
+
 def _named(path: Path, suffixes: tuple[str, ...]) -> bool:
     return path.name.lower().removesuffix(".gz").endswith(suffixes)
 
@@ -72,7 +76,7 @@ def _format_of(path: Path) -> _Format:
     # A pipe cannot be read twice.
     if not path.is_file():
         return "native"
-    is_xml = _named(path, _XML_SUFFIXES)
+    is_xml = is_xml_name(path)
     # The reader meets the same fault, and reports it.
     with suppress(InvalidInputError), opened(path) as (content, _):
         head = content.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()

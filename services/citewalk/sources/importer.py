@@ -1,6 +1,7 @@
 """From a user's files to a new snapshot."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from citewalk.api.progress import Progress, no_progress
@@ -11,7 +12,7 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.errors import InvalidInputError
 from citewalk.sources.contexts import read_contexts
-from citewalk.sources.formats import read_files
+from citewalk.sources.formats import is_xml_name, read_files
 from citewalk.sources.native import read_papers
 
 
@@ -35,11 +36,12 @@ def import_files(
             progress("Reading the current snapshot", None)
             yield from read_papers(previous.folder / "source.papers.bin")
             yield from read_contexts(previous.folder / "source.contexts.bin")
-        for batches in (
-            read_files(papers, progress),
-            *(read_contexts(it, progress) for it in contexts),
-        ):
-            yield from _unless_all_broken(batches)
+        # Articles are read together, since one of thousands may be broken, and batches are dear.
+        for is_article, run in groupby(papers, key=is_xml_name):
+            for paths in [list(run)] if is_article else ([path] for path in run):
+                yield from _unless_all_broken(read_files(paths, progress))
+        for path in contexts:
+            yield from _unless_all_broken(read_contexts(path, progress))
 
     return build_snapshot(
         corpus,
@@ -63,5 +65,5 @@ def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
         raise InvalidInputError(
             f"No record could be read, so nothing was imported ({first_fault}). The native format "
             'has one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]} '
-            "for a paper. Contexts go after --contexts."
+            "for a paper. Contexts go after --contexts, once for each file."
         )

@@ -97,7 +97,12 @@ def split_context(text: str) -> tuple[str, str, str, str]:
         return "", masked.text, "", ""
     text, offset = masked.text, masked.slots[0].offset
     start, end = masked.sentences[masked.sentence_of(masked.slots[0])]
-    return text[:start].strip(), text[start:offset], text[offset:end].strip(), text[end:].strip()
+    return (
+        text[:start].strip(),
+        text[start:offset].strip(),
+        text[offset:end].strip(),
+        text[end:].strip(),
+    )
 
 
 def without_reserved(text: str) -> str:
@@ -139,15 +144,13 @@ def mask_tagged(tagged: str) -> Masked:
     for holes, piece in zip(_HOLES.findall(tagged), pieces, strict=True):
         if piece.startswith(_CLOSING) and kept[-1].endswith((",", ";")):
             kept[-1], capitalised[-1], length = kept[-1][:-1], capitalised[-1][:-1], length - 1
-        lines = TAG.findall(holes)
-        slots += [Slot(length, int(line)) for line in lines]
         joined = not length or piece.startswith(_CLOSING) or kept[-1].endswith(("(", "["))
         space = "" if joined or not piece else " "
-        kept.append(space + piece)
         # "[3] showed that" starts a sentence, although "showed that" would not.
-        capitalised.append(
-            f"{space}X{piece[1:]}" if piece[:1].islower() and not lines else kept[-1]
-        )
+        opens = piece[:1].islower() and kept[-1].endswith((".", "!", "?"))
+        slots += [Slot(length + opens * len(space), int(line)) for line in TAG.findall(holes)]
+        kept.append(space + piece)
+        capitalised.append(f"{space}X{piece[1:]}" if opens else kept[-1])
         length += len(kept[-1])
     return Masked("".join(kept), slots, sentence_spans("".join(capitalised)))
 

@@ -142,6 +142,7 @@ class EvaluationRequest(_message.Message):
     MIN_REFERENCES_FIELD_NUMBER: _builtins.int
     MAX_REFERENCES_FIELD_NUMBER: _builtins.int
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
+    MAX_SEEDS_FIELD_NUMBER: _builtins.int
     exact: _builtins.bool
     """Solve walks to convergence. Default: forward push."""
     sample: _builtins.int
@@ -158,6 +159,8 @@ class EvaluationRequest(_message.Message):
     """The most references of a random query paper. Default: 200."""
     shard_size: _builtins.int
     """Queries in a shard, which changes no figure. Default: about two seconds' worth."""
+    max_seeds: _builtins.int
+    """Give each method only this many of a query's seeds, drawn at random."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Method names, or "all"."""
@@ -184,13 +187,16 @@ class EvaluationRequest(_message.Message):
         min_references: _builtins.int | None = ...,
         max_references: _builtins.int | None = ...,
         shard_size: _builtins.int | None = ...,
+        max_seeds: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "max_references", b"max_references", "max_year", b"max_year", "min_references", b"min_references", "min_year", b"min_year", "sample", b"sample", "shard_size", b"shard_size"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "min_references", b"min_references", "min_year", b"min_year", "sample", b"sample", "shard_size", b"shard_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "exact", b"exact", "max_references", b"max_references", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "exact", b"exact", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_references: _TypeAlias = _typing.Literal["max_references"]  # noqa: Y015
     _WhichOneofArgType__max_references: _TypeAlias = _typing.Literal["_max_references", b"_max_references"]  # noqa: Y015
+    _WhichOneofReturnType__max_seeds: _TypeAlias = _typing.Literal["max_seeds"]  # noqa: Y015
+    _WhichOneofArgType__max_seeds: _TypeAlias = _typing.Literal["_max_seeds", b"_max_seeds"]  # noqa: Y015
     _WhichOneofReturnType__max_year: _TypeAlias = _typing.Literal["max_year"]  # noqa: Y015
     _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
     _WhichOneofReturnType__min_references: _TypeAlias = _typing.Literal["min_references"]  # noqa: Y015
@@ -203,6 +209,8 @@ class EvaluationRequest(_message.Message):
     _WhichOneofArgType__shard_size: _TypeAlias = _typing.Literal["_shard_size", b"_shard_size"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_references) -> _WhichOneofReturnType__max_references | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_seeds) -> _WhichOneofReturnType__max_seeds | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_year) -> _WhichOneofReturnType__max_year | None: ...
     @_typing.overload
@@ -282,6 +290,7 @@ class ContextEvaluationRequest(_message.Message):
     SAMPLE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
+    WITH_REFERENCES_FIELD_NUMBER: _builtins.int
     experiment: _builtins.str
     """open-corpus (the default), or paper: naive Bayes cross-validated by citation band."""
     split: _builtins.str
@@ -292,6 +301,8 @@ class ContextEvaluationRequest(_message.Message):
     """Decides the draws."""
     shard_size: _builtins.int
     """Queries in a shard, which changes no figure."""
+    with_references: _builtins.bool
+    """For the open corpus: give the citing paper's other references as seeds."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Method names, or "all"."""
@@ -315,10 +326,11 @@ class ContextEvaluationRequest(_message.Message):
         sample: _builtins.int | None = ...,
         seed: _builtins.int = ...,
         shard_size: _builtins.int | None = ...,
+        with_references: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "sample", b"sample", "shard_size", b"shard_size", "split", b"split"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers", "with_references", b"with_references"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015

@@ -73,6 +73,10 @@ class RecommendRequest(_message.Message):
     MAX_YEAR_FIELD_NUMBER: _builtins.int
     EXCLUDE_FIELD_NUMBER: _builtins.int
     MAX_LINKS_FIELD_NUMBER: _builtins.int
+    LENSES_FIELD_NUMBER: _builtins.int
+    UNLIKE_FIELD_NUMBER: _builtins.int
+    DIVERSITY_FIELD_NUMBER: _builtins.int
+    NOVELTY_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -85,6 +89,10 @@ class RecommendRequest(_message.Message):
     """The latest year to recommend from."""
     max_links: _builtins.int
     """Recommend only papers with at most this many citation links to the seeds."""
+    diversity: _builtins.float
+    """From 0 to 1: how much to avoid papers like those already listed."""
+    novelty: _builtins.float
+    """From 0 to 1: how much to favour papers with fewer citations."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or DOIs of the papers that you know: 1 to 10,000."""
@@ -95,7 +103,7 @@ class RecommendRequest(_message.Message):
 
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Method names, as `citewalk methods` lists them. Default: paperrank."""
+        """Method names, as `citewalk methods` lists them. Default: fusion, unless there are lenses."""
 
     @_builtins.property
     def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
@@ -104,6 +112,14 @@ class RecommendRequest(_message.Message):
     @_builtins.property
     def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or DOIs never to recommend: at most 100,000."""
+
+    @_builtins.property
+    def lenses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of best, non-obvious, recent, foundational and surprising. Their lists follow the methods'."""
+
+    @_builtins.property
+    def unlike(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Negative seeds: ids or DOIs of papers that the results should not resemble."""
 
     def __init__(
         self,
@@ -119,10 +135,14 @@ class RecommendRequest(_message.Message):
         max_year: _builtins.int | None = ...,
         exclude: _abc.Iterable[_builtins.str] | None = ...,
         max_links: _builtins.int | None = ...,
+        lenses: _abc.Iterable[_builtins.str] | None = ...,
+        unlike: _abc.Iterable[_builtins.str] | None = ...,
+        diversity: _builtins.float = ...,
+        novelty: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "exact", b"exact", "exclude", b"exclude", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "params", b"params", "seeds", b"seeds", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -186,10 +206,16 @@ class Recommendation(_message.Message):
     PAPERS_FIELD_NUMBER: _builtins.int
     UNKNOWN_SEEDS_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    LENS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     snapshot: _builtins.str
     """The snapshot that gave this answer."""
+    lens: _builtins.str
+    """The lens that was asked for, if any."""
+    model: _builtins.str
+    """The model that ranked it, if the method has one."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
         """Best first."""
@@ -210,10 +236,12 @@ class Recommendation(_message.Message):
         papers: _abc.Iterable[Global___Paper] | None = ...,
         unknown_seeds: _abc.Iterable[_builtins.str] | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        lens: _builtins.str = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["method", b"method", "notices", b"notices", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -238,12 +266,15 @@ class Paper(_message.Message):
     CITED_BY_FIELD_NUMBER: _builtins.int
     MATCHED_WORDS_FIELD_NUMBER: _builtins.int
     CITED_AS_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
     """Its title, as plain text that may hold TeX or angle brackets."""
     score: _builtins.float
-    """Higher is better. Scores compare only within one list."""
+    """Higher is better. Scores compare only within one list. Diversity, novelty and negative seeds
+    change the order and not the scores.
+    """
     year: _builtins.int
     """Unset if unknown."""
     venue: _builtins.str
@@ -274,6 +305,10 @@ class Paper(_message.Message):
     def cited_as(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitingSentence]:
         """For a sentence: the most similar sentences that cite the paper."""
 
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why it is recommended, in plain words."""
+
     def __init__(
         self,
         *,
@@ -290,10 +325,11 @@ class Paper(_message.Message):
         cited_by: _abc.Iterable[_builtins.str] | None = ...,
         matched_words: _abc.Iterable[_builtins.str] | None = ...,
         cited_as: _abc.Iterable[Global___CitingSentence] | None = ...,
+        reasons: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "authors", b"authors", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "authors", b"authors", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
@@ -336,22 +372,26 @@ class Failure(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    LENS_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     status: _builtins.str
     """The name of a canonical gRPC status, such as UNAVAILABLE."""
     message: _builtins.str
     """What went wrong and what to do."""
+    lens: _builtins.str
+    """The lens that was asked for, if any."""
     def __init__(
         self,
         *,
         method: _builtins.str = ...,
         status: _builtins.str = ...,
         message: _builtins.str = ...,
+        lens: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "method", b"method", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lens", b"lens", "message", b"message", "method", b"method", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -391,6 +431,9 @@ class CiteRequest(_message.Message):
     MIN_YEAR_FIELD_NUMBER: _builtins.int
     MAX_YEAR_FIELD_NUMBER: _builtins.int
     EXCLUDE_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    DIVERSITY_FIELD_NUMBER: _builtins.int
+    NOVELTY_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title of the paper being written, if there is one."""
     abstract: _builtins.str
@@ -398,13 +441,17 @@ class CiteRequest(_message.Message):
     body: _builtins.str
     """Its text, without the reference section."""
     method: _builtins.str
-    """A method's name. Default: bm25."""
+    """A method's name. Default: context-fusion."""
     k: _builtins.int
     """Papers for each placeholder: 1 to 1,000, and at most 20,000 in all. Default: 10."""
     min_year: _builtins.int
     """The earliest year to recommend from."""
     max_year: _builtins.int
     """The latest year to recommend from."""
+    diversity: _builtins.float
+    """From 0 to 1: how much to avoid papers like those already listed."""
+    novelty: _builtins.float
+    """From 0 to 1: how much to favour papers with fewer citations."""
     @_builtins.property
     def placeholders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placeholder]:
         """At most 1,000."""
@@ -416,6 +463,10 @@ class CiteRequest(_message.Message):
     @_builtins.property
     def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or DOIs never to recommend."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids or DOIs of the draft's known references. They guide the ranking, and are not suggested."""
 
     def __init__(
         self,
@@ -430,10 +481,13 @@ class CiteRequest(_message.Message):
         min_year: _builtins.int | None = ...,
         max_year: _builtins.int | None = ...,
         exclude: _abc.Iterable[_builtins.str] | None = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+        diversity: _builtins.float = ...,
+        novelty: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "body", b"body", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "params", b"params", "placeholders", b"placeholders", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
@@ -486,10 +540,13 @@ class CiteResponse(_message.Message):
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     PLACEHOLDERS_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     snapshot: _builtins.str
     """The snapshot that gave this answer."""
+    model: _builtins.str
+    """The model that ranked them, if the method has one."""
     @_builtins.property
     def placeholders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestions]:
         """In the order asked."""
@@ -505,10 +562,11 @@ class CiteResponse(_message.Message):
         snapshot: _builtins.str = ...,
         placeholders: _abc.Iterable[Global___Suggestions] | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["method", b"method", "notices", b"notices", "placeholders", b"placeholders", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["method", b"method", "model", b"model", "notices", b"notices", "placeholders", b"placeholders", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -114,7 +114,7 @@ def _context(masked: Masked, slot: Slot) -> str:
         before = before.split(" ", 1)[-1]
     if end < neighbours[-1][1]:
         after = after.rsplit(" ", 1)[0]
-    left = " " if before and not before.endswith(("(", "[")) else ""
+    left = " " if before and not before.endswith(("(", "[", " ")) else ""
     right = " " if after[:1].isalnum() else ""
     return f"{_defused(before)}{left}[?]{right}{_defused(after)}"
 

@@ -15,7 +15,7 @@ from citewalk.corpus.build.tokens import with_digests, write_tokens
 from citewalk.corpus.build.writer import SnapshotWriter
 from citewalk.corpus.manifest import Manifest
 from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, EntityKind, Snapshot
-from citewalk.corpus.store import Corpus
+from citewalk.corpus.store import Corpus, is_model
 from citewalk.corpus.text.library import build_indexes
 
 _ENTITY_NAMES: dict[EntityKind, str] = {
@@ -85,6 +85,9 @@ def build_snapshot(
             progress("Keeping the records", None)
             writer.json_lines("source.papers", "unique_records", "id")
             writer.json_lines("source.contexts", "unique_contexts", "ALL")
+            if previous:
+                for name in filter(is_model, previous.manifest.files):
+                    writer.values(name := name.removesuffix(".bin"), "u1", previous.array(name))
             manifest = Manifest(keyword_strategy=keywords, files=writer.files)
             report = ImportReport(
                 snapshot=manifest.snapshot_id,

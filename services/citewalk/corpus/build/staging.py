@@ -71,9 +71,14 @@ def number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:
             FROM works
         );
         CREATE VIEW papers AS FROM numbering JOIN works USING (id);
-        CREATE VIEW names AS
+        CREATE VIEW ids AS
         SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
-        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id)
+        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id);
+        -- The id that a cited work had before a fuller record of it came still names it.
+        CREATE TABLE names AS FROM ids UNION ALL (
+            FROM (SELECT 'doi:' || doi AS name, min(paper) FROM papers WHERE doi != '' GROUP BY 1)
+            ANTI JOIN ids USING (name)
+        )
     """)
     repeats = """
         SELECT record, format('{} line {}: {}', file, line, id) FROM repeats
@@ -88,7 +93,10 @@ def number_contexts(database: DuckDBPyConnection) -> dict[str, Skipped]:
     database.execute(f"""
         CREATE TABLE unique_contexts AS
         SELECT DISTINCT {_CONTEXT_COLUMNS} FROM context_records AS own
-        ANTI JOIN repeats
+        ANTI JOIN (
+            FROM repeats ANTI JOIN (FROM records ANTI JOIN repeats USING (record))
+            USING (batch, file, line, id)
+        ) AS repeats
         ON (own.batch, own.file, own.line, own.citing)
             = (repeats.batch, repeats.file, repeats.line, repeats.id);
         CREATE TABLE contexts AS

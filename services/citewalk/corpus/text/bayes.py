@@ -91,16 +91,9 @@ class BayesCounts:
         self.lexicon = lexicon or Lexicon(index)
         self.totals = lru_cache(maxsize=8)(self._totals)
 
-    @cached_property
+    @property
     def examples(self) -> Numbers:
-        """How many contexts cite each paper."""
-        return self._index.derived(
-            "bayes.examples",
-            "<u4",
-            lambda: np.bincount(
-                self._texts.cited[self._index.contexts()], minlength=self._texts.papers
-            ),
-        )
+        return self._index.times_cited
 
     @cached_property
     def classes(self) -> Numbers:

@@ -1,7 +1,7 @@
 """The inverted indexes over papers and the sentences that cite them."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,15 @@ from citewalk.corpus.arrays import Floats, Mask, Numbers
 from citewalk.corpus.manifest import Dtype
 from citewalk.corpus.shelf import Shelf
 from citewalk.corpus.text.inverted import Inverted
-from citewalk.corpus.text.texts import SENTENCE, PaperText, Parts, Texts
+from citewalk.corpus.text.texts import (
+    NEAR_WORDS,
+    SENTENCE,
+    WINDOW,
+    ContextText,
+    PaperText,
+    Parts,
+    Texts,
+)
 
 TITLE_WEIGHT = 2
 
@@ -42,11 +50,15 @@ class TextIndex:
         contexts = self.texts.contexts_citing(paper)
         return contexts if self._contexts is None else contexts[self._contexts[contexts]]
 
-    def inverted(self, name: str, source: Callable[[], tuple[Bags, Parts]]) -> Inverted:
+    def inverted(
+        self, name: str, source: Callable[[], tuple[Bags, Parts]], size: int | None = None
+    ) -> Inverted:
         with self._building:
             if f"{name}.summary" in self.shelf:
                 return Inverted(self.shelf, name)
-            return Inverted.build(self.shelf, name, *source(), self.texts.papers)
+            return Inverted.build(
+                self.shelf, name, *source(), self.texts.papers if size is None else size
+            )
 
     def derived(self, name: str, dtype: Dtype, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         with self._building:
@@ -60,10 +72,11 @@ class TextIndex:
             papers if documents is None else documents, self.texts.of_papers(papers, texts)
         )
 
-    def _sentence_parts(self, weights: Floats | float = 1) -> Parts:
+    def _context_parts(self, which: Sequence[ContextText], weights: Floats | float = 1) -> Parts:
         contexts = self.contexts()
-        sentences = self.texts.of_contexts(contexts, SENTENCE)
-        return Parts.of(self.texts.cited[contexts], sentences, weights)
+        return Parts.of(
+            self.texts.cited[contexts], self.texts.of_contexts(contexts, which), weights
+        )
 
     @cached_property
     def content(self) -> Inverted:
@@ -79,24 +92,67 @@ class TextIndex:
             return self.content
 
         def source() -> tuple[Bags, Parts]:
-            parts = Parts.merged(self.content_parts(self.papers()), self._sentence_parts())
+            parts = Parts.merged(self.content_parts(self.papers()), self._context_parts(SENTENCE))
             return self.texts.bags(), parts
 
         return self.inverted("search", source)
 
     @cached_property
-    def _by_sentence(self) -> Inverted:
-        """Needed only to build the centroids, and so not kept on the shelf."""
-        contexts = self.contexts()
-        parts = Parts.of(contexts, self.texts.of_contexts(contexts, SENTENCE))
-        return Inverted.build(Shelf({}), "", self.texts.bags(), parts, len(self.texts.cited))
+    def titles(self) -> Inverted:
+        def source() -> tuple[Bags, Parts]:
+            papers = self.papers()
+            return self.texts.bags(), Parts.of(
+                papers, self.texts.of_papers(papers, [PaperText.TITLE])
+            )
+
+        return self.inverted("titles.index", source)
+
+    def _citing(self, name: str, which: Sequence[ContextText], tail: int | None = None) -> Inverted:
+        return self.inverted(name, lambda: (self.texts.bags(tail=tail), self._context_parts(which)))
+
+    @cached_property
+    def sentences(self) -> Inverted:
+        """The sentences that cite each paper."""
+        return self._citing("citing.sentences", SENTENCE)
+
+    @cached_property
+    def windows(self) -> Inverted:
+        return self._citing("citing.windows", WINDOW)
+
+    @cached_property
+    def near(self) -> Inverted:
+        return self._citing("citing.near", [ContextText.BEFORE_MARKER], NEAR_WORDS)
+
+    @cached_property
+    def last(self) -> Inverted:
+        """The two words before each marker, which are often a method's name."""
+        return self._citing("citing.last", [ContextText.BEFORE_MARKER], 2)
+
+    @cached_property
+    def times_cited(self) -> Numbers:
+        """How many contexts cite each paper."""
+
+        def compute() -> NDArray[np.intp]:
+            return np.bincount(self.texts.cited[self.contexts()], minlength=self.texts.papers)
+
+        return self.derived("citing.contexts", "<u4", compute)
+
+    @cached_property
+    def by_sentence(self) -> Inverted:
+        """Its documents are contexts, not papers."""
+
+        def source() -> tuple[Bags, Parts]:
+            contexts = self.contexts()
+            return self.texts.bags(), Parts.of(contexts, self.texts.of_contexts(contexts, SENTENCE))
+
+        return self.inverted("contexts.index", source, len(self.texts.cited))
 
     @cached_property
     def sentence_idf(self) -> NDArray[np.float64]:
         """Zero for a term that no sentence has."""
 
         def compute() -> Floats:
-            return self._by_sentence.idf() * (self._by_sentence.frequencies() > 0)
+            return self.by_sentence.idf() * (self.by_sentence.frequencies() > 0)
 
         return self.derived("centroids.idf", "<f8", compute)
 
@@ -105,8 +161,10 @@ class TextIndex:
         """The sum of the unit tf-idf vectors of the sentences that cite a paper, before IDF."""
 
         def source() -> tuple[Bags, Parts]:
-            squares = self._by_sentence.postings.totals(self.sentence_idf, 2)[self.contexts()]
-            return self.texts.bags(), self._sentence_parts(1 / np.sqrt(squares.clip(min=1e-12)))
+            squares = self.by_sentence.postings.totals(self.sentence_idf, 2)[self.contexts()]
+            return self.texts.bags(), self._context_parts(
+                SENTENCE, 1 / np.sqrt(squares.clip(min=1e-12))
+            )
 
         return self.inverted("centroids", source)
 

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from citewalk.corpus.arrays import Mask, Numbers, numbers
+from citewalk.corpus.arrays import Mask, Numbers, Sparse, numbers
 from citewalk.corpus.shelf import Shelf
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.bayes import BayesCounts, WordRules
@@ -15,7 +15,9 @@ from citewalk.errors import InvalidInputError
 
 
 class Library:
-    def __init__(self, snapshot: Snapshot, withheld: Numbers | None = None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, withheld: Numbers | None = None, *, with_contexts: bool = True
+    ) -> None:
         """`withheld` papers lose their contexts and references, as if they were not yet written.
 
         The papers known only through them go too. Left in, "cited by nobody" would give them away.
@@ -28,7 +30,10 @@ class Library:
         if withheld is not None:
             self.citing, self.candidates = _remaining(snapshot, withheld)
             self.index = TextIndex(
-                self.texts, Shelf({}), self.candidates, self.citing[self.texts.citing]
+                self.texts,
+                Shelf({}),
+                self.candidates,
+                self.citing[self.texts.citing] & with_contexts,
             )
 
     @cached_property
@@ -43,6 +48,10 @@ class Library:
             withheld = np.flatnonzero(~self.citing).astype(np.uint32)
             np.subtract.at(counts, self.snapshot.references.entries(withheld)[1], 1)
         return counts
+
+    def only_citing(self, papers: Sparse) -> Sparse:
+        """Those whose references may be read."""
+        return papers if self.citing is None else papers.where(self.citing[papers.numbers])
 
     def is_candidate(self, paper: int) -> bool:
         return self.candidates is None or bool(self.candidates[paper])
@@ -86,7 +95,8 @@ def _remaining(snapshot: Snapshot, withheld: Numbers) -> tuple[Mask, Mask]:
 def build_indexes(shelf: Shelf) -> None:
     """Put on the builder's shelf everything that a query may want."""
     index = TextIndex(Texts(shelf), shelf)
-    _ = index.content, index.search
+    _ = index.content, index.search, index.titles, index.by_sentence, index.times_cited
+    _ = index.sentences, index.windows, index.near, index.last
     if len(index.texts.cited):
         bayes = BayesCounts(index)
         _ = index.centroid_norms, bayes.classes, bayes.pair_keys, bayes.local_pairs

@@ -30,6 +30,8 @@ class ContextText(IntEnum):
 
 SENTENCE = (ContextText.BEFORE_MARKER, ContextText.AFTER_MARKER)
 WINDOW = tuple(ContextText)
+NEAR_WORDS = 6
+"""The words just before a marker, which often name the cited work's subject."""
 
 
 class Parts(NamedTuple):

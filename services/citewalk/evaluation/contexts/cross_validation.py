@@ -38,7 +38,7 @@ from citewalk.methods.parameters import set_parameters
 from citewalk.methods.registry import choose_for_context
 
 CONTEXTS_IN_A_SHARD = 2000
-TIMED_CONTEXTS = 50
+TIMED_CONTEXTS = 25
 LEAK = (
     "Split by context, one citing paper is on both sides of the split, with its global context "
     "and its overlapping sentences. That leaks, and flatters the error."
@@ -87,7 +87,9 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
         split = "context" if by_context else "citing paper"
         protocol = f"{FOLDS}-fold cross-validation with seed {request.seed}, split by {split}."
         notices = [LEAK] if by_context else []
-        setting = describe_setting(snapshot, protocol, ["naive-bayes"], request.params, notices)
+        setting = describe_setting(
+            snapshot, protocol, choose_for_context(request.methods, request.params), notices
+        )
         return Plan(Header(setting, sizes), shards)
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: _native.Deadline) -> ShardResult:
@@ -96,7 +98,7 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
         settings = [(params.m, params.l), *SWEEP]
         result = ShardResult(shard.fold.band, shard.fold.fold, [], [], [], [])
         for context, (citing, passage) in zip(
-            shard.contexts, passages(texts, shard.contexts, deadline), strict=True
+            shard.contexts, passages(snapshot, shard.contexts, deadline), strict=True
         ):
             deadline.check()
             memo = passage.manuscript.memo
@@ -162,6 +164,7 @@ def _stage_times(counts: BayesCounts, passage: Passage, params: BayesParams) -> 
         stages.append(partial(naive_bayes.local_stage, counts, passage, classes, params))
     seconds = []
     for stage in stages:
+        stage()  # Otherwise the first of each kind would pay for filling the cache.
         start = time.thread_time()
         stage()
         seconds.append(time.thread_time() - start)

@@ -52,3 +52,9 @@ def sampled(markers: list[Marker], wanted: int | None, seed: int) -> list[Marker
     if wanted is None or wanted >= len(markers):
         return markers
     return [markers[at] for at in sorted(random.Random(seed).sample(range(len(markers)), wanted))]
+
+
+def other_references(library: Library, citing: int, marker: Marker) -> Numbers:
+    """The citing paper's remaining references, less the marker's answers."""
+    listed = library.snapshot.references.entries(numbers([citing]))[1].tolist()
+    return numbers(it for it in listed if library.is_candidate(it) and it not in marker.answers)

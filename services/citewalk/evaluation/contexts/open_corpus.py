@@ -1,5 +1,6 @@
 """The open-corpus experiment: withhold some papers, and find what their markers cite."""
 
+import dataclasses
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,12 +13,18 @@ from citewalk import _native, limits
 from citewalk.api.evaluate import ContextEvaluationRequest
 from citewalk.api.jobs import ROWS_FILE
 from citewalk.api.validation import check_range
-from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library, library_of
 from citewalk.errors import NotFoundError
 from citewalk.evaluation import exports
-from citewalk.evaluation.contexts.markers import Marker, choose_test_papers, markers_of, sampled
+from citewalk.evaluation.contexts.markers import (
+    Marker,
+    choose_test_papers,
+    markers_of,
+    other_references,
+    sampled,
+)
 from citewalk.evaluation.contexts.passages import passages
 from citewalk.evaluation.measures import (
     LIST_LENGTH,
@@ -48,6 +55,7 @@ class Shard(Struct, frozen=True):
     methods: list[str]
     params: dict[str, float]
     test_papers: list[int]
+    with_references: bool
     markers: list[Marker]
 
 
@@ -101,7 +109,9 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
 
         shards: list[tuple[Family, Shard]] = []
         for family, members in by_family(choices).items():
-            empty = Shard(members.names, members.params, papers.tolist(), [])
+            empty = Shard(
+                members.names, members.params, papers.tolist(), request.with_references, []
+            )
             size = request.shard_size or MARKERS_IN_A_SHARD[family]
             shards += [(family, replace(empty, markers=part)) for part in chunks(asked, size)]
         share = len(answerable) / len(markers)
@@ -110,21 +120,25 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
             f"paper known only through them. {share:.0%} of their {len(markers):,} markers have "
             "an answer left, and each query is one of those."
         )
-        names = [choice.method.name for choice in choices]
-        return Plan(
-            Header(describe_setting(snapshot, protocol, names, request.params, []), share), shards
-        )
+        if request.with_references:
+            protocol += " The paper's other references are given as seeds, and are not ranked."
+        return Plan(Header(describe_setting(snapshot, protocol, choices, []), share), shards)
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: _native.Deadline) -> list[Row]:
         library, rows = library_of(snapshot, tuple(shard.test_papers)), []
         choices = choose_for_context(shard.methods, shard.params)
-        queries = passages(library.texts, (marker.context for marker in shard.markers), deadline)
+        queries = passages(snapshot, (marker.context for marker in shard.markers), deadline)
         for marker, (citing, passage) in zip(shard.markers, queries, strict=True):
             own, answers = numbers([citing]), numbers(marker.answers)
+            if shard.with_references:
+                passage = dataclasses.replace(
+                    passage, seeds=other_references(library, citing, marker)
+                )
+            barred = np.concatenate([own, passage.seeds])
             for choice in choices:
                 start = time.thread_time()
                 scores = choice.score(library, passage)
-                top, _ = _native.top(scores, LIST_LENGTH, own)
+                top, _ = _native.top(scores, LIST_LENGTH, barred)
                 seconds = time.thread_time() - start
                 rows.append(
                     Row(
@@ -132,7 +146,7 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
                         method=choice.method.name,
                         answers=snapshot.ids.take(answers),
                         citations=library.citations[answers].tolist(),
-                        ranks=_ranks(scores, citing, marker.answers),
+                        ranks=_ranks(scores, barred, marker.answers),
                         top=snapshot.ids.take(top),
                         median_citations=typical(library.citations[top[:10]].tolist()),
                         seconds=seconds,
@@ -179,9 +193,9 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
             write_open_corpus_report(folder, summary, answers)
 
 
-def _ranks(scores: Sparse, citing: int, answers: list[int]) -> list[int | None]:
-    is_own = (scores.numbers == citing).astype(np.uint8)
-    ahead = _native.count_ahead(scores, is_own, 1, numbers(answers))
+def _ranks(scores: Sparse, barred: Numbers, answers: list[int]) -> list[int | None]:
+    is_barred = Sparse.ones(barred).at(scores.numbers).astype(np.uint8)
+    ahead = _native.count_ahead(scores, is_barred, 1, numbers(answers))
     return [count + 1 or None for count in ahead.tolist()]
 
 

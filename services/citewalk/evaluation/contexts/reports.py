@@ -16,6 +16,7 @@ from citewalk.evaluation.report.page import (
     Table,
     estimate_cell,
     overall_table,
+    p_text,
     popularity_section,
     significance_tables,
     write_page,
@@ -73,7 +74,7 @@ def write_cross_validation_report(folder: Path, summary: errors.Summary) -> None
     draw_lines(by_k.panels[0], K_VALUES, series, ["k", "error"])
     by_k.panels[0].set_xticks(K_VALUES)
     tests = [
-        [f"{it.higher} > {it.lower}", str(it.k), f"{it.z:.2f}", f"{it.p:.2g}"]
+        [f"{it.higher} > {it.lower}", str(it.k), f"{it.z:.2f}", p_text(it.p)]
         for it in summary.z_tests
     ]
     sections = [

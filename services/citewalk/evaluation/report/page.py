@@ -49,6 +49,10 @@ def write_page(
     (folder / "report.html").write_text(page, "utf-8")
 
 
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def estimate_cell(estimate: Estimate, strong: bool = False) -> Cell:
     return Cell(
         f"{estimate.mean:.3f}", f"±{estimate.margin:.3f}" if estimate.margin else "", strong
@@ -119,7 +123,7 @@ def _significance_table(
         }
         beaten = sum(against[other] < SIGNIFICANCE for other in ranked[position + 1 :])
         p_best = against.get(ranked[0])
-        shown = "best" if p_best is None else "< 0.001" if p_best < 0.001 else f"{p_best:.3f}"
+        shown = "best" if p_best is None else p_text(p_best)
         rows.append([method, f"{by_method[method][measure].mean:.3f}", shown, str(beaten)])
     caption = f"Paired t-tests on {measure}, with Holm's correction over all {len(tests)} pairs."
     header = ["method", measure, "p against the best", f"methods that it beats at {SIGNIFICANCE}"]

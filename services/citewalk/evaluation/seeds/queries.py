@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
 from citewalk.api.validation import some_of
@@ -34,8 +35,15 @@ def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[
     else:
         wanted = request.sample or DEFAULT_SAMPLE
         trials = _random_hide(snapshot, request, wanted)
+    if request.max_seeds:
+        trials = [_with_fewer_seeds(trial, request.max_seeds, request.seed) for trial in trials]
     short = f"There are only {len(trials):,} possible queries, not {wanted:,}. All were used."
     return trials, [short] if len(trials) < wanted else []
+
+
+def _with_fewer_seeds(trial: Trial, most: int, seed: int) -> Trial:
+    kept = random.Random(f"{seed} {trial.label}").sample(trial.seeds, min(most, len(trial.seeds)))
+    return replace(trial, seeds=sorted(kept))
 
 
 def _random_hide(snapshot: Snapshot, request: EvaluationRequest, wanted: int) -> list[Trial]:

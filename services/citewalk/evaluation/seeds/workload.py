@@ -56,13 +56,7 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
             empty = Shard(members.names, members.params, request.exact, not shards, [])
             size = request.shard_size or timed_size(trials, partial(self._try, snapshot, empty))
             shards += [(family, replace(empty, trials=part)) for part in chunks(trials, size)]
-        setting = describe_setting(
-            snapshot,
-            _protocol(request),
-            [it.method.name for it in choices],
-            request.params,
-            notices,
-        )
+        setting = describe_setting(snapshot, _protocol(request), choices, notices)
         return Plan(setting, shards)
 
     def _try(self, snapshot: Snapshot, empty: Shard, trial: Trial) -> None:
@@ -99,6 +93,8 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
 
 def _protocol(request: EvaluationRequest) -> str:
     solver = "Walks are exact." if request.exact else "Walks use forward push."
+    if request.max_seeds:
+        solver = f"Each query keeps at most {request.max_seeds} of its seeds. {solver}"
     if request.queries:
         drawn = f", drawn with seed {request.seed}" if request.sample else ""
         return f"Given queries{drawn}. {solver}"

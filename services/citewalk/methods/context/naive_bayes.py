@@ -5,6 +5,7 @@ does not say which words score the first stage. Here the m that admit the classe
 section on running time implies.
 """
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated
 
@@ -73,7 +74,7 @@ def local_stage(
     asked = [(counts.local_words, features(counts, passage.window, params.rules))]
     if params.ngrams == 2:
         pairs = counts.local_pairs
-        asked.append((pairs, _bigrams(counts, passage)))
+        asked.append((pairs, bigrams(counts, passage.parts)))
         sizes += np.rint(pairs.lengths[classes] * pairs.mean_length) + len(counts.pair_keys)
     joint = _log_prior(counts, classes)
     for index, found in asked:
@@ -87,9 +88,9 @@ def _log_prior(counts: BayesCounts, classes: Numbers) -> Floats:
     return np.log(counts.examples[classes] / counts.example_count)
 
 
-def _bigrams(counts: BayesCounts, passage: Passage) -> Sparse:
+def bigrams(counts: BayesCounts, parts: Iterable[Tokens]) -> Sparse:
     words, known = counts.lexicon.texts.words, counts.pair_keys
-    pairs = [pair for part in passage.parts for pair in pairwise(words.find(None, part))]
+    pairs = [pair for part in parts for pair in pairwise(words.find(None, part))]
     both = np.array([pair for pair in pairs if None not in pair], np.uint32).reshape(-1, 2)
     keys, times = np.unique(pair_key(both[:, 0], both[:, 1]), return_counts=True)
     places = np.searchsorted(known, keys)
@@ -111,10 +112,23 @@ def score(library: Library, passage: Passage, params: BayesParams) -> Sparse:
     return local_stage(library.bayes, passage, memo[params], params)
 
 
+def obstacle(library: Library, passage: Passage, params: BayesParams) -> str | None:
+    library.check_has_contexts("naive-bayes")
+    if len(features(library.bayes, passage.window, params.rules).numbers) or (
+        params.ngrams == 2 and len(bigrams(library.bayes, passage.parts).numbers)
+    ):
+        return None
+    return (
+        "naive-bayes drops all of these words as too common or too rare, and would only list the "
+        "most cited papers. Lower its parameter common_words, or use another method."
+    )
+
+
 METHOD = Method(
     "naive-bayes",
     "context",
     "The draft picks candidate papers, and the words around the marker rank them.",
     BayesParams,
     score,
+    obstacle=obstacle,
 )

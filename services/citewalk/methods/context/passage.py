@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from citewalk._native import Deadline
-from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.text.texts import Texts, counted
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.text.texts import NEAR_WORDS, Texts, counted
+from citewalk.methods.base import Wanted
 from citewalk.text.terms import terms_of
-
-NEAR_WORDS = 6
-"""The words just before a marker, which often name the cited work's subject."""
 
 Tokens = Sequence[str]
 
@@ -23,6 +21,8 @@ class Manuscript:
     title: Tokens = ()
     abstract: Tokens = ()
     body: Tokens = ()
+    year: int | None = None
+    """When it was written, if not today."""
     memo: dict[Hashable, Any] = field(default_factory=dict)
     """What a method has worked out from it, for the draft's other markers."""
 
@@ -41,6 +41,9 @@ class Passage:
     later: Tokens
     manuscript: Manuscript
     deadline: Deadline
+    seeds: Numbers = field(default_factory=lambda: numbers([]))
+    """The draft's known references, in rising order."""
+    wanted: Wanted | None = None
 
     @property
     def parts(self) -> tuple[Tokens, ...]:

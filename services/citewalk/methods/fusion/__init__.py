@@ -1,0 +1,1 @@
+"""Cheap signals propose candidates, and a learned model orders them."""

@@ -1,0 +1,1 @@
+"""Learning the fusion models from a corpus's own citations."""
