@@ -6,6 +6,7 @@ python -m benchmarks.embedding_trial CORPUS QUERIES.jsonl BEFORE_YEAR
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
-from benchmarks.fusion_study import ABLATION_EXAMPLES, ABLATION_TREES, figure
+from benchmarks.fusion_study import ABLATION_EXAMPLES, ABLATION_TREES, change, figure
 from citewalk.api.evaluate import EvaluationRequest, HiddenQuery
 from citewalk.api.progress import no_progress
 from citewalk.api.validation import parse
@@ -66,13 +67,17 @@ def main(corpus: str, queries_file: str, before: str) -> None:
             snapshot, int(before), numbers([]), ABLATION_EXAMPLES, no_progress
         )
         test = [seed_examples.example_for(snapshot, it, with_baseline=False) for it in trials]
-    recalls = []
-    for features in (test[0].names[:-3], test[0].names):
-        ranker = fit(made.training, "", "", features=features, trees=ABLATION_TREES)
-        recalls.append(np.array([example.recall(ranker) for example in test]))
-    gain = recalls[1] - recalls[0]
-    margin = 1.96 * gain.std(ddof=1) / np.sqrt(len(gain))
-    print(f"without {figure(recalls[0])}, gain {gain.mean():+.3f} ±{margin:.3f}")
+    rankers = [
+        fit(made.training, "", "", features=features, trees=ABLATION_TREES)
+        for features in (test[0].names[:-3], test[0].names)
+    ]
+    unlinked = [it.only(it.column("links.delta") == 0) for it in test]
+    found = [replace(it, answers=int(it.cited.sum())) for it in unlinked if it.cited.any()]
+    for name, examples in (("all papers", test), ("unlinked papers among the candidates", found)):
+        before_it, after_it = (
+            np.array([it.recall(ranker) for it in examples]) for ranker in rankers
+        )
+        print(f"{name}: {figure(before_it)} without, {change(after_it - before_it)} with")
 
 
 if __name__ == "__main__":

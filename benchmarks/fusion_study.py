@@ -140,9 +140,11 @@ class Study:
         ceiling = np.mean([example.cited.sum() / example.answers for example in test])
         print(f"{name}: {figure(whole)} with every group; the candidates hold {ceiling:.3f}")
         for group in dict.fromkeys(name.split(".")[0] for name in test[0].names):
-            change = recall_without(group) - whole
-            margin = 1.96 * change.std(ddof=1) / np.sqrt(len(change))
-            print(f"  without {group}: {change.mean():+.3f} ±{margin:.3f}", flush=True)
+            print(f"  without {group}: {change(recall_without(group) - whole)}", flush=True)
+
+
+def change(gaps: Any) -> str:
+    return f"{gaps.mean():+.3f} ±{1.96 * gaps.std(ddof=1) / np.sqrt(len(gaps)):.3f}"
 
 
 def figure(values: Any) -> str:
