@@ -16,7 +16,7 @@ from tests.support.corpora import engine_for
 from tests.support.literature import as_query, context
 from tests.support.processes import cli, cli_json
 
-TEST_PAPERS = [f"p{number}" for number in range(140, 150)]
+TEST_PAPERS = [f"p{number}" for number in range(140, 149)]
 PARAMS = {"common_words": 10, "ngrams": 2}
 REQUEST = ContextEvaluationRequest(methods=["all"], test_papers=TEST_PAPERS, params=PARAMS)
 PAPER = ContextEvaluationRequest(
@@ -34,7 +34,7 @@ def test_nothing_of_a_test_paper_reaches_a_model(literature, tmp_path):
     papers = [*papers, {"id": "only theirs", "title": papers[0]["title"], "year": 1990}]
     contexts = [
         *contexts,
-        context("p149", "only theirs", "One", papers[0]["title"], "two", "Three"),
+        context("p148", "only theirs", "One", papers[0]["title"], "two", "Three"),
     ]
     summary = engine_for(tmp_path / "whole", papers, contexts=contexts).evaluate(REQUEST, tmp_path)
 

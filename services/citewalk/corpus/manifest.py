@@ -67,6 +67,10 @@ def find_damage(folder: Path, manifest: Manifest, *, checksums: bool) -> list[st
     return [fault for fault in faults if fault]
 
 
+def damage_error(snapshot_id: str, faults: list[str]) -> CorpusError:
+    return CorpusError(f"Snapshot {snapshot_id} is damaged: {'; '.join(faults)}. {REMEDY}")
+
+
 def _fault(path: Path, expected: ArrayFile, checksum: bool) -> str | None:
     try:
         size = path.stat().st_size

@@ -16,6 +16,7 @@ from citewalk.corpus.manifest import (
     REMEDY,
     ArrayFile,
     Manifest,
+    damage_error,
     find_damage,
     read_manifest,
 )
@@ -57,7 +58,7 @@ class Corpus:
             )
         manifest = read_manifest(folder)
         if faults := find_damage(folder, manifest, checksums=checksums):
-            raise CorpusError(f"Snapshot {folder.name} is damaged: {'; '.join(faults)}. {REMEDY}")
+            raise damage_error(folder.name, faults)
         return Snapshot(folder, manifest)
 
     def written_at(self, snapshot_id: str) -> int | None:

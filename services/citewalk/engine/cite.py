@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from citewalk import _native
 from citewalk.api.cite import Citations, CiteRequest, Placeholder, Suggestions
 from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library, library_of
 from citewalk.corpus.view import View
@@ -65,7 +66,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         papers = with_evidence(library, passage, describe(view, ranked, seeds), ranked.numbers)
         return replace(nothing, papers=papers, notices=_already_known(library, passage))
 
-    suggestions = [suggest(placeholder) for placeholder in request.placeholders]
+    with blaming_damage(snapshot):
+        suggestions = [suggest(placeholder) for placeholder in request.placeholders]
     if not suggestions:
         notices.append(NO_PLACEHOLDER)
     elif all(it.notices == [NO_WORDS] for it in suggestions):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from citewalk import _native
 from citewalk.api.recommend import DEFAULT_METHOD, Comparison, Recommendation, RecommendRequest
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
@@ -57,9 +58,10 @@ def recommend(
     snapshot: Snapshot, request: RecommendRequest, deadline: _native.Deadline
 ) -> Comparison:
     lists = _lists(request)
-    view = view_for(snapshot, request.as_of)
-    seeds = resolve_seeds(view, request.seeds, request.weights)
-    return Comparison(lists=[_answer(view, request, seeds, asked, deadline) for asked in lists])
+    with blaming_damage(snapshot):
+        view = view_for(snapshot, request.as_of)
+        seeds = resolve_seeds(view, request.seeds, request.weights)
+        return Comparison(lists=[_answer(view, request, seeds, asked, deadline) for asked in lists])
 
 
 def _answer(

@@ -30,7 +30,6 @@ def run_locally(
     """Threads are enough, since the kernels release the GIL."""
     workload = WORKLOADS[request.kind]
     workload.check(request.work)
-    progress("Planning", None)
     plan = workload.plan(snapshot, request.work)
     pool, deadline = ThreadPoolExecutor(os.cpu_count()), Deadline()
 
