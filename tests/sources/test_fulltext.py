@@ -9,7 +9,8 @@ import pytest
 
 from citewalk.errors import InvalidInputError
 from citewalk.sources.formats import read_files
-from citewalk.sources.fulltext import batches, fields, xml_files
+from citewalk.sources.fulltext import batches, xml_files
+from citewalk.text import fields
 
 SURNAMES = ["Smith", "Jones", "van der Berg", "Müller", "Okafor", "Li", "Rossi"]
 ENTRIES = "".join(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from citewalk.sources.fulltext import fields
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.markup import Element, first_text, passages, text_of
+from citewalk.text import fields
 
 _BLOCKS = {"p", "title", "caption", "sec", "list-item", "def-item", "attrib", "fn"}
 _LEFT_OUT = {

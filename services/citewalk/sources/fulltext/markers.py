@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citewalk.sources.fulltext.article import Citation, Passage, Reference
-from citewalk.sources.fulltext.fields import squeezed
 from citewalk.sources.fulltext.narrative import loose_names, name_words, start_of_names
+from citewalk.text.fields import squeezed
 
 _DASH = r"[-\u2010-\u2015\u2212]{1,3}"
 _RANGE_GAP = re.compile(rf"[\])]? ?{_DASH} ?[\[(]?")

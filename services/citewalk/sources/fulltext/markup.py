@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from citewalk.sources.fulltext.article import Citation, Passage, UnreadableError
-from citewalk.sources.fulltext.fields import squeezed
+from citewalk.text.fields import squeezed
 
 Element = etree._Element
 

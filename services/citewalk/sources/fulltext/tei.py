@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from citewalk.sources.fulltext import fields
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.markup import Element, first_text, passages, text_of
+from citewalk.text import fields
 
 _BLOCKS = {"p", "head", "div", "figDesc", "note", "item"}
 _LEFT_OUT = {"formula", "table", "label", "listBibl", "lb"}

@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from citewalk.api.progress import Progress
 from citewalk.sources.files import line_blocks
-from citewalk.sources.fulltext import fields
 from citewalk.sources.fulltext.article import (
     Article,
     Citation,
@@ -21,6 +20,7 @@ from citewalk.sources.fulltext.article import (
     Work,
 )
 from citewalk.sources.fulltext.batches import Found, attempt
+from citewalk.text import fields
 
 _CITE = re.compile(r"\{\{cite:([^{}]*)\}\}")
 _OTHER_PLACEHOLDER = re.compile(r"\{\{(?:formula|figure|table):[^{}]*\}\}|\bREF\b|\0")

@@ -1,0 +1,1 @@
+"""Builds a corpus around some papers from the OpenAlex API."""
