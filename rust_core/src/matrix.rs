@@ -53,6 +53,28 @@ impl<'a> Matrix<'a> {
         Ok(Row { head, tail })
     }
 
+    /// Fill the arrays of the whole matrix's transpose. The rows need not be in rising order.
+    pub fn transpose_into(&self, offsets: &mut [u64], targets: &mut [u32]) -> Result<()> {
+        if offsets.len() != self.columns.end() + 1 || targets.len() != self.targets.len() {
+            return Err(Error::Invalid("the arrays do not fit the transpose"));
+        }
+        offsets.fill(0);
+        for &column in self.targets {
+            *offsets.get_mut(column as usize + 1).ok_or(Error::Damaged)? += 1;
+        }
+        for column in 1..offsets.len() {
+            offsets[column] += offsets[column - 1];
+        }
+        let mut next = offsets.to_vec();
+        for row in 0..self.rows.end {
+            for &column in span(self.offsets, self.targets, row)? {
+                *targets.get_mut(next[column as usize] as usize).ok_or(Error::Damaged)? = row;
+                next[column as usize] += 1;
+            }
+        }
+        Ok(())
+    }
+
     /// Every row up to the view's end, with its columns checked.
     pub(crate) fn all_rows(&self) -> Result<Vec<Row<'a>>> {
         let checked = |number| {
@@ -94,6 +116,10 @@ impl<'a> Row<'a> {
         self.head.iter().chain(self.tail).copied()
     }
 
+    pub fn contains(self, column: u32) -> bool {
+        self.head.binary_search(&column).is_ok() || self.tail.binary_search(&column).is_ok()
+    }
+
     /// The sum of `values` at this row's columns.
     #[inline]
     pub(crate) fn sum_of(self, values: &[f64]) -> f64 {
@@ -130,22 +156,10 @@ impl MatrixBuf {
         }
     }
 
-    pub fn transposed(&self) -> Self {
-        let mut offsets = vec![0u64; self.columns as usize + 1];
-        for &column in &self.targets {
-            offsets[column as usize + 1] += 1;
-        }
-        for column in 1..offsets.len() {
-            offsets[column] += offsets[column - 1];
-        }
-        let mut next = offsets.clone();
+    pub fn transposed(&self) -> Result<Self> {
+        let mut offsets = vec![0; self.columns as usize + 1];
         let mut targets = vec![0; self.targets.len()];
-        for (row, bounds) in self.offsets.windows(2).enumerate() {
-            for &column in &self.targets[bounds[0] as usize..bounds[1] as usize] {
-                targets[next[column as usize] as usize] = row as u32;
-                next[column as usize] += 1;
-            }
-        }
-        Self { offsets, targets, columns: self.offsets.len() as u32 - 1 }
+        self.as_matrix().transpose_into(&mut offsets, &mut targets)?;
+        Ok(Self { offsets, targets, columns: self.offsets.len() as u32 - 1 })
     }
 }

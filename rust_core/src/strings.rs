@@ -17,6 +17,19 @@ impl<'a> Strings<'a> {
     /// The first of the numbers in `order`, which sorts their strings by byte, that holds `text`.
     /// A column that is itself sorted needs no order.
     pub fn find(&self, order: Option<&[u32]>, text: &str) -> Result<Option<u32>> {
+        let place = self.place_of(order, text)?;
+        let number = match order {
+            Some(order) => order.get(place).copied(),
+            None => (place + 1 < self.offsets.len()).then_some(place as u32),
+        };
+        match number {
+            Some(number) if self.get(number)? == text => Ok(Some(number)),
+            _ => Ok(None),
+        }
+    }
+
+    /// How many of the strings sort before `text`.
+    pub fn place_of(&self, order: Option<&[u32]>, text: &str) -> Result<usize> {
         let count = order.map_or(self.offsets.len().saturating_sub(1), <[u32]>::len);
         let number_at = |place: usize| order.map_or(place as u32, |order| order[place]);
         let (mut low, mut high) = (0, count);
@@ -28,6 +41,6 @@ impl<'a> Strings<'a> {
                 high = middle;
             }
         }
-        Ok((low < count && self.get(number_at(low))? == text).then(|| number_at(low)))
+        Ok(low)
     }
 }

@@ -76,7 +76,7 @@ proptest! {
         (link_share, share) in prop_oneof![Just((0.85, 0.0)), Just((0.65, 0.2)), Just((0.0, 0.9))],
     ) {
         let (all_links, entities_of) = (matrix(&links, PAPERS), matrix(&owned, ENTITIES));
-        let papers_of = entities_of.transposed();
+        let papers_of = entities_of.transposed().unwrap();
         let bridge = Bridge {
             entities_of: Matrix { rows: view, ..entities_of.as_matrix() },
             papers_of: Matrix { columns: view, ..papers_of.as_matrix() },
@@ -142,7 +142,7 @@ proptest! {
             product::entries(garbage, &targets).err(),
             subgraph::neighbourhood(garbage, &targets).err(),
             subgraph::induced(garbage, &targets, Deadline::NEVER).err(),
-            subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed()).err(),
+            subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed().unwrap()).err(),
             product::pathsim(garbage, garbage, seed(), Deadline::NEVER).err(),
             product::reach(garbage, garbage).err(),
             product::together(garbage, seed(), &targets, &targets).err(),

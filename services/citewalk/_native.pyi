@@ -13,9 +13,11 @@ __all__ = [
     "Strings",
     "Vocabulary",
     "count_ahead",
+    "fold",
     "shared_group_walk",
     "tokenise",
     "top",
+    "transpose",
     "values_at",
     "walk",
 ]
@@ -23,6 +25,7 @@ __all__ = [
 _Numbers: TypeAlias = NDArray[np.uint32]
 _Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
 _Parts: TypeAlias = tuple[_Numbers, _Numbers, NDArray[np.float32]]
+_Column: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8]]
 _Prefix: TypeAlias = tuple[int, int | None]
 
 @final
@@ -42,6 +45,8 @@ class Matrix:
         """The same arrays, seen up to an end and without one number."""
     def spread(self, vector: _Sparse) -> _Sparse:
         """The vector times the matrix."""
+    def overlap(self, rows: _Sparse, share: float) -> _Sparse:
+        """Like `spread`, for the columns that reach a share of the greatest sum."""
     def pathsim(self, back: Matrix, seeds: _Sparse, deadline: Deadline) -> _Sparse:
         """The weighted sum over seeds of PathSim along this matrix and its transpose."""
     def together(self, rows: _Sparse, left: _Numbers, right: _Numbers) -> NDArray[np.float32]:
@@ -68,6 +73,8 @@ class Matrix:
 class Strings:
     def __new__(cls, offsets: NDArray[np.uint64], data: NDArray[np.uint8]) -> Self: ...
     def take(self, numbers: _Numbers) -> list[str]: ...
+    def place_of(self, text: str) -> int:
+        """How many strings of a sorted column come before the text."""
     def find(self, order: _Numbers | None, texts: Sequence[str]) -> list[int | None]:
         """Search for each text, given the numbers in the byte order of their strings, if needed."""
 
@@ -78,6 +85,10 @@ class Vocabulary:
         self, offsets: NDArray[np.uint64], data: NDArray[np.uint8]
     ) -> tuple[NDArray[np.int64], _Numbers]:
         """The number of tokens in each string, and the tokens. New words get the next numbers."""
+    def encode_headings(
+        self, titles: _Column, credits: _Column
+    ) -> tuple[NDArray[np.int64], _Numbers, NDArray[np.uint64]]:
+        """The same for each paper's distinct folded words, and a digest of its title's letters."""
     def words(self) -> list[str]: ...
 
 @final
@@ -133,6 +144,12 @@ class Forest:
         width: int,
     ) -> Self: ...
     def predict(self, features: NDArray[np.float32]) -> NDArray[np.float64]: ...
+
+def fold(text: str) -> str:
+    """Lower-case words between single spaces, without TeX, HTML or accents."""
+
+def transpose(matrix: Matrix, offsets: NDArray[np.uint64], targets: _Numbers) -> None:
+    """Fill the two arrays. The matrix's rows need not be in rising order."""
 
 def tokenise(text: str) -> list[str]: ...
 def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:

@@ -18,7 +18,7 @@ mod _native {
     #[pymodule_export]
     use super::forest::PyForest;
     #[pymodule_export]
-    use super::matrix::PyMatrix;
+    use super::matrix::{PyMatrix, transpose};
     #[pymodule_export]
     use super::postings::PyPostings;
     #[pymodule_export]
@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use super::strings::PyStrings;
     #[pymodule_export]
-    use super::text::{PyBags, PyVocabulary, tokenise};
+    use super::text::{PyBags, PyVocabulary, fold, tokenise};
     #[pymodule_export]
     use super::walk::{shared_group_walk, walk};
 }

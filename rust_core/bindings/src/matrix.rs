@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use citewalk_core::{Matrix, MatrixBuf, Prefix, product, subgraph};
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use citewalk_core::{Matrix, MatrixBuf, Prefix, product, subgraph, text};
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
 use crate::border::{Array, Frozen, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
@@ -48,6 +48,16 @@ impl PyMatrix {
     fn spread<'py>(&self, py: Python<'py>, vector: SparseIn) -> PyResult<SparseOut<'py>> {
         let vector = sparse_in(&vector)?;
         Ok(sparse_out(py, run(py, || product::spread(self.get(), vector))?))
+    }
+
+    fn overlap<'py>(
+        &self,
+        py: Python<'py>,
+        rows: SparseIn,
+        share: f64,
+    ) -> PyResult<SparseOut<'py>> {
+        let rows = sparse_in(&rows)?;
+        Ok(sparse_out(py, run(py, || text::overlap(self.get(), rows, share))?))
     }
 
     fn pathsim<'py>(
@@ -138,8 +148,19 @@ impl PyMatrix {
         let rows = rows.as_slice()?;
         let (transposed, selection) = run(py, || {
             let selection = subgraph::selected_rows(self.get(), rows)?;
-            Ok((selection.transposed(), selection))
+            Ok((selection.transposed()?, selection))
         })?;
         Ok((Self::owning(py, selection)?, Self::owning(py, transposed)?))
     }
+}
+
+#[pyfunction]
+pub fn transpose(
+    py: Python,
+    matrix: &PyMatrix,
+    mut offsets: PyReadwriteArray1<u64>,
+    mut targets: PyReadwriteArray1<u32>,
+) -> PyResult<()> {
+    let (offsets, targets) = (offsets.as_slice_mut()?, targets.as_slice_mut()?);
+    run(py, || matrix.get().transpose_into(offsets, targets))
 }

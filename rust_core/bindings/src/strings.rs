@@ -28,6 +28,10 @@ impl PyStrings {
         texts.collect::<Result<_, _>>().map_err(to_python)
     }
 
+    fn place_of(&self, text: &str) -> PyResult<usize> {
+        self.get().place_of(None, text).map_err(to_python)
+    }
+
     #[pyo3(signature = (order, texts))]
     fn find(
         &self,

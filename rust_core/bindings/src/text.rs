@@ -1,3 +1,5 @@
+use std::hash::Hasher;
+
 use citewalk_core::strings::Strings;
 use citewalk_core::text::{Bags, Part, Vocabulary, for_each_token};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
@@ -11,6 +13,18 @@ pub fn tokenise(text: &str) -> Vec<String> {
     let mut tokens = Vec::new();
     for_each_token(text, |token| tokens.push(token.to_owned()));
     tokens
+}
+
+#[pyfunction]
+pub fn fold(text: &str) -> String {
+    citewalk_core::text::fold(text)
+}
+
+type Column<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u8>);
+type Headings<'py> = (Array<'py, i64>, Array<'py, u32>, Array<'py, u64>);
+
+fn column_in<'a>(column: &'a Column) -> PyResult<Strings<'a>> {
+    Ok(Strings { offsets: column.0.as_slice()?, bytes: column.1.as_slice()? })
 }
 
 #[pyclass(name = "Vocabulary", module = "citewalk._native")]
@@ -44,6 +58,33 @@ impl PyVocabulary {
             Ok((lengths, tokens))
         })?;
         Ok((lengths.into_pyarray(py), tokens.into_pyarray(py)))
+    }
+
+    fn encode_headings<'py>(
+        &mut self,
+        py: Python<'py>,
+        titles: Column,
+        credits: Column,
+    ) -> PyResult<Headings<'py>> {
+        let (titles, credits) = (column_in(&titles)?, column_in(&credits)?);
+        let (mut lengths, mut tokens, mut digests) = (Vec::new(), Vec::new(), Vec::new());
+        run(py, || {
+            let mut own = Vec::new();
+            for number in 0..titles.offsets.len().saturating_sub(1) as u32 {
+                let (title, credit) = (fold(titles.get(number)?), fold(credits.get(number)?));
+                let mut digest = std::hash::DefaultHasher::new();
+                title.split(' ').for_each(|word| digest.write(word.as_bytes()));
+                digests.push(digest.finish());
+                let names = credit.split(' ').filter(|word| word.len() > 1);
+                own.extend(title.split_whitespace().chain(names).map(|word| self.0.number(word)));
+                own.sort_unstable();
+                own.dedup();
+                lengths.push(own.len() as i64);
+                tokens.append(&mut own);
+            }
+            Ok(())
+        })?;
+        Ok((lengths.into_pyarray(py), tokens.into_pyarray(py), digests.into_pyarray(py)))
     }
 
     fn words(&self) -> Vec<&str> {

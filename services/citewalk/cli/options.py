@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+import re
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,8 @@ from citewalk.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from citewalk.corpus.store import Corpus
+
+_FILE_NAME = re.compile(r"\.(?:bib|bibtex|bbl|ris|json|nbib|txt|csv|tsv|enw|ciw|tex|md)$", re.I)
 
 
 class Format(StrEnum):
@@ -85,3 +88,17 @@ def named_numbers(option: str, pairs: list[str] | None) -> dict[str, float]:
 def split_names(values: list[str] | None) -> list[str]:
     """A repeated option also takes several names between commas."""
     return [name.strip() for value in values or [] for name in value.split(",")]
+
+
+def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
+    """A mistyped file name should be an error, not a seed that is missing from the corpus."""
+    seeds, files = [], []
+    for argument in arguments:
+        is_doi = re.search(r"10\.\d{4,9}/", argument)
+        named_as_file = _FILE_NAME.search(argument) and not is_doi and "://" not in argument
+        # Unlike Path, os.path does not raise on text that is too long for a name.
+        if named_as_file or (os.path.exists(argument) and not os.path.isdir(argument)):  # noqa: PTH110, PTH112
+            files.append(Path(argument))
+        else:
+            seeds.append(argument)
+    return seeds, files

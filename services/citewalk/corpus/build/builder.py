@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import unknown_name
+from citewalk.corpus.build.catalog import write_catalog
 from citewalk.corpus.build.contexts import CONTEXT_TEXTS, write_contexts
 from citewalk.corpus.build.database import DEFAULT_MEMORY_GB, count, scratch_database, skipped
 from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
@@ -72,6 +73,8 @@ def build_snapshot(
             for kind, names in _ENTITY_NAMES.items():
                 progress(f"Indexing {kind}", None)
                 entity_counts[kind] = _write_entities(database, writer, kind, names, size)
+            progress("Indexing titles", None)
+            write_catalog(database, writer)
             progress("Tokenising", None)
             write_contexts(writer)
             texts = [

@@ -1,0 +1,85 @@
+"""Whether two lists of authors name the same people."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from citewalk.text.folding import fold
+
+MOST_COMPARED = 12
+
+_GROUP = re.compile(
+    r"\b(?:collaboration|consortium|group|team|committee|investigators|project|network|society"
+    r"|association|organi[sz]ation|institute|others|anonymous|unknown)\b"
+)
+_SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "et", "al"})
+_TRAILING_INITIALS = re.compile(r"(?<=[^\W\d_]{2}) +(?:[A-Z]\.?[ -]?){1,3}$")
+
+
+class Name(NamedTuple):
+    family: str
+    words: frozenset[str]
+    initials: frozenset[str]
+
+
+def people_in(authors: Sequence[str]) -> list[Name]:
+    """The first of them. A group is left out, since other records list its members instead."""
+    names = (_name(author) for author in authors[:MOST_COMPARED])
+    return [name for name in names if name]
+
+
+def _name(author: str) -> Name | None:
+    words = [word for word in fold(author).split() if word not in _SUFFIXES]
+    if not words or _GROUP.search(" ".join(words)):
+        return None
+    family_part = author.partition(",")[0]
+    initials = {word[0] for word in words}
+    if not family_part.isupper():
+        family_part = _TRAILING_INITIALS.sub("", family_part)
+    for run in re.findall(r"\b[A-Z]{2,3}\b", author):
+        initials.update(run.lower())
+    family = [word for word in fold(family_part).split() if word not in _SUFFIXES] or words
+    longer = [word for word in family if len(word) > 1] or family
+    return Name(_plain(longer[-1]), frozenset(map(_plain, words)), frozenset(initials))
+
+
+def _plain(word: str) -> str:
+    """Müller is also Mueller."""
+    return re.sub("([aou])e", r"\1", word)
+
+
+def _same(one: Name, other: Name) -> bool:
+    """The family name may be on either side, and is often only part of a longer one."""
+    if one.family == other.family:
+        # A common family name is weak evidence, so the given names must not disagree.
+        return min(len(one.words), len(other.words)) < 2 or (
+            len(one.initials & other.initials) >= min(2, len(one.initials), len(other.initials))
+            or len(one.family) > 5
+        )
+    if one.family in other.words and len(one.family) > 3 and other.family[0] in one.initials:
+        return True
+    if other.family in one.words and len(other.family) > 3 and one.family[0] in other.initials:
+        return True
+    if one.words == other.words:
+        return True
+    shorter, longer = sorted((one.family, other.family), key=len)
+    return len(shorter) > 4 and (longer.endswith(shorter) or OSA.distance(shorter, longer) == 1)
+
+
+class Agreement(NamedTuple):
+    """The share of each list that the other has."""
+
+    of_first: float
+    of_second: float
+
+
+def agreement(first: Sequence[Name], second: Sequence[Name]) -> Agreement | None:
+    """None when either list is empty."""
+    if not first or not second:
+        return None
+    same = [[_same(one, other) for other in second] for one in first]
+    return Agreement(
+        sum(map(any, same)) / len(first), sum(map(any, zip(*same, strict=True))) / len(second)
+    )

@@ -1,0 +1,140 @@
+"""How alike two titles are, in steps that say how far the likeness can be trusted."""
+
+import re
+from enum import IntEnum
+from functools import cached_property
+
+from rapidfuzz.distance import OSA, Indel
+
+from citewalk.text.folding import fold
+
+STOCK_TITLES = (
+    r"(?:guest )?editorial|introduction|preface|foreword|erratum|corrigendum|correction|reply"
+    r"|(?:book )?reviews?|letters? to the editors?|discussion|conclusions?|untitled|index"
+    r"|(?:personal|private) communications?|in (?:preparation|press)|front matter"
+)
+_STOCK = re.compile(STOCK_TITLES)
+_FILLERS = frozenset({"a", "an", "the", "and", "of", "on", "in", "for", "to"})
+_NUMERALS = {
+    word: str(value)
+    for words in (
+        "i ii iii iv v vi vii viii ix",
+        "one two three four five six seven eight nine ten eleven",
+    )
+    for value, word in enumerate(words.split(), 1)
+}
+_WITHDRAWN = re.compile(r"^\W*(?:retracted(?: article)?|withdrawn)\s*[:\]]", re.IGNORECASE)
+_SUBTITLE = re.compile(r"[:?!\u2014]| [-\u2013]+ |\.\s| \(")
+_NOTICE = re.compile(r"\b(?:errat|corrig|correction|addend|comment|reply|retraction|supplement)")
+_FIELD_BREAK = re.compile(r"[.,;:?!\"()\[\]\u201c\u201d\u2018]|``|''| [-\u2013\u2014] ")
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    RELATED = 1
+    """Worth showing, but as likely a sequel, an erratum or a sibling."""
+    SHORTENED = 2
+    """One lacks the other's subtitle."""
+    TYPO = 3
+    SAME = 4
+
+
+class Title:
+    def __init__(self, text: str) -> None:
+        self._text = _WITHDRAWN.sub("", text)
+        self.words = fold(self._text).split()
+        self.letters = "".join(self.words)
+
+    @property
+    def is_stock(self) -> bool:
+        return bool(_STOCK.fullmatch(" ".join(self.words)))
+
+    @property
+    def is_distinctive(self) -> bool:
+        return len(self.words) >= 4 and len(self.letters) >= 20 or len(self.letters) >= 28
+
+    @cached_property
+    def essence(self) -> list[str]:
+        return [_NUMERALS.get(word, word) for word in self.words if word not in _FILLERS]
+
+    @cached_property
+    def main_part(self) -> "Title":
+        return Title(_SUBTITLE.split(self._text, maxsplit=1)[0])
+
+
+def likeness(one: Title, other: Title) -> Likeness:
+    if not one.letters or not other.letters:
+        return Likeness.DIFFERENT
+    if one.letters == other.letters:
+        return Likeness.SAME
+    if _is_typo(one, other):
+        return Likeness.TYPO
+    shorter, longer = sorted((one, other), key=lambda title: len(title.letters))
+    if shorter.letters == longer.main_part.letters and len(shorter.letters) >= 12:
+        subtitle = longer.words[len(longer.main_part.words) :]
+        is_sequel = any(map(_is_label, subtitle[:2])) or _NOTICE.search(" ".join(subtitle))
+        return Likeness.RELATED if is_sequel else Likeness.SHORTENED
+    close = Indel.normalized_similarity(one.letters, other.letters) >= 0.85
+    return Likeness.RELATED if close else Likeness.DIFFERENT
+
+
+def _is_typo(one: Title, other: Title) -> bool:
+    length = min(len(one.letters), len(other.letters))
+    allowed = (length >= 8) + (length >= 40) + (length >= 90)
+    edits = min(
+        OSA.distance(one.letters, other.letters, score_cutoff=allowed),
+        OSA.distance("".join(one.essence), "".join(other.essence), score_cutoff=allowed),
+    )
+    return edits <= allowed and not _differ_in_a_label(one, other)
+
+
+def _is_label(word: str) -> bool:
+    return word.isdigit() or word in _NUMERALS or word in ("part", "iia", "iib")
+
+
+def _differ_in_a_label(one: Title, other: Title) -> bool:
+    """Part I and Part II, N=2 and N=4, or D-branes and M-branes are no slip of the finger."""
+    first, second = ([_NUMERALS.get(word, word) for word in it.words] for it in (one, other))
+    changes: list[tuple[list[str], list[str]]] = [([], [])]
+    for step in Indel.opcodes(first, second):
+        if step.tag == "equal":
+            changes.append(([], []))
+        else:
+            changes[-1][0].extend(first[step.src_start : step.src_end])
+            changes[-1][1].extend(second[step.dest_start : step.dest_end])
+    for old, new in changes:
+        if "".join(old) == "".join(new):
+            continue
+        labels = [[word for word in side if _is_label(word)] for side in (old, new)]
+        whole_words = [
+            len(found) == len(side) for found, side in zip(labels, (old, new), strict=True)
+        ]
+        if labels[0] != labels[1] and (all(labels) or all(whole_words) or _has_digits(one, other)):
+            return True
+        if len(old) == len(new) == 1 and len(old[0]) == len(new[0]) == 1:
+            return True
+        if sorted(("".join(old), "".join(new)), key=len)[1] in _negations(old, new):
+            return True
+    return False
+
+
+def _has_digits(one: Title, other: Title) -> bool:
+    """Whether their digits differ, other than by a number that is written out."""
+    digits = [re.sub(r"\D", "", title.letters) for title in (one, other)]
+    spelt = [re.sub(r"\D", "", "".join(title.essence)) for title in (one, other)]
+    return digits[0] != digits[1] and spelt[0] != spelt[1]
+
+
+def _negations(old: list[str], new: list[str]) -> list[str]:
+    shorter = min("".join(old), "".join(new), key=len)
+    return [prefix + shorter for prefix in ("non", "un", "in", "ir", "im", "no", "not")]
+
+
+def stands_in(title: Title, reference: str) -> bool:
+    """Whether a formatted reference has the title whole, between marks of punctuation."""
+    pieces = [fold(piece).replace(" ", "") for piece in _FIELD_BREAK.split(reference)]
+    starts, position = {0}, 0
+    for piece in pieces:
+        starts.add(position := position + len(piece))
+    letters, length = "".join(pieces), len(title.letters)
+    return any(letters.startswith(title.letters, it) and it + length in starts for it in starts)

@@ -1,0 +1,73 @@
+"""Writes what finds a paper: its other identifiers, and the words of its title and authors."""
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+from numpy.typing import NDArray
+
+from citewalk import _native
+from citewalk.corpus.build.versions import write_versions
+from citewalk.corpus.build.writer import SnapshotWriter, string_buffers
+
+INDEXED_AUTHORS = 12
+
+# An arXiv id or a PMID may also be the record's own id, or be inside its DOI.
+_IDENTIFIERS = r"""
+    CREATE TEMP MACRO arxiv_in(text) AS nullif(regexp_replace(regexp_extract(
+        lower(trim(text)),
+        '^(?:arxiv:\s*|.*arxiv\.org/(?:abs|pdf)/|(?:doi:)?10\.48550/arxiv\.)?'
+        '(\d\d[01]\d\.\d{4,5}|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})(?:v\d+)?$', 1
+    ), '\.[a-z]{2}/', '/'), '');
+    CREATE TEMP MACRO identifiers_in(records) AS TABLE
+    SELECT id, nullif(doi, '') AS doi,
+        coalesce(arxiv_in(arxiv), arxiv_in(doi), arxiv_in(id)) AS arxiv,
+        nullif(regexp_extract(
+            coalesce(pmid, IF(id ILIKE 'pmid:%', id, NULL)), '([1-9]\d*)\W*$', 1
+        ), '') AS pmid
+    FROM query_table(records);
+    CREATE TABLE identifiers AS
+    SELECT paper, doi, arxiv, pmid FROM identifiers_in('works') JOIN numbering USING (id);
+    CREATE TEMP VIEW merged_records AS
+    FROM unique_records ANTI JOIN numbering USING (id) WHERE cited_only IS NOT TRUE;
+    CREATE TABLE other_names AS
+    SELECT name, min(paper) AS paper FROM (
+        SELECT unnest(['arxiv:' || arxiv, 'pmid:' || pmid]) AS name, paper FROM identifiers
+        UNION ALL
+        SELECT unnest([id, 'doi:' || doi, 'arxiv:' || arxiv, 'pmid:' || pmid]), paper
+        FROM identifiers_in('merged_records') JOIN ids ON name = id
+    ) WHERE name IS NOT NULL GROUP BY name
+"""
+_HEADINGS = f"""
+    SELECT title, concat(array_to_string(authors[:{INDEXED_AUTHORS}], ' '), ' ',
+        coalesce(year, year(date)))
+    FROM papers ORDER BY paper
+"""
+
+
+def write_catalog(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
+    database.execute(_IDENTIFIERS)
+    writer.strings(["arxiv_ids", "pmids"], "SELECT arxiv, pmid FROM identifiers ORDER BY paper")
+    writer.strings(["aliases"], "SELECT name FROM other_names ORDER BY name")
+    writer.array("aliases.papers", "<u4", "SELECT paper FROM other_names ORDER BY name")
+    write_versions(database, writer, _write_headings(writer))
+    database.execute("DROP TABLE identifiers; DROP TABLE other_names")
+
+
+def _write_headings(writer: SnapshotWriter) -> NDArray[np.uint64]:
+    """Gives a digest of each paper's title."""
+    vocabulary = _native.Vocabulary([])
+    parts = [
+        vocabulary.encode_headings(string_buffers(batch[0]), string_buffers(batch[1]))
+        for batch in writer.text_batches(_HEADINGS)
+    ]
+    lengths, tokens, digests = (np.concatenate(column) for column in zip(*parts, strict=True))
+    parts.clear()
+    words = vocabulary.words()
+    order = sorted(range(len(words)), key=words.__getitem__)
+    np.take(np.argsort(order).astype(np.uint32), tokens, out=tokens, mode="clip")
+    writer.string_list("headings.words", [words[number] for number in order])
+    words_of = _native.Matrix(np.cumsum(np.r_[0, lengths], dtype=np.uint64), tokens, len(words))
+    offsets, targets = np.empty(len(words) + 1, np.uint64), np.empty_like(tokens)
+    _native.transpose(words_of, offsets, targets)
+    writer.values("headings.papers.offsets", "<u8", offsets)
+    writer.values("headings.papers.targets", "<u4", targets)
+    return digests
