@@ -9,7 +9,7 @@ from urllib.parse import unquote
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\u201d{}]{1,300}")
 _ARXIV_ID = r"(\d\d[01]\d\.\d{4,5}(?!\d)|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})"
 _NAMED_ARXIV_ID = re.compile(
-    rf"(?:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]*(?:e-?prints?|preprint)?[\s:,]*)|\babs/){_ARXIV_ID}"
+    rf"(?:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]*+(?:e-?prints?|preprint)?[\s:,]*+)|\babs/){_ARXIV_ID}"
 )
 _PMID = re.compile(r"(?:\bpmid:?\s*|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b", re.IGNORECASE)
 _YEAR = r"(1[5-9]\d\d|20\d\d)[a-z]?"

@@ -1,0 +1,109 @@
+"""What every reader gives: a tidy entry, or a problem in its place."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from citewalk import limits
+from citewalk.bibliography.entry import Entry
+from citewalk.bibliography.readers.identifiers import find_identifiers
+from citewalk.bibliography.readers.markup import plain_text
+from citewalk.bibliography.readers.names import tidy_name
+
+# Finding the next record after a broken one can take a pass over the file.
+MOST_RECOVERIES = 100
+
+_SHOWN_CHARACTERS = 100
+_YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
+_RETRACTED_TITLE = re.compile(
+    r"^(?:(?:retracted(?: article| chapter| paper)? ?:|\[retracted(?: article)?\]:?) ?)++"
+    r"| ?(?:\(retracted(?: article\b[^()]*+)?\)|\[retracted\])$",
+    re.IGNORECASE,
+)
+_RETRACTED_STATUS = re.compile(
+    r"(?:^|;)[ \t]*+\W?(?:retracted(?: publication| article)?\W?[ \t]*+(?:$|[;,:])|retraction in\b"
+    r"|this (?:article|paper) (?:has been|was) retracted)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class UnreadableError(Exception):
+    """The whole file is refused. The message is to follow the file's name."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    line: int | None
+    cause: str
+    key: str = ""
+
+    def __str__(self) -> str:
+        key = plain_text(self.key)[:_SHOWN_CHARACTERS]
+        subject = f"the entry {key}" if key else "an entry"
+        return f"line {self.line}: {subject} was not read: {self.cause}"
+
+
+Record = Entry | Problem
+
+
+def make_entry(
+    *,
+    line: int | None,
+    key: str = "",
+    id: str = "",
+    title: str = "",
+    authors: Iterable[str] = (),
+    date: str = "",
+    venue: str = "",
+    doi: str = "",
+    arxiv: str = "",
+    pmid: str = "",
+    text: str = "",
+    links: Iterable[str] = (),
+    notes: Iterable[str] = (),
+    kinds: Iterable[str] = (),
+    retracted: bool = False,
+) -> Entry:
+    """Links and notes may hold identifiers. Notes and publication types may say "retracted"."""
+    notes, venue = list(notes), _cut(plain_text(venue))
+    found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
+    title, marks = _RETRACTED_TITLE.subn("", plain_text(title))
+    names = filter(None, (tidy_name(_cut(plain_text(name))) for name in authors))
+    year = _YEAR.search(date)
+    return Entry(
+        key=_cut(plain_text(key)),
+        line=line,
+        id=(id or found.id)[: limits.FIELD_CHARACTERS],
+        title=_cut(title),
+        authors=list(islice(names, limits.ENTRY_AUTHORS)),
+        year=int(year[1]) if year else None,
+        venue=venue,
+        doi=found.doi,
+        arxiv=found.arxiv,
+        pmid=found.pmid,
+        text=_cut(plain_text(text)),
+        retracted=retracted or marks > 0 or any(map(_RETRACTED_STATUS.search, [*kinds, *notes])),
+    )
+
+
+def says_nothing(entry: Entry) -> bool:
+    identifier = entry.id or entry.doi or entry.arxiv or entry.pmid
+    return not (identifier or entry.title or entry.authors or entry.text)
+
+
+def pieces(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    """The text, cut where each boundary starts, with the line of each piece's first word."""
+    start, line = 0, 1
+    boundaries = boundary.finditer(text)
+    while start < len(text):
+        following = next(boundaries, None)
+        end = following.start() if following else len(text)
+        piece = text[start:end]
+        if words := piece.lstrip():
+            yield line + piece.count("\n", 0, len(piece) - len(words)), words
+        start, line = end, line + piece.count("\n")
+
+
+def _cut(text: str) -> str:
+    return text[: limits.FIELD_CHARACTERS].strip()

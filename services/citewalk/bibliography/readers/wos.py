@@ -1,0 +1,64 @@
+"""Web of Science, as plain text or tab-delimited."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+
+from citewalk import limits
+from citewalk.bibliography.entry import Entry
+from citewalk.bibliography.readers.records import Problem, Record, make_entry, pieces
+
+# wosfile stops at a missing header, ER or EF and at a tag that is new to it, so it is given the
+# wanted fields of one record at a time.
+_BOUNDARY = re.compile(r"^PT |(?<=^ER\n)", re.MULTILINE)
+_WANTED = re.compile(
+    r"^(?:PT|AU|AF|CA|TI|SO|DT|PY|EA|DI|PM|UT) ++\S[^\n]*+(?:\n++  [^\n]*+)*+", re.MULTILINE
+)
+
+
+def read(text: str) -> Iterator[Record]:
+    from wosfile import PlainTextReader
+
+    for line, source in pieces(text, _BOUNDARY):
+        if fields := "\n".join(_WANTED.findall(source)):
+            yield _entry(line, next(PlainTextReader(io.StringIO(f"FN\nVR 1.0\n{fields}\nER\n"))))
+
+
+def read_table(text: str) -> Iterator[Record]:
+    from wosfile import TabDelimitedReader
+
+    csv.field_size_limit(max(csv.field_size_limit(), limits.BIBLIOGRAPHY_BYTES))
+    start = text.index("PT\t")
+    lines_before = text.count("\n", 0, start)
+    rows = TabDelimitedReader(io.StringIO(text[start:]), quoting=csv.QUOTE_NONE, restval="")
+    if len(rows.reader.fieldnames) > limits.FIELD_CHARACTERS:
+        yield Problem(lines_before + 1, "the header has too many columns")
+        return
+    for row in rows:
+        if any(row.values()) and row.get("PT") != "PT":
+            fields = {tag: _unquoted(cell) for tag, cell in row.items()}
+            yield _entry(lines_before + rows.reader.line_num, fields)
+
+
+def _unquoted(cell: str) -> str:
+    """Web of Science quotes nothing, but a spreadsheet that saves its file does."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
+
+
+def _entry(line: int, fields: Mapping[str, str]) -> Entry:
+    def first(*tags: str) -> str:
+        return next(filter(None, map(fields.get, tags)), "")
+
+    return make_entry(
+        line=line,
+        key=first("UT"),
+        title=first("TI"),
+        authors=first("AF", "AU", "CA").split(";"),
+        date=first("PY", "EA"),
+        venue=first("SO"),
+        doi=first("DI"),
+        pmid=first("PM"),
+        links=[first("UT")],
+        kinds=[first("DT")],
+    )
