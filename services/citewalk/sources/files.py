@@ -34,10 +34,24 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float | None]]]
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def as_text(content: IO[bytes]) -> IO[str]:
+    """Bytes that are not UTF-8 become surrogates, so that only their own record is lost."""
+    return io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
+
+
+def bounded_lines(text: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 2), ""), 1):
+        if len(line) > limits.LINE_CHARACTERS + 1:
+            raise InvalidInputError(
+                f"{text.name} line {number} is longer than {limits.LINE_CHARACTERS:,} characters."
+            )
+        yield line
+
+
 def line_blocks(path: Path, progress: Progress) -> Iterator[pa.Table]:
     """The file as tables of `line` numbers and `raw` bytes, which need not be valid UTF-8."""
     with opened(path) as (content, share_read):
-        text = io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
+        text = as_text(content)
         first_line = 1
         while block := text.read(BLOCK_CHARACTERS):
             block += text.readline(limits.LINE_CHARACTERS + 1)

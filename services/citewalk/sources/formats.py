@@ -15,6 +15,9 @@ from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.records import Batch
 from citewalk.errors import InvalidInputError
 from citewalk.sources import native
+from citewalk.sources.dumps.reading import read_dumps, reader_for
+from citewalk.sources.dumps.rows import Rows
+from citewalk.sources.dumps.selection import EVERYTHING, Selection
 from citewalk.sources.files import opened
 from citewalk.sources.fulltext.batches import Found, batches
 from citewalk.sources.fulltext.markup import root_name
@@ -29,7 +32,9 @@ _KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _Format = Literal["native", "unarxive", "xml"]
 
 
-def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> Iterator[Batch]:
+def read_files(
+    paths: Sequence[Path], progress: Progress = no_progress, selection: Selection = EVERYTHING
+) -> Iterator[Batch]:
     """The records of the files in order. A directory stands for the files under it."""
     files = [file for path in paths for file in _files_of(path)]
 
@@ -44,7 +49,10 @@ def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> Itera
     for is_native, run in groupby(sniffed, key=lambda file: file[2] == "native"):
         if is_native:
             for _, path, _ in run:
-                yield from native.read_papers(path, progress)
+                if path.is_file() and (reader := reader_for(path)):
+                    yield from read_dumps([(path, reader)], Rows(selection), progress)
+                else:
+                    yield from native.read_papers(path, progress)
         else:
             yield from batches(found for file in run for found in articles(*file))
 

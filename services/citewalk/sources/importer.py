@@ -12,8 +12,9 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.errors import InvalidInputError
 from citewalk.sources.contexts import read_contexts
+from citewalk.sources.dumps.selection import EVERYTHING, Selection
 from citewalk.sources.formats import is_xml_name, read_files
-from citewalk.sources.native import read_papers
+from citewalk.sources.native import read_kept_papers
 
 
 def import_files(
@@ -22,6 +23,7 @@ def import_files(
     contexts: Sequence[Path] = (),
     *,
     append: bool = False,
+    selection: Selection = EVERYTHING,
     keywords: str | None = None,
     memory_gb: float = DEFAULT_MEMORY_GB,
     progress: Progress = no_progress,
@@ -34,12 +36,12 @@ def import_files(
     def read(previous: Snapshot | None) -> Iterator[Batch]:
         if previous:
             progress("Reading the current snapshot", None)
-            yield from read_papers(previous.folder / "source.papers.bin")
+            yield from read_kept_papers(previous.folder / "source.papers.bin")
             yield from read_contexts(previous.folder / "source.contexts.bin")
         # Articles are read together, since one of thousands may be broken, and batches are dear.
         for is_article, run in groupby(papers, key=is_xml_name):
             for paths in [list(run)] if is_article else ([path] for path in run):
-                yield from _unless_all_broken(read_files(paths, progress))
+                yield from _unless_all_broken(read_files(paths, progress, selection))
         for path in contexts:
             yield from _unless_all_broken(read_contexts(path, progress))
 
@@ -58,7 +60,7 @@ def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Such as a file of papers that was given as contexts, or the other way round."""
     good, first_fault = 0, None
     for batch in batches:
-        good += len(batch.papers) + len(batch.contexts)
+        good += len(batch.papers) + len(batch.contexts) + batch.filtered
         first_fault = first_fault or next(iter(batch.broken.examples), None)
         yield batch
     if first_fault and not good:

@@ -10,8 +10,12 @@ from citewalk.sources.json_lines import read_json_lines
 
 _TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body", "arxiv", "pmid")
 _LIST_FIELDS = ("authors", "keywords", "references")
+_DUMP_TYPE = (
+    "STRUCT(source VARCHAR, part BOOLEAN, updated VARCHAR, other_id VARCHAR, "
+    "author_ids VARCHAR[], venue_id VARCHAR)"
+)
 
-_DAY_FORMATS = [
+DAY_FORMATS = [
     *(f"%Y{gap}%m{gap}%d" for gap in ("-", "/", ".", "")),
     *(
         layout.replace("%B", month)
@@ -19,7 +23,7 @@ _DAY_FORMATS = [
         for month in ("%B", "%b")
     ),
 ]
-_MONTH_FORMATS = ["%Y-%m", "%Y/%m", "%B %Y", "%b %Y", "%Y %b"]
+MONTH_FORMATS = ["%Y-%m", "%Y/%m", "%B %Y", "%b %Y", "%Y %b"]
 
 # A time of day is dropped, not converted: the date as written is the date of publication.
 _DATE_TEXT = r"regexp_replace(trim(as_text(date)), '[T ]\d\d?:\d\d.*$', '')"
@@ -28,8 +32,8 @@ _DATE_TEXT = r"regexp_replace(trim(as_text(date)), '[T ]\d\d?:\d\d.*$', '')"
 _DATE = rf"""CASE
     WHEN regexp_full_match({_DATE_TEXT}, '\d{{4}}') THEN make_date({_DATE_TEXT}::INTEGER, 12, 31)
     WHEN regexp_matches({_DATE_TEXT}, '^\d{{4}}|[[:alpha:]].*\d{{4}}$') THEN coalesce(
-        try_strptime({_DATE_TEXT}, {_DAY_FORMATS})::DATE,
-        last_day(try_strptime({_DATE_TEXT}, {_MONTH_FORMATS}))
+        try_strptime({_DATE_TEXT}, {DAY_FORMATS})::DATE,
+        last_day(try_strptime({_DATE_TEXT}, {MONTH_FORMATS}))
     )
 END"""
 
@@ -76,10 +80,19 @@ _WARNINGS = dict(
 
 
 def read_papers(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
+    return _read(path, _COLUMNS, progress)
+
+
+def read_kept_papers(path: Path) -> Iterator[Batch]:
+    """A snapshot's own records. Only there does `dump` mean anything."""
+    return _read(path, _COLUMNS | {"dump": f"dump::{_DUMP_TYPE}"}, no_progress)
+
+
+def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
-        fields=list(_COLUMNS),
-        columns=_COLUMNS,
+        fields=list(columns),
+        columns=columns,
         checks=_CHECKS,
         warnings=_WARNINGS,
         progress=progress,

@@ -8,6 +8,22 @@ from msgspec import Struct
 
 EXAMPLES_KEPT = 1000
 
+# What only a dump's records have. It is null in the others.
+DUMP_TYPE = pa.struct(
+    {
+        # The database, and after a colon the release or file where those number papers apart.
+        "source": pa.string(),
+        # Adds citations, a date or an abstract to the paper with this id, and describes no paper.
+        "part": pa.bool_(),
+        # An ISO time. Of several records with one id, the newest wins.
+        "updated": pa.string(),
+        "other_id": pa.string(),
+        # One for each author, null where the source has none.
+        "author_ids": pa.list_(pa.string()),
+        "venue_id": pa.string(),
+    }
+)
+
 PAPER_SCHEMA = pa.schema(
     {
         "line": pa.int64(),
@@ -27,6 +43,7 @@ PAPER_SCHEMA = pa.schema(
         "pmid": pa.string(),
         # Known only from a reference list, and so to be merged with other records of the work.
         "cited_only": pa.bool_(),
+        "dump": DUMP_TYPE,
     }
 )
 
@@ -66,6 +83,9 @@ class Batch:
     contexts: pa.Table = field(default_factory=CONTEXT_SCHEMA.empty_table)
     unreadable: Skipped = field(default_factory=Skipped)
     """Fields that were left empty, in records that were kept."""
+    filtered: int = 0
+    """Papers that the user did not ask for."""
+    notices: tuple[str, ...] = ()
 
 
 class ImportReport(Struct, kw_only=True):

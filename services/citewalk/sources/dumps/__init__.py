@@ -1,0 +1,1 @@
+"""Readers for the dumps of bibliographic databases. docs/dumps.md describes them."""

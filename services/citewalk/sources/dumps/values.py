@@ -1,0 +1,90 @@
+"""Identifiers, dates and text as dumps write them, each brought to one spelling."""
+
+import calendar
+import html
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
+from urllib.parse import unquote
+
+from citewalk.sources.native import DAY_FORMATS, MONTH_FORMATS
+
+Scalar = str | int | float | None
+
+_DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")
+_ARXIV_ID = r"(?:(\d{4}\.\d{4,5})|([a-z-]+)(?:\.[a-z]{2})?(/\d{7}))"
+_ARXIV_LINK = re.compile(rf"(?:arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.){_ARXIV_ID}")
+_ARXIV = re.compile(rf"(?:arxiv: ?)?{_ARXIV_ID}(?:v\d+)?")
+_PMID = re.compile(r"(?:.*[/: ])?([1-9]\d{0,8})(?:\.0|/)?")
+_YEAR = re.compile(r"([1-9]\d{3})(?:\.0*)?")
+_TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
+_TAG = re.compile(
+    r"</?(?:i|b|u|em|strong|su[bp]|scp|sc|tt|italic|bold|mml:\w+)(?: [^<>=]+=[^<>]*)?>"
+)
+
+
+class BrokenRecordError(Exception):
+    """Says why a record cannot be read."""
+
+
+def text_of(value: Scalar) -> str | None:
+    """On one line, and None if blank. A whole number loses the `.0` that pandas gives it."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else " ".join(str(value).split()) or None
+
+
+def title_of(value: Scalar) -> str | None:
+    title = text_of(value)
+    if title and ("<" in title or "&" in title):
+        # Without the semicolon, "R&notes" would hold an entity.
+        title = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), title)
+        return text_of(_TAG.sub("", title))
+    return title
+
+
+def doi_of(value: str | None) -> str | None:
+    if value and (found := _DOI.search(unquote(value) if "%2" in value else value)):
+        return found[0].lower()
+    return None
+
+
+def arxiv_of(value: str | None) -> str | None:
+    """From the id itself, a link to it or arXiv's own DOI."""
+    value = (value or "").strip().lower()
+    found = _ARXIV_LINK.search(value) or _ARXIV.fullmatch(value)
+    return (found[1] or found[2] + found[3]) if found else None
+
+
+def pmid_of(value: Scalar) -> str | None:
+    found = _PMID.fullmatch(str(value).strip()) if value else None
+    return found[1] if found else None
+
+
+@lru_cache(maxsize=1 << 12)
+def year_of(value: Scalar) -> int | None:
+    found = _YEAR.fullmatch(str(value).strip())
+    return int(found[1]) if found else None
+
+
+@lru_cache(maxsize=1 << 16)
+def date_of(value: str) -> date | None:
+    """As in the native format: a month is its last day, and `03/05/2001` is not guessed."""
+    value = _TIME_OF_DAY.sub("", value.strip())
+    if value.isdigit() and len(value) != len("YYYYMMDD"):
+        return None
+    for layout in (*DAY_FORMATS, *MONTH_FORMATS):
+        with suppress(ValueError):
+            day = datetime.strptime(value, layout).date()
+            if layout in MONTH_FORMATS:
+                return day.replace(day=calendar.monthrange(day.year, day.month)[1])
+            return day
+    return None
+
+
+def uninverted(index: Mapping[str, Sequence[int]]) -> str | None:
+    """The text of an inverted index. Positions may have gaps, and need not be in order."""
+    words = {position: word for word, positions in index.items() for position in positions}
+    return " ".join(map(words.__getitem__, sorted(words))).strip() or None
