@@ -1,4 +1,5 @@
 import os
+import socket
 from functools import cache
 from pathlib import Path
 
@@ -19,7 +20,9 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):
     """Keep the developer's own corpus, broker and caches out of the tests."""
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        patch.setenv("CITEWALK_OPENALEX_URL", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
         for name in ("CORPUS", "BROKER_URL", "DATABASE_URL"):
             patch.delenv(f"CITEWALK_{name}", raising=False)
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):

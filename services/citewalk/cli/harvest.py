@@ -1,0 +1,62 @@
+"""`citewalk harvest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from citewalk.cli.options import Format, FormatOption, seeds_and_files
+from citewalk.cli.output import notice, plain, print_json, progress_display
+
+PROBLEMS_SHOWN = 20
+
+
+def harvest(
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="SEED_OR_FILE...",
+            help="Bibliographies, DOIs, arXiv ids, PMIDs, OpenAlex ids or titles.",
+        ),
+    ],
+    corpus: Annotated[
+        Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="Where to build or extend it.")
+    ],
+    budget: Annotated[
+        int | None,
+        Option(
+            metavar="CREDITS",
+            min=0,
+            max=1_000_000,
+            help="The most to spend. Default: 200 for 30 entries, or 400 without identifiers.",
+        ),
+    ] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Build a corpus around some papers. Sends their identifiers and titles to OpenAlex."""
+    from citewalk import harvest as harvesting
+    from citewalk.bibliography.readers import read_bibliography
+    from citewalk.bibliography.seeds import entry_for
+    from citewalk.corpus.store import Corpus
+
+    seeds, files = seeds_and_files(arguments)
+    entries = [entry_for(seed) for seed in seeds]
+    for bibliography in map(read_bibliography, files):
+        entries += bibliography.entries
+        for problem in bibliography.problems[:PROBLEMS_SHOWN]:
+            notice(f"{bibliography.name}: {problem}")
+        if (more := len(bibliography.problems) - PROBLEMS_SHOWN) > 0:
+            notice(f"{bibliography.name}: and {more:,} more problems")
+    with progress_display() as progress:
+        report = harvesting.harvest(Corpus(corpus), entries, budget=budget, progress=progress)
+    for message in report.notices:
+        notice(message)
+    if output is Format.JSON:
+        print_json(report)
+    else:
+        print(
+            f"Found {len(report.found):,} of {len(entries):,} entries, with {report.requests:,} "
+            f"requests and {report.credits:,} of {report.budget:,} credits.\n"
+            f"{plain(str(corpus))} holds {report.papers:,} papers and {report.citations:,} "
+            f"citations as snapshot {report.snapshot}."
+        )

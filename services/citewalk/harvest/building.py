@@ -1,0 +1,81 @@
+"""From the cache to a snapshot, without loss to what the folder held."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+import numpy as np
+
+from citewalk.api.progress import Progress
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.store import Corpus, is_model
+from citewalk.errors import CorpusError, InvalidInputError
+from citewalk.harvest.cache import Cache
+from citewalk.harvest.works import Record, bare_id
+from citewalk.sources.importer import import_files
+
+
+def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
+    """The current snapshot, if there is a whole one. Refuses one that a rebuild would destroy."""
+    if not corpus.exists():
+        return None
+    is_own = corpus.current_id() == cache.notes("built", str, ageing=False).known.get("snapshot")
+    try:
+        snapshot = corpus.open()
+    except CorpusError:
+        if is_own:
+            return None
+        raise
+    # Training makes a new snapshot of the same papers, and a harvest may die just after a build.
+    if not is_own and not _holds_only(snapshot, cache.all_ids()):
+        raise InvalidInputError(
+            f"{corpus.path} holds a corpus with records from other files, which a harvest would "
+            "replace. Harvest into a new folder."
+        )
+    return snapshot
+
+
+def _holds_only(snapshot: Snapshot, works: set[str]) -> bool:
+    if snapshot.size > len(works) or "mentions.offsets" in snapshot:
+        return False
+    return works.issuperset(snapshot.ids.take(np.arange(snapshot.size, dtype=np.uint32)))
+
+
+def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
+    previous = own_snapshot(corpus, cache)
+    if previous and not cache.has_unbuilt_changes:
+        return previous
+    path = cache.folder / "works.jsonl"
+    try:
+        with path.open("wb") as file:
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in _records(cache))
+        keywords = previous.manifest.keyword_strategy if previous else None
+        import_files(corpus, [path], keywords=keywords, progress=progress, wait=True)
+    finally:
+        with suppress(OSError):
+            path.unlink()
+    if previous and (models := _models(previous)):
+        corpus.set_models(corpus.open(), models)
+    snapshot = corpus.open()
+    cache.notes("built", str, ageing=False).set("snapshot", snapshot.id)
+    cache.has_unbuilt_changes = False
+    cache.commit()
+    return snapshot
+
+
+def _models(snapshot: Snapshot) -> dict[str, bytes]:
+    return {
+        name.removeprefix("models.").removesuffix(".bin"): (snapshot.folder / name).read_bytes()
+        for name in filter(is_model, snapshot.manifest.files)
+    }
+
+
+def _records(cache: Cache) -> Iterator[Record]:
+    """As fetched, but that a merged id gives way to the work's present one."""
+    merged = {old: new for old, new in cache.aliases.known.items() if bare_id(old)}
+    for record in cache.all_records():
+        if bare_id(record["id"]) in merged:
+            continue
+        if merged and isinstance(references := record.get("referenced_works"), list):
+            record["referenced_works"] = [merged.get(bare_id(it), it) for it in references]
+        yield record

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import citewalk
+from citewalk.bibliography.entry import Entry
+from citewalk.bibliography.seeds import entry_for
+from citewalk.corpus.lookup import find_papers
+from citewalk.errors import CorpusError, InvalidInputError
+from citewalk.harvest import harvest
+from citewalk.harvest.cache import open_cache
+from tests.support.corpora import import_papers
+
+
+def test_a_second_harvest_does_nothing_or_extends_the_first(serve, folder, field):
+    server = serve([*field[:40], {"id": "apart", "doi": "10.1234/apart"}])
+    entries = [Entry(doi="10.1234/p20")]
+    first = harvest(folder, entries)
+    assert citewalk.open(folder.path).recommend(["10.1234/p20"], k=3).papers
+
+    written, requests = folder.written_at(first.snapshot), len(server.requests)
+    assert harvest(folder, entries).snapshot == first.snapshot
+    assert (folder.written_at(first.snapshot), len(server.requests)) == (written, requests)
+
+    folder.set_models(folder.open(), {"fusion": b"trained"})
+    assert harvest(folder, [Entry(doi="10.1234/apart")]).papers == first.papers + 1
+    assert (folder.open().folder / "models.fusion.bin").read_bytes() == b"trained"
+
+
+def test_seeds_are_in_the_corpus_under_the_identifiers_that_were_given(serve, folder):
+    papers = [
+        {"id": "published", "doi": "10.1234/a", "arxiv": "hep-th/9901001"},
+        {"id": "medical", "pmid": "12345678"},
+        {"id": "merged", "title": "Merged"},
+        {"id": "renamed", "doi": "10.1234/new", "second_doi": "10.1234/old"},
+        {"id": "citer", "doi": "10.1234/citer", "references": ["gone", "deleted"]},
+        {"id": "cited by an old id"},
+    ]
+    server = serve(papers, merged={"old": "merged", "gone": "cited by an old id"})
+    work_id = server.literature.work_id
+    typed = ["hep-th/9901001", "PMID:12345678", work_id("old"), "10.1234/old", "10.1234/citer"]
+    report = harvest(folder, list(map(entry_for, typed)))
+    assert (report.papers, report.citations) == (6, 1)
+    present = find_papers(folder.open(), [work_id(paper["id"]) for paper in papers[:5]])
+    assert None not in present
+    assert find_papers(folder.open(), typed) == present
+
+
+def test_a_corpus_from_other_files_is_left_alone(serve, folder, field):
+    server = serve(field[:5])
+    before = import_papers(folder.path, field[:3]).snapshot
+    with pytest.raises(InvalidInputError, match="Harvest into a new folder"):
+        harvest(folder, [Entry(doi="10.1234/p1")])
+    assert (folder.current_id(), server.requests) == (before, [])
+
+
+def test_a_folder_that_cannot_be_used(serve, folder):
+    serve([])
+    entries = [Entry(doi="10.1234/p1")]
+    with open_cache(folder.path), pytest.raises(CorpusError, match="Another harvest"):
+        harvest(folder, entries)
+    (folder.path / "harvest/cache.sqlite").write_bytes(b"damaged" * 100)
+    with pytest.raises(CorpusError, match="damaged"):
+        harvest(folder, entries)
+
+
+def test_the_command(serve, folder, field, tmp_path, monkeypatch):
+    server = serve(field[:30])
+    monkeypatch.setenv("CITEWALK_OPENALEX_KEY", "s3cret")
+    (bibliography := tmp_path / "refs.bib").write_text(
+        "@article{known, doi={10.1234/p20}}\n@article{later, title={Beyond this small budget}}\n"
+    )
+    arguments = [bibliography, "10.1234/p9", "--corpus", folder.path, "--budget", "5"]
+    done = subprocess.run(
+        [sys.executable, "-m", "citewalk", "harvest", *arguments, "--format", "json"],
+        capture_output=True,
+        timeout=60,
+    )
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert (len(report["found"]), report["waiting"]) == (2, ["later"])
+    assert b"Entries still waiting (1): 'later'" in done.stderr
+    assert {request.authorization for request in server.requests} == {"Bearer s3cret"}
+    kept = [path.read_bytes() for path in folder.path.rglob("*") if path.is_file()]
+    assert not any(b"s3cret" in content for content in [done.stdout, done.stderr, *kept])
