@@ -4,7 +4,7 @@ import re
 
 from citewalk.bibliography.drafts.commands import Groups, without_commands
 from citewalk.bibliography.drafts.draft import Block, Part, blanked, split_paragraphs
-from citewalk.text.markers import tag_placeholders, tags_in
+from citewalk.text.markers import tags_in
 
 _CODE = r"comment|[BL]?[Vv]erbatim|lstlisting|minted|alltt|filecontents|CCSXML"
 _OPTION = r"(?:\[[^\[\]\n]*+\])?"
@@ -35,8 +35,8 @@ _PUNCTUATION = {"``": '"', "''": '"', "---": "\u2014", "--": "\u2013", "~": " ",
 _TYPED_PUNCTUATION = re.compile(rf"\\.|{'|'.join(_PUNCTUATION)}")
 
 
-def blocks(source: str) -> list[Block]:
-    text = tag_placeholders(_visible(source))
+def blocks(text: str) -> list[Block]:
+    """The blocks of visible text whose placeholders are tagged."""
     has_preamble = any(mark["environment"] == "document" for mark in _STRUCTURE.finditer(text))
     outer: Part = "aside" if has_preamble else "body"
     part, groups, found, position = outer, Groups(text), [], 0
@@ -64,7 +64,7 @@ def _prose(text: str) -> str:
     return without_commands(text, every_dollar_is_maths=True)
 
 
-def _visible(source: str) -> str:
+def visible(source: str) -> str:
     """The source without comments, code and definitions, each line still in its place."""
     groups, pieces, copied, position = Groups(source, comments=True), [], 0, 0
     while token := _TOKEN.search(source, position):

@@ -18,7 +18,7 @@ _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)++", re.MULTILINE)
 # A reserved character starts each block, followed by a heading's level or a field's initial.
 _BLOCK = "\ufdd3"
 _FIELDS: dict[str, Part] = {"t": "title", "a": "abstract", "-": "aside"}
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"\s*+---[ \t]*+\n(?=[\w#\"'])(.*?)^(?:---|\.\.\.)[ \t]*+$", re.DOTALL | re.MULTILINE
 )
 _FIELD = re.compile(r"^([\w-]++)[ \t]*+:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s))?|^#[^\n]*+", re.MULTILINE)
@@ -50,7 +50,7 @@ _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def blocks(source: str) -> list[Block]:
-    front_matter = _FRONT_MATTER.match(source)
+    front_matter = FRONT_MATTER.match(source)
     fields, rest = "", source
     if front_matter:
         fields = blanked(source[: front_matter.start(1)]) + _FIELD.sub(_field, front_matter[1])
@@ -64,6 +64,14 @@ def blocks(source: str) -> list[Block]:
         if not names_a_section(heading):
             found[first_heading] = Block(heading, "title")
     return found
+
+
+def without_code(source: str) -> str:
+    """The front matter and the prose, with their markup."""
+    front_matter = FRONT_MATTER.match(source)
+    start = front_matter.end() if front_matter else 0
+    prose = _HIDDEN.sub(_hide, _marked_blocks(source[start:]))
+    return source[:start] + re.sub(rf"{_BLOCK}\d", " ", prose)
 
 
 def _field(key: re.Match[str]) -> str:

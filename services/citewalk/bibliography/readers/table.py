@@ -46,6 +46,7 @@ _HEAD_CHARACTERS = 1 << 16
 _UNKNOWN_HEADER = re.compile(
     r"\s*+\"?[A-Za-z][\w .()]{0,30}+\"?(?:[,;\t]\"?[A-Za-z][\w .()]*+\"?)++\n"
 )
+_SCOPUS_ID = "2-s2.0-"
 _SCOPUS_AUTHOR_ID = re.compile(r" \(\d{5,}\)")
 
 
@@ -95,12 +96,17 @@ def read(text: str, header: Header) -> Iterator[Record]:
     columns, headings = header.columns(), header.headings
     is_zotero = "itemtype" in headings
     for line, cells in _rows(text, header):
+        surplus = len(cells or ()) - len(headings)
         if cells is None:
             yield Problem(line, "a quotation mark is missing or misplaced")
         elif cells == header.cells or not any(cell.strip(" \t\xa0:-") for cell in cells):
             continue
         elif len(headings) == 1:
             yield _entry(line, [header.separator.join(cells)], columns, is_zotero)
+        elif surplus > 0 and "references" in headings and cells[-1].startswith(_SCOPUS_ID):
+            # Scopus writes more funding texts than its header names, just before the references.
+            start = headings.index("references")
+            yield _entry(line, cells[:start] + cells[start + surplus :], columns, is_zotero)
         elif any(cell.strip() for cell in cells[len(headings) :]):
             yield Problem(line, f"it has more cells than the header's {len(headings)}")
         else:
