@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from citewalk.api.catalog import Export, Match, Resolution, SearchResult
 from citewalk.api.cite import Citations, Suggestions
 from citewalk.api.evaluate import (
     BulkRequest,
@@ -13,6 +14,7 @@ from citewalk.api.evaluate import (
 from citewalk.api.jobs import Job
 from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation, RecommendRequest
 from citewalk.api.recommender import Recommender
+from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.errors import (
     AlreadyExistsError,
     BusyError,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AlreadyExistsError",
+    "Bibliography",
     "BulkRequest",
     "BusyError",
     "Citations",
@@ -38,16 +41,21 @@ __all__ = [
     "ContextEvaluationRequest",
     "CorpusError",
     "DeadlineExceededError",
+    "Entry",
     "EvaluationRequest",
+    "Export",
     "Failure",
     "HiddenQuery",
     "InvalidInputError",
     "Job",
+    "Match",
     "NotFoundError",
     "Paper",
     "RecommendRequest",
     "Recommendation",
     "Recommender",
+    "Resolution",
+    "SearchResult",
     "StateError",
     "Suggestions",
     "UnavailableError",

@@ -4,7 +4,8 @@ from msgspec import Struct, field
 
 from citewalk import limits
 from citewalk.api.recommend import Paper, check_years
-from citewalk.api.validation import check_identifiers, check_range, check_text
+from citewalk.api.validation import check_bibliographies, check_identifiers, check_range, check_text
+from citewalk.bibliography.entry import Bibliography
 
 DEFAULT_CONTEXT_METHOD = "context-fusion"
 DEFAULT_CITE_K = 10
@@ -31,6 +32,7 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     seeds: list[str] = field(default_factory=list)
     diversity: float = 0
     novelty: float = 0
+    bibliographies: list[Bibliography] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         check_range("The number of placeholders", len(self.placeholders), 0, limits.PLACEHOLDERS)
@@ -43,6 +45,7 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         check_range("k times placeholders", self.k * len(self.placeholders), 0, limits.SUGGESTIONS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
+        check_bibliographies(self.bibliographies)
         check_range("diversity", self.diversity, 0, 1)
         check_range("novelty", self.novelty, 0, 1)
         check_years(self.min_year, self.max_year)

@@ -3,7 +3,8 @@
 from msgspec import Struct, field
 
 from citewalk import limits
-from citewalk.api.validation import check_identifiers, check_range, some_of
+from citewalk.api.validation import check_bibliographies, check_identifiers, check_range, some_of
+from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.errors import InvalidInputError
 
 DEFAULT_METHOD = "fusion"
@@ -26,10 +27,12 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     unlike: list[str] = field(default_factory=list)
     diversity: float = 0
     novelty: float = 0
+    bibliographies: list[Bibliography] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if not self.seeds:
-            raise InvalidInputError("Give at least one seed paper, by its id or DOI.")
+        if not (self.seeds or self.bibliographies):
+            raise InvalidInputError("Give at least one seed paper, or a bibliography.")
+        check_bibliographies(self.bibliographies)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_identifiers("papers", [self.as_of or ""], 1)
@@ -69,7 +72,7 @@ class CitingSentence(Struct, frozen=True):
 
 
 class Paper(Struct, frozen=True, kw_only=True):
-    """A recommended paper."""
+    """A paper of the corpus, and what it is to the request."""
 
     id: str
     title: str = ""
@@ -78,7 +81,11 @@ class Paper(Struct, frozen=True, kw_only=True):
     authors: list[str] = field(default_factory=list)
     venue: str = ""
     doi: str = ""
+    arxiv: str = ""
+    pmid: str = ""
     retracted: bool = False
+    citations: int = 0
+    """The number of papers in the corpus that cite it."""
     links: int = 0
     """The number of seeds that it cites or is cited by."""
     cites: list[str] = field(default_factory=list)
@@ -91,6 +98,10 @@ class Paper(Struct, frozen=True, kw_only=True):
     """For a sentence: its words that the paper's title, abstract or citing sentences have."""
     cited_as: list[CitingSentence] = field(default_factory=list)
     """For a sentence: the most similar sentences that cite the paper."""
+
+    def as_entry(self) -> Entry:
+        shared = set(Entry.__struct_fields__) & set(self.__struct_fields__)
+        return Entry(**{name: getattr(self, name) for name in shared})
 
 
 class Recommendation(Struct, frozen=True, kw_only=True):

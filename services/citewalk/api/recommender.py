@@ -5,9 +5,18 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack, cast
 
 from citewalk import limits
+from citewalk.api.catalog import (
+    DEFAULT_SEARCH_K,
+    Export,
+    ExportRequest,
+    Resolution,
+    ResolveRequest,
+    SearchRequest,
+    SearchResult,
+)
 from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Citations, CiteRequest
 from citewalk.api.evaluate import BulkRequest, ContextEvaluationRequest, EvaluationRequest
 from citewalk.api.folders import output_folder
@@ -20,10 +29,20 @@ from citewalk.api.recommend import (
     Recommendation,
     RecommendRequest,
 )
-from citewalk.api.validation import as_list, check_range, check_text, parse, plain
+from citewalk.api.validation import (
+    as_list,
+    check_identifiers,
+    check_range,
+    check_text,
+    parse,
+    plain,
+)
+from citewalk.bibliography.entry import Bibliography
 from citewalk.errors import InvalidInputError
 
-Seeds = str | Iterable[str] | Mapping[str, float]
+Seed = str | os.PathLike[str] | Bibliography
+"""An identifier or a title, the `Path` of a bibliography, or one that has been read."""
+Seeds = Seed | Iterable[Seed] | Mapping[str, float]
 
 
 class CommonOptions(TypedDict, total=False):
@@ -46,24 +65,46 @@ class Options(CommonOptions, total=False):
     """Only papers with at most this many citation links to the seeds."""
     unlike: Iterable[str]
     """Negative seeds: ids or DOIs of papers that the results should not resemble."""
+    bibliographies: Iterable[os.PathLike[str] | Bibliography]
+    """More seeds, for when the others are a mapping."""
 
 
 class CiteOptions(CommonOptions, total=False):
-    seeds: Iterable[str]
-    """The draft's known references. They are not suggested again."""
+    seeds: Seed | Iterable[Seed]
+    """References besides the draft's own. Neither are suggested again."""
     title: str | None
     abstract: str | None
+
+
+def _checked(timeout: float | None) -> float | None:
+    check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+    return timeout
 
 
 def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
     """The options that are fields of a request, and the timeout."""
     fields = {name: value for name, value in options.items() if value is not None}
-    timeout = fields.pop("timeout", None)
-    check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
-    lists = {
-        name: as_list(fields[name]) for name in ("exclude", "unlike", "seeds") if name in fields
-    }
+    timeout = _checked(fields.pop("timeout", None))
+    lists = {name: as_list(fields[name]) for name in ("exclude", "unlike") if name in fields}
     return fields | lists, timeout
+
+
+def _sorted_out(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
+    """Files are read here, so that only their entries travel. A string is never a file."""
+    is_one = isinstance(seeds, str) or not isinstance(seeds, Iterable)
+    names, bibliographies = [], []
+    for seed in [seeds] if is_one else cast(Iterable[Seed], seeds):
+        if isinstance(seed, str):
+            names.append(str(seed))
+        elif isinstance(seed, os.PathLike):
+            from citewalk.bibliography.readers import read_bibliography
+
+            bibliographies.append(read_bibliography(Path(seed)))
+        elif isinstance(seed, Bibliography):
+            bibliographies.append(seed)
+        elif seed is not None:
+            names.append(str(seed))
+    return names, bibliographies
 
 
 class Recommender(ABC):
@@ -80,7 +121,7 @@ class Recommender(ABC):
         lens: str | None = None,
         **options: Unpack[Options],
     ) -> Recommendation:
-        """The best `k` papers for the seeds: ids or DOIs, or a mapping from those to weights.
+        """The best `k` papers for the seeds, which may be a mapping from seed to weight.
 
         The default method is `fusion`. `as_of` names a paper, and hides it and everything
         published after it. `exact` solves walks to convergence.
@@ -111,9 +152,12 @@ class Recommender(ABC):
                 "Give weights by making the seeds a mapping from seed to weight."
             )
         weights = seeds if isinstance(seeds, Mapping) else {}
+        names, bibliographies = _sorted_out(seeds)
+        bibliographies += _sorted_out(given.pop("bibliographies", ()))[1]
         fields = {
             **given,
-            "seeds": as_list(seeds),
+            "seeds": names,
+            "bibliographies": bibliographies,
             "weights": {str(seed): weight for seed, weight in weights.items()},
             "methods": as_list(methods),
             "lenses": as_list(lenses),
@@ -131,14 +175,49 @@ class Recommender(ABC):
         **options: Unpack[CiteOptions],
     ) -> Citations:
         """Papers to cite for a sentence, or for each placeholder in it or in a draft's `Path`."""
-        from citewalk.bibliography.drafts import draft_from_text, read_draft
+        from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
 
         if isinstance(text, str):
             check_range("The text's length", len(check_text(text)), 0, limits.DRAFT_CHARACTERS)
         draft = draft_from_text(text) if isinstance(text, str) else read_draft(Path(text))
         given, timeout = _split(options)
-        fields = plain(draft) | given | {"method": method, "k": k}
+        names, bibliographies = _sorted_out(given.pop("seeds", ()))
+        if not isinstance(text, str):
+            bibliographies += draft_bibliographies(Path(text))
+        known = {"seeds": names, "bibliographies": bibliographies}
+        fields = plain(draft) | given | known | {"method": method, "k": k}
         return self._cite(parse(plain(fields), CiteRequest), timeout)
+
+    def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
+        """Which paper each entry is: those of the files in order, and then the strings."""
+        from citewalk.bibliography.seeds import entry_for
+
+        names, bibliographies = _sorted_out(seeds)
+        if names:
+            check_identifiers("seeds", names, limits.SEEDS)
+            bibliographies.append(Bibliography(entries=list(map(entry_for, names))))
+        request = parse(plain({"bibliographies": bibliographies}), ResolveRequest)
+        return self._resolve(request, _checked(timeout))
+
+    def search(
+        self,
+        query: str,
+        k: int = DEFAULT_SEARCH_K,
+        *,
+        min_year: int | None = None,
+        max_year: int | None = None,
+        timeout: float | None = None,
+    ) -> SearchResult:
+        """Papers by an identifier, or by words of their titles and authors' names."""
+        fields = {"query": query, "k": k, "min_year": min_year, "max_year": max_year}
+        return self._search(parse(plain(fields), SearchRequest), _checked(timeout))
+
+    def export(
+        self, papers: Iterable[str], format: str = "bibtex", *, timeout: float | None = None
+    ) -> Export:
+        """The papers with these identifiers as bibtex, ris, csl-json or csv."""
+        request = parse({"papers": as_list(papers), "format": format}, ExportRequest)
+        return self._export(request, _checked(timeout))
 
     def evaluate(
         self,
@@ -174,6 +253,15 @@ class Recommender(ABC):
 
     @abstractmethod
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison: ...
+
+    @abstractmethod
+    def _resolve(self, request: ResolveRequest, timeout: float | None) -> Resolution: ...
+
+    @abstractmethod
+    def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult: ...
+
+    @abstractmethod
+    def _export(self, request: ExportRequest, timeout: float | None) -> Export: ...
 
     @abstractmethod
     def close(self) -> None:

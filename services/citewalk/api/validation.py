@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from citewalk import limits
+from citewalk.bibliography.entry import Bibliography
 from citewalk.errors import InvalidInputError
 
 T = TypeVar("T")
@@ -57,6 +58,25 @@ def check_identifiers(what: str, identifiers: Sequence[str], most: int) -> None:
                 f"{limits.IDENTIFIER_CHARACTERS:,} characters."
             )
         check_text(identifier)
+
+
+def check_bibliographies(bibliographies: Sequence[Bibliography]) -> None:
+    if not bibliographies:
+        return
+    check_range("The number of bibliographies", len(bibliographies), 0, limits.BIBLIOGRAPHIES)
+    size = sum(len(it.content) for it in bibliographies)
+    check_range("The size of the files in bytes", size, 0, limits.UPLOAD_BYTES)
+    entries = [entry for it in bibliographies for entry in it.entries]
+    check_range("The number of entries", len(entries), 0, limits.ENTRIES)
+    for bibliography in bibliographies:
+        if bibliography.content and bibliography.entries:
+            raise InvalidInputError("Give a bibliography's content or its entries, not both.")
+        check_range("A file name's length", len(bibliography.name), 0, limits.FIELD_CHARACTERS)
+    for it in entries:
+        check_range("The number of an entry's authors", len(it.authors), 0, limits.ENTRY_AUTHORS)
+        texts = (it.key, it.id, it.title, it.venue, it.doi, it.arxiv, it.pmid, it.text, *it.authors)
+        longest = max(len(check_text(text)) for text in texts)
+        check_range("The length of an entry's field", longest, 0, limits.FIELD_CHARACTERS)
 
 
 def check_text(text: str) -> str:

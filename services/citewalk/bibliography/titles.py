@@ -51,7 +51,7 @@ class Title:
 
     @property
     def is_distinctive(self) -> bool:
-        return len(self.words) >= 4 and len(self.letters) >= 20 or len(self.letters) >= 28
+        return (len(self.words) >= 4 and len(self.letters) >= 20) or len(self.letters) >= 28
 
     @cached_property
     def essence(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from citewalk.cli import bulk, cite, corpus, jobs, recommend, services, train
+from citewalk.cli import bulk, catalog, cite, corpus, harvest, jobs, recommend, services, train
 from citewalk.cli.output import notice
 from citewalk.errors import CitewalkError
 
@@ -21,7 +21,10 @@ app = typer.Typer(
 )
 app.command()(recommend.recommend)
 app.command()(cite.cite)
+app.command()(catalog.resolve)
+app.command()(catalog.search)
 app.command()(recommend.methods)
+app.command()(harvest.harvest)
 app.command("import")(corpus.import_corpus)
 app.command()(corpus.verify)
 app.command()(train.train)

@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Suggestions
+from citewalk.bibliography.entry import Bibliography
+from citewalk.cli.online import BudgetOption, OnlineOption, check_online, harvested
 from citewalk.cli.options import (
     CorpusOption,
     DiversityOption,
     ExcludeOption,
-    Format,
-    FormatOption,
     MaxYearOption,
     MinYearOption,
     NoveltyOption,
@@ -21,9 +21,11 @@ from citewalk.cli.options import (
     TimeoutOption,
     chosen_recommender,
     named_numbers,
+    read_bibliographies,
+    seeds_and_files,
 )
 from citewalk.cli.output import notice, plain, print_json, print_table
-from citewalk.cli.recommend import paper_lines
+from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
 
 _OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".bib", ".rst")
 _QUOTE_CHARACTERS = 240
@@ -41,20 +43,29 @@ def cite(
     max_year: MaxYearOption = None,
     exclude: ExcludeOption = None,
     seed: Annotated[
-        list[str] | None, Option(metavar="PAPER", help="A reference that the draft already has.")
+        list[str] | None, Option(metavar="SEED_OR_FILE", help="References besides the draft's own.")
     ] = None,
     diversity: DiversityOption = 0,
     novelty: NoveltyOption = 0,
     param: ParamOption = None,
     corpus: CorpusOption = None,
     server: ServerOption = None,
+    online: OnlineOption = False,
+    budget: BudgetOption = None,
     timeout: TimeoutOption = None,
-    output: FormatOption = Format.TABLE,
+    output: PaperFormatOption = PaperFormat.TABLE,
 ) -> None:
     """Suggest citations for a sentence, or for every placeholder in a draft."""
+    check_online(online, budget, server)
+    source = Path(text) if _names_a_file(text) else text
+    seeds, paths = seeds_and_files(seed or [])
+    bibliographies = read_bibliographies(paths)
+    if online:
+        own, texts = _subject(source, title)
+        corpus = harvested(corpus, seeds, bibliographies + own, budget, texts)
     with chosen_recommender(corpus, server) as recommender:
         answer = recommender.cite(
-            Path(text) if _names_a_file(text) else text,
+            source,
             method,
             k,
             title=title,
@@ -63,7 +74,7 @@ def cite(
             min_year=min_year,
             max_year=max_year,
             exclude=exclude or [],
-            seeds=seed or [],
+            seeds=[*seeds, *bibliographies],
             diversity=diversity,
             novelty=novelty,
             timeout=timeout,
@@ -73,11 +84,24 @@ def cite(
     for place in answer.placeholders:
         for message in place.notices:
             notice(f"Line {place.line}: {message}" if place.line else message)
-    if output is Format.JSON:
+    if output is PaperFormat.JSON:
         print_json(answer)
-    else:
+    elif output is PaperFormat.TABLE:
         for place in answer.placeholders:
             _print_suggestions(place)
+    else:
+        print_export((paper for place in answer.placeholders for paper in place.papers), output)
+
+
+def _subject(source: Path | str, title: str | None) -> tuple[list[Bibliography], list[str]]:
+    """What to harvest around: the draft's references, or failing those its title and claims."""
+    from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
+
+    draft = draft_from_text(source) if isinstance(source, str) else read_draft(source)
+    texts = [title or draft.title, *(place.context for place in draft.placeholders)]
+    return [] if isinstance(source, str) else draft_bibliographies(source), list(
+        filter(None, texts)
+    )
 
 
 def _names_a_file(text: str) -> bool:

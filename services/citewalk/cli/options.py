@@ -10,6 +10,7 @@ from typer import Option
 
 import citewalk
 from citewalk.api.validation import check_text
+from citewalk.bibliography.entry import Bibliography
 from citewalk.cli.output import notice
 from citewalk.errors import InvalidInputError
 
@@ -102,3 +103,17 @@ def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
         else:
             seeds.append(argument)
     return seeds, files
+
+
+def read_bibliographies(paths: list[Path]) -> list[Bibliography]:
+    """A draft stands for its own bibliography."""
+    if not paths:
+        return []
+    from citewalk.bibliography.drafts import draft_bibliographies
+    from citewalk.bibliography.readers import read_bibliography
+
+    found = []
+    for path in paths:
+        is_draft = path.suffix.lower() in (".tex", ".md", ".qmd", ".rmd")
+        found += (draft_bibliographies(path) if is_draft else []) or [read_bibliography(path)]
+    return found

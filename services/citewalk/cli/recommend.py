@@ -8,10 +8,10 @@ from citewalk.api.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
     Comparison,
-    Paper,
     Recommendation,
     check_weights,
 )
+from citewalk.cli.online import BudgetOption, OnlineOption, check_online, harvested
 from citewalk.cli.options import (
     CorpusOption,
     DiversityOption,
@@ -27,14 +27,21 @@ from citewalk.cli.options import (
     TimeoutOption,
     chosen_recommender,
     named_numbers,
+    read_bibliographies,
+    seeds_and_files,
     split_names,
 )
 from citewalk.cli.output import notice, print_json, print_table
+from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
 
 
 def recommend(
     seeds: Annotated[
-        list[str], Argument(metavar="SEED...", help="Ids or DOIs of papers you know.")
+        list[str],
+        Argument(
+            metavar="SEED_OR_FILE...",
+            help="Bibliographies, or DOIs, arXiv ids, PMIDs, ids or titles.",
+        ),
     ],
     method: Annotated[
         list[str] | None,
@@ -66,12 +73,19 @@ def recommend(
     param: ParamOption = None,
     corpus: CorpusOption = None,
     server: ServerOption = None,
+    online: OnlineOption = False,
+    budget: BudgetOption = None,
     timeout: TimeoutOption = None,
-    output: FormatOption = Format.TABLE,
+    output: PaperFormatOption = PaperFormat.TABLE,
 ) -> None:
     """Recommend papers from the ones that you know."""
+    check_online(online, budget, server)
+    seeds, paths = seeds_and_files(seeds)
     weights = named_numbers("--weight", weight)
     check_weights(seeds, weights)
+    bibliographies = read_bibliographies(paths)
+    if online:
+        corpus = harvested(corpus, seeds, bibliographies, budget)
     with chosen_recommender(corpus, server) as recommender:
         answer = recommender.compare(
             dict.fromkeys(seeds, 1.0) | weights if weights else seeds,
@@ -84,6 +98,7 @@ def recommend(
             max_year=max_year,
             exclude=exclude or [],
             max_links=max_links,
+            bibliographies=bibliographies,
             lenses=split_names(lens),
             unlike=unlike or [],
             diversity=diversity,
@@ -94,10 +109,12 @@ def recommend(
         notice(message)
     for failure in answer.failures:
         notice(f"No list from {failure.lens or failure.method}: {failure.message}")
-    if output is Format.JSON:
+    if output is PaperFormat.JSON:
         _print_as_json(answer)
-    else:
+    elif output is PaperFormat.TABLE:
         _print_as_tables(answer)
+    else:
+        print_export((paper for found in answer.lists for paper in found.papers), output)
 
 
 def _print_as_json(answer: Comparison) -> None:
@@ -139,17 +156,6 @@ def _title(found: Recommendation) -> str:
     return f"{name}, from snapshot {found.snapshot}" + (
         f" and model {found.model}" if found.model else ""
     )
-
-
-def paper_lines(paper: Paper) -> list[str]:
-    authors = (
-        f"{paper.authors[0]} et al." if len(paper.authors) > 2 else " and ".join(paper.authors)
-    )
-    return [
-        ("RETRACTED: " if paper.retracted else "") + (paper.title or "(no title)"),
-        ", ".join(filter(None, [authors, paper.venue, paper.doi or paper.id])),
-        f"Why: {'; '.join(paper.reasons)}",
-    ]
 
 
 def methods(output: FormatOption = Format.TABLE) -> None:

@@ -1,8 +1,19 @@
 """The gRPC client behind `citewalk.connect`."""
 
 from pathlib import Path
+from typing import TypeVar
+
+from msgspec import Struct
 
 from citewalk import limits
+from citewalk.api.catalog import (
+    Export,
+    ExportRequest,
+    Resolution,
+    ResolveRequest,
+    SearchRequest,
+    SearchResult,
+)
 from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.jobs import SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress
@@ -12,6 +23,8 @@ from citewalk.client.channel import Connection
 from citewalk.client.jobs import Jobs
 from citewalk.v1 import recommender_pb2, recommender_pb2_grpc
 from citewalk.wire import from_message, to_message
+
+T = TypeVar("T")
 
 
 class Client(Recommender):
@@ -23,17 +36,25 @@ class Client(Recommender):
         self.jobs = Jobs(self._connection)
 
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison:
-        message = to_message(request, recommender_pb2.RecommendRequest)
-        with self._connection.own_errors():
-            reply = self._recommender.Recommend(message, timeout=_or_default(timeout))
-        return from_message(reply, Comparison)
+        return self._call("Recommend", request, Comparison, timeout)
 
     def _cite(self, request: CiteRequest, timeout: float | None) -> Citations:
-        message = to_message(request, recommender_pb2.CiteRequest)
+        return self._call("Cite", request, Citations, timeout)
+
+    def _resolve(self, request: ResolveRequest, timeout: float | None) -> Resolution:
+        return self._call("Resolve", request, Resolution, timeout)
+
+    def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult:
+        return self._call("Search", request, SearchResult, timeout)
+
+    def _export(self, request: ExportRequest, timeout: float | None) -> Export:
+        return self._call("Export", request, Export, timeout)
+
+    def _call(self, rpc: str, request: Struct, answer: type[T], timeout: float | None) -> T:
+        message = to_message(request, getattr(recommender_pb2, f"{rpc}Request"))
+        seconds = limits.DEFAULT_DEADLINE_SECONDS if timeout is None else timeout
         with self._connection.own_errors():
-            return from_message(
-                self._recommender.Cite(message, timeout=_or_default(timeout)), Citations
-            )
+            return from_message(getattr(self._recommender, rpc)(message, timeout=seconds), answer)
 
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         job = self.jobs.wait(self.jobs.create(request.work).id, progress)
@@ -41,7 +62,3 @@ class Client(Recommender):
 
     def close(self) -> None:
         self._connection.channel.close()
-
-
-def _or_default(timeout: float | None) -> float:
-    return limits.DEFAULT_DEADLINE_SECONDS if timeout is None else timeout

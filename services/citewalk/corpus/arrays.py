@@ -36,6 +36,17 @@ class Sparse(NamedTuple):
     def ones(cls, numbers: Numbers) -> "Sparse":
         return cls(numbers, np.ones(len(numbers)))
 
+    @classmethod
+    def zeros(cls, numbers: Numbers) -> "Sparse":
+        return cls(numbers, np.zeros(len(numbers)))
+
+    def joined(self, other: "Sparse") -> "Sparse":
+        """The two must have no number in common."""
+        return Sparse(
+            np.concatenate([self.numbers, other.numbers]),
+            np.concatenate([self.values, other.values]),
+        )
+
     def where(self, keep: Mask) -> "Sparse":
         return Sparse(self.numbers[keep], self.values[keep])
 
@@ -45,3 +56,8 @@ class Sparse(NamedTuple):
     def at(self, wanted: Numbers) -> Floats:
         """The value at each wanted number, or zero."""
         return _native.values_at(self, wanted)
+
+
+def among(wanted: Numbers, members: Numbers) -> Mask:
+    """Like `np.isin`, without sorting."""
+    return Sparse.ones(members).at(wanted) > 0

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Matrix, Strings
-from citewalk.corpus.manifest import ArrayFile, Dtype
+from citewalk.corpus.manifest import REMEDY, ArrayFile, Dtype
 from citewalk.errors import CorpusError
 
 Allocate = Callable[[str, Dtype, int], NDArray[Any]]
@@ -30,7 +30,10 @@ class Shelf:
         return name in self._arrays
 
     def array(self, name: str) -> NDArray[Any]:
-        return self._arrays[name]
+        try:
+            return self._arrays[name]
+        except KeyError:
+            raise CorpusError(f"The snapshot lacks the array {name}. {REMEDY}") from None
 
     def strings(self, name: str) -> Strings:
         return Strings(self.array(f"{name}.offsets"), self.array(f"{name}.text"))

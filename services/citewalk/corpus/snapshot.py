@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from citewalk._native import Matrix, Strings
 from citewalk.corpus.arrays import Numbers, grouped
+from citewalk.corpus.headings import Headings
 from citewalk.corpus.manifest import Manifest
 from citewalk.corpus.shelf import Shelf, map_arrays
 from citewalk.corpus.text.index import TextIndex
@@ -47,6 +48,15 @@ class Snapshot(Shelf):
         self.size = len(self.days)
         self.ids = self.strings("ids")
         self.dois = self.strings("dois")
+        self.arxiv_ids = self.strings("arxiv_ids")
+        self.pmids = self.strings("pmids")
+        # Sorted, and each of "arxiv:ID", "pmid:ID", "doi:DOI" or a merged record's id.
+        self.aliases = self.strings("aliases")
+        self.headings = Headings(self, self.size)
+        # Each paper's published version, which is mostly itself.
+        self.works: Numbers = self.array("works")
+        self.versions = self.matrix("versions", self.size)
+        self.has_versions = bool(len(self.array("versions.targets")))
         self.titles = self.strings("titles")
         self.abstracts = self.strings("abstracts")
         self.references = self.matrix("references", self.size)
@@ -78,6 +88,9 @@ class Snapshot(Shelf):
         entities = self.entities[kind]
         positions, found = entities.of_paper.entries(papers)
         return grouped(positions, entities.names.take(found), len(papers))
+
+    def with_versions(self, papers: Numbers) -> Numbers:
+        return np.union1d(papers, self.versions.entries(papers)[1])
 
     def bylines(self, papers: Numbers) -> list[list[str]]:
         return [line.split(BYLINE_SEPARATOR) if line else [] for line in self._bylines.take(papers)]

@@ -3,6 +3,14 @@
 from pathlib import Path
 
 from citewalk._native import Deadline
+from citewalk.api.catalog import (
+    Export,
+    ExportRequest,
+    Resolution,
+    ResolveRequest,
+    SearchRequest,
+    SearchResult,
+)
 from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.jobs import JobRequest
 from citewalk.api.progress import Progress
@@ -25,6 +33,21 @@ class Engine(Recommender):
         from citewalk.engine.cite import cite
 
         return cite(self._snapshot, request, Deadline(timeout))
+
+    def _resolve(self, request: ResolveRequest, timeout: float | None) -> Resolution:
+        from citewalk.engine.resolve import resolve
+
+        return resolve(self._snapshot, request, Deadline(timeout))
+
+    def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult:
+        from citewalk.engine.search import search
+
+        return search(self._snapshot, request, Deadline(timeout))
+
+    def _export(self, request: ExportRequest, timeout: float | None) -> Export:
+        from citewalk.engine.export import export_papers
+
+        return export_papers(self._snapshot, request, Deadline(timeout))
 
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         from citewalk.engine.workloads import run_locally

@@ -5,14 +5,15 @@ from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.api.cite import Citations, CiteRequest, Placeholder, Suggestions
-from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.arrays import numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library, library_of
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
 from citewalk.engine.evidence import with_evidence
-from citewalk.engine.filters import excluded, in_years
+from citewalk.engine.filters import Filter, named_works
+from citewalk.engine.seeds import resolve_seeds
 from citewalk.engine.taste import LEAST_POOL, Taste
 from citewalk.errors import InvalidInputError
 from citewalk.methods.base import Wanted
@@ -31,19 +32,16 @@ NO_PLACEHOLDER = (
 
 def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -> Citations:
     [choice] = choose_for_context([request.method], request.params, several=False)
-    library = library_of(snapshot)
-    barred, notices = excluded(snapshot, request.exclude)
-    seeds, more_notices = excluded(snapshot, request.seeds, "Known references")
-    seeds, notices, view = np.unique(seeds), notices + more_notices, View.present(snapshot)
-    barred, taste = np.concatenate([barred, seeds]), Taste(request.diversity, request.novelty)
-
-    def keep(scores: Sparse) -> Sparse:
-        scores = in_years(snapshot, scores, request.min_year, request.max_year)
-        return scores.where(Sparse.ones(barred).at(scores.numbers) == 0) if len(barred) else scores
-
+    library, view = library_of(snapshot), View.present(snapshot)
+    with blaming_damage(snapshot):
+        known = resolve_seeds(view, request.seeds, {}, request.bibliographies, deadline)
+        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
+    seeds, notices = known.papers.numbers, known.notices + notices
+    barred, taste = np.concatenate([excluded, seeds]), Taste(request.diversity, request.novelty)
+    wishes = Filter(view, barred, request.min_year, request.max_year)
     count = taste.pool_size(request.k)
     is_filtered = request.exclude or request.min_year or request.max_year
-    wanted = Wanted(keep, count) if is_filtered or count > LEAST_POOL else None
+    wanted = Wanted(wishes.allowed, count) if is_filtered or count > LEAST_POOL else None
     own_texts = (request.title, request.abstract, request.body)
     title, abstract, body = (_native.tokenise(mask_markers(text)) for text in own_texts)
     manuscript = Manuscript(title, abstract, body)
@@ -60,7 +58,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
             library, passage, choice.params
         ):
             return replace(nothing, notices=[obstacle])
-        ranked = taste.choose(view, keep(choice.score(library, passage)), request.k, barred, seeds)
+        scores = wishes.keep(choice.score(library, passage))
+        ranked = taste.choose(view, scores, request.k, barred, seeds)
         if not len(ranked.numbers):
             return replace(nothing, notices=["No paper matches, or passes the filters."])
         papers = with_evidence(library, passage, describe(view, ranked, seeds), ranked.numbers)

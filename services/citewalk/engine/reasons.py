@@ -3,7 +3,7 @@
 import numpy as np
 
 from citewalk.api.recommend import Paper
-from citewalk.corpus.arrays import Numbers, Sparse, grouped, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, among, grouped, numbers
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
@@ -78,7 +78,7 @@ def _in_common(
     places, theirs = entities.of_paper.entries(seeds)
     seed_with = dict(zip(theirs.tolist(), seeds[places].tolist(), strict=True))
     places, own = entities.of_paper.entries(papers)
-    kept = np.flatnonzero(Sparse.ones(numbers(seed_with)).at(own))
+    kept = np.flatnonzero(among(own, theirs))
     kept = kept[np.lexsort((entities.papers.degrees(own[kept]), places[kept]))]
     pairs = zip(
         entities.names.take(own[kept]), map(seed_with.__getitem__, own[kept].tolist()), strict=True

@@ -12,7 +12,7 @@ from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
-from citewalk.engine.filters import excluded, in_years
+from citewalk.engine.filters import Filter, named_works, one_for_each_work
 from citewalk.engine.lenses import PLAIN, Lens, lens_named
 from citewalk.engine.reasons import seed_reasons
 from citewalk.engine.seeds import ResolvedSeeds, resolve_seeds, view_for
@@ -32,10 +32,22 @@ class _List:
     lens: Lens = PLAIN
 
 
+@dataclass(frozen=True)
+class _Given:
+    """The papers that a request names."""
+
+    seeds: ResolvedSeeds
+    excluded: Numbers
+    unlike: Numbers
+    notices: list[str]
+
+
 def _lists(request: RecommendRequest) -> list[_List]:
     lenses = {name: lens_named(name) for name in (it.strip().lower() for it in request.lenses)}
     methods = request.methods or ([] if lenses else [DEFAULT_METHOD])
     every = choose([*methods, *(lens.method for lens in lenses.values())], request.params)
+    if not lenses:
+        return list(map(_List, every))
     by_name = {choice.method.name: choice for choice in every}
     return [
         *(_List(by_name[choice.method.name]) for choice in choose(methods, {})),
@@ -60,31 +72,30 @@ def recommend(
     lists = _lists(request)
     with blaming_damage(snapshot):
         view = view_for(snapshot, request.as_of)
-        seeds = resolve_seeds(view, request.seeds, request.weights)
-        return Comparison(lists=[_answer(view, request, seeds, asked, deadline) for asked in lists])
+        seeds = resolve_seeds(
+            view, request.seeds, request.weights, request.bibliographies, deadline
+        )
+        seeds.check_usable(snapshot)
+        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
+        unlike, more_notices = named_works(snapshot, request.unlike, "Marked as unwanted")
+        given = _Given(seeds, excluded, unlike, seeds.notices + notices + more_notices)
+        return Comparison(lists=[_answer(view, request, given, asked, deadline) for asked in lists])
 
 
 def _answer(
-    view: View,
-    request: RecommendRequest,
-    resolved: ResolvedSeeds,
-    asked: _List,
-    deadline: _native.Deadline,
+    view: View, request: RecommendRequest, given: _Given, asked: _List, deadline: _native.Deadline
 ) -> Recommendation:
-    snapshot, seeds, lens = view.snapshot, resolved.papers.numbers, asked.lens
-    unwanted, notices = excluded(snapshot, request.exclude)
-    unlike, more_notices = excluded(snapshot, request.unlike, "Marked as unwanted")
-    notices = resolved.notices + notices + more_notices
+    snapshot, resolved, lens, notices = view.snapshot, given.seeds, asked.lens, given.notices[:]
+    seeds = resolved.papers.numbers
     too_linked = _too_linked(view, seeds, lens.max_links(request.max_links, seeds))
-    barred = np.unique(np.concatenate([seeds, unwanted, unlike, too_linked]))
+    unwanted = np.concatenate([given.excluded, given.unlike, too_linked])
+    barred = snapshot.with_versions(np.concatenate([seeds, unwanted])) if len(unwanted) else seeds
     novelty = request.novelty - FOUNDATIONAL_LEANING * lens.foundational
-    taste = Taste(request.diversity, novelty, np.unique(unlike[unlike < view.end]))
+    taste = Taste(request.diversity, novelty, given.unlike[given.unlike < view.end])
+    wishes = Filter(view, barred, request.min_year, request.max_year)
 
     def keep(scores: Sparse) -> Sparse:
-        scores = lens.keep(
-            view, seeds, in_years(snapshot, scores, request.min_year, request.max_year)
-        )
-        return scores.where(Sparse.ones(barred).at(scores.numbers) == 0)
+        return lens.keep(view, seeds, wishes.allowed(scores))
 
     count = max(taste.pool_size(request.k), LEAST_DEPTH)
     is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
@@ -93,7 +104,8 @@ def _answer(
     scores = asked.choice.score(
         view, Query(resolved.papers, request.exact, depth, deadline, wanted)
     )
-    ranked = taste.choose(view, keep(scores) if is_filtered else scores, request.k, seeds, seeds)
+    works = one_for_each_work(view, scores)
+    ranked = taste.choose(view, keep(works) if is_filtered else works, request.k, seeds, seeds)
     if not len(ranked.numbers):
         notices.append(_why_empty(view, seeds, scores, asked.choice.method.name))
 

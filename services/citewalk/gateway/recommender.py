@@ -3,13 +3,27 @@
 import asyncio
 from itertools import starmap
 
+from citewalk.api.catalog import (
+    Export,
+    ExportRequest,
+    Resolution,
+    ResolveRequest,
+    SearchRequest,
+    SearchResult,
+)
 from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
 from citewalk.engine.recommend import one_for_each_list
 from citewalk.errors import CitewalkError, error_for
 from citewalk.gateway.calls import Context, seconds_for_workers, statuses
 from citewalk.gateway.dispatcher import Dispatcher
-from citewalk.messaging.topology import CITE_TASK, RECOMMEND_TASK
+from citewalk.messaging.topology import (
+    CITE_TASK,
+    EXPORT_TASK,
+    RECOMMEND_TASK,
+    RESOLVE_TASK,
+    SEARCH_TASK,
+)
 from citewalk.methods.base import Family
 from citewalk.methods.registry import choose_for_context
 from citewalk.v1 import recommender_pb2 as pb
@@ -56,3 +70,25 @@ class RecommenderService(RecommenderServiceServicer):
                 CITE_TASK, choice.method.family, checked, Citations, seconds_for_workers(context)
             )
             return to_message(answer, pb.CiteResponse)
+
+    async def Resolve(self, request: pb.ResolveRequest, context: Context) -> pb.ResolveResponse:
+        async with statuses(context):
+            checked, seconds = from_message(request, ResolveRequest), seconds_for_workers(context)
+            answer = await self._dispatcher.call(
+                RESOLVE_TASK, "catalog", checked, Resolution, seconds
+            )
+            return to_message(answer, pb.ResolveResponse)
+
+    async def Search(self, request: pb.SearchRequest, context: Context) -> pb.SearchResponse:
+        async with statuses(context):
+            checked, seconds = from_message(request, SearchRequest), seconds_for_workers(context)
+            answer = await self._dispatcher.call(
+                SEARCH_TASK, "catalog", checked, SearchResult, seconds
+            )
+            return to_message(answer, pb.SearchResponse)
+
+    async def Export(self, request: pb.ExportRequest, context: Context) -> pb.ExportResponse:
+        async with statuses(context):
+            checked, seconds = from_message(request, ExportRequest), seconds_for_workers(context)
+            answer = await self._dispatcher.call(EXPORT_TASK, "catalog", checked, Export, seconds)
+            return to_message(answer, pb.ExportResponse)

@@ -13,6 +13,9 @@ Lane = Literal["interactive", "bulk"]
 
 RECOMMEND_TASK = "citewalk.recommend"
 CITE_TASK = "citewalk.cite"
+RESOLVE_TASK = "citewalk.resolve"
+SEARCH_TASK = "citewalk.search"
+EXPORT_TASK = "citewalk.export"
 STEP_TASK = "citewalk.step"
 
 EMBEDDED_BROKER = "memory://localhost/"

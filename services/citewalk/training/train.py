@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from statistics import mean
 
+import numpy as np
 from msgspec import Struct
 
 from citewalk.api.progress import Progress, no_progress
-from citewalk.api.validation import check_range, some_of
-from citewalk.corpus.arrays import numbers
-from citewalk.corpus.lookup import find_papers
+from citewalk.api.validation import check_range
+from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.store import Corpus
-from citewalk.errors import NotFoundError
 from citewalk.methods.fusion.model import ModelParams, bundled_model, model_for
 from citewalk.training.context_examples import context_examples
 from citewalk.training.examples import Examples
@@ -45,10 +44,7 @@ def train(
     check_range("--before", before, 2, 9999)
     check_range("--queries", queries, LEAST_TRAINING_QUERIES, 1_000_000)
     snapshot = corpus.open()
-    found = dict(zip(exclude, find_papers(snapshot, exclude), strict=True))
-    if absent := [name for name, paper in found.items() if paper is None]:
-        raise NotFoundError(f"These excluded papers are not in the corpus: {some_of(absent)}.")
-    excluded = numbers(paper for paper in found.values() if paper is not None)
+    excluded = np.unique(require_papers(snapshot, exclude, "These excluded papers are"))
     trained_on = f"snapshot {snapshot.id}, before {before or 'now'}, less {len(excluded)} papers"
 
     makers: dict[str, tuple[Callable[..., Examples], str]] = {

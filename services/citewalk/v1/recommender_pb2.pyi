@@ -77,6 +77,7 @@ class RecommendRequest(_message.Message):
     UNLIKE_FIELD_NUMBER: _builtins.int
     DIVERSITY_FIELD_NUMBER: _builtins.int
     NOVELTY_FIELD_NUMBER: _builtins.int
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -95,7 +96,7 @@ class RecommendRequest(_message.Message):
     """From 0 to 1: how much to favour papers with fewer citations."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Ids or DOIs of the papers that you know: 1 to 10,000."""
+        """The papers that you know, by id, DOI, arXiv id, PMID or title: at most 10,000."""
 
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
@@ -121,6 +122,10 @@ class RecommendRequest(_message.Message):
     def unlike(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Negative seeds: ids or DOIs of papers that the results should not resemble."""
 
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are seeds too."""
+
     def __init__(
         self,
         *,
@@ -139,10 +144,11 @@ class RecommendRequest(_message.Message):
         unlike: _abc.Iterable[_builtins.str] | None = ...,
         diversity: _builtins.float = ...,
         novelty: _builtins.float = ...,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -249,7 +255,7 @@ Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
 
 @_typing.final
 class Paper(_message.Message):
-    """A recommended paper."""
+    """A paper of the corpus, and what it is to the request."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -267,6 +273,9 @@ class Paper(_message.Message):
     MATCHED_WORDS_FIELD_NUMBER: _builtins.int
     CITED_AS_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
+    ARXIV_FIELD_NUMBER: _builtins.int
+    PMID_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -285,6 +294,12 @@ class Paper(_message.Message):
     """Whether the corpus marks it as retracted."""
     links: _builtins.int
     """The number of seeds that it cites or is cited by."""
+    arxiv: _builtins.str
+    """Without a version or a prefix. Empty if unknown."""
+    pmid: _builtins.str
+    """Empty if unknown."""
+    citations: _builtins.int
+    """The number of papers in the corpus that cite it."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In the paper's own order."""
@@ -326,10 +341,13 @@ class Paper(_message.Message):
         matched_words: _abc.Iterable[_builtins.str] | None = ...,
         cited_as: _abc.Iterable[Global___CitingSentence] | None = ...,
         reasons: _abc.Iterable[_builtins.str] | None = ...,
+        arxiv: _builtins.str = ...,
+        pmid: _builtins.str = ...,
+        citations: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "authors", b"authors", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "pmid", b"pmid", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
@@ -434,6 +452,7 @@ class CiteRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     DIVERSITY_FIELD_NUMBER: _builtins.int
     NOVELTY_FIELD_NUMBER: _builtins.int
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title of the paper being written, if there is one."""
     abstract: _builtins.str
@@ -468,6 +487,10 @@ class CiteRequest(_message.Message):
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or DOIs of the draft's known references. They guide the ranking, and are not suggested."""
 
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are known references too."""
+
     def __init__(
         self,
         *,
@@ -484,10 +507,11 @@ class CiteRequest(_message.Message):
         seeds: _abc.Iterable[_builtins.str] | None = ...,
         diversity: _builtins.float = ...,
         novelty: _builtins.float = ...,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "bibliographies", b"bibliographies", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
@@ -611,3 +635,358 @@ class Suggestions(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
 
 Global___Suggestions: _TypeAlias = Suggestions  # noqa: Y015
+
+@_typing.final
+class Bibliography(_message.Message):
+    """A researcher's file, as its content or as entries. A request takes at most 10,000 entries."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What to call it in messages. It is never opened."""
+    content: _builtins.bytes
+    """BibTeX, RIS or any other format that citewalk reads: at most 8 MiB in a request."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
+        """Instead of the content, if the caller has read it."""
+
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the caller could not read, which the reply's notices repeat."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+        entries: _abc.Iterable[Global___Entry] | None = ...,
+        problems: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "entries", b"entries", "name", b"name", "problems", b"problems"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Bibliography: _TypeAlias = Bibliography  # noqa: Y015
+
+@_typing.final
+class Entry(_message.Message):
+    """A work as a bibliography describes it. Any field may be empty, and none over 2,000 characters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    VENUE_FIELD_NUMBER: _builtins.int
+    DOI_FIELD_NUMBER: _builtins.int
+    ARXIV_FIELD_NUMBER: _builtins.int
+    PMID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    RETRACTED_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Its citation key."""
+    line: _builtins.int
+    """Its line in the file."""
+    id: _builtins.str
+    """What may be its id in the corpus."""
+    title: _builtins.str
+    """It may hold TeX or HTML."""
+    year: _builtins.int
+    """The year of publication."""
+    venue: _builtins.str
+    """The journal or conference."""
+    doi: _builtins.str
+    """In lower case, without a URL."""
+    arxiv: _builtins.str
+    """Without a version or a prefix."""
+    pmid: _builtins.str
+    """Its PubMed id."""
+    text: _builtins.str
+    """A whole formatted reference, where its fields are not known."""
+    retracted: _builtins.bool
+    """Whether the file says that it was retracted."""
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 100, each as "Given Family" or "Family, Given"."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+        id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        authors: _abc.Iterable[_builtins.str] | None = ...,
+        year: _builtins.int | None = ...,
+        venue: _builtins.str = ...,
+        doi: _builtins.str = ...,
+        arxiv: _builtins.str = ...,
+        pmid: _builtins.str = ...,
+        text: _builtins.str = ...,
+        retracted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "_year", b"_year", "line", b"line", "year", b"year"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "doi", b"doi", "id", b"id", "key", b"key", "line", b"line", "pmid", b"pmid", "retracted", b"retracted", "text", b"text", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
+    _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
+
+Global___Entry: _TypeAlias = Entry  # noqa: Y015
+
+@_typing.final
+class ResolveRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """1 to 100."""
+
+    def __init__(
+        self,
+        *,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bibliographies", b"bibliographies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResolveRequest: _TypeAlias = ResolveRequest  # noqa: Y015
+
+@_typing.final
+class ResolveResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
+        """In the files' order."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What could not be read."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        entries: _abc.Iterable[Global___Match] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "notices", b"notices", "snapshot", b"snapshot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResolveResponse: _TypeAlias = ResolveResponse  # noqa: Y015
+
+@_typing.final
+class Match(_message.Message):
+    """What became of one entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    HOW_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    RETRACTED_FIELD_NUMBER: _builtins.int
+    PAPER_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """As the entry has it."""
+    title: _builtins.str
+    """As the entry has it."""
+    id: _builtins.str
+    """The paper's id, if it was matched."""
+    status: _builtins.str
+    """One of matched, ambiguous and not_found."""
+    how: _builtins.str
+    """What it was matched by, in plain words."""
+    line: _builtins.int
+    """Its line in the file."""
+    retracted: _builtins.bool
+    """By the entry's word or the corpus's."""
+    @_builtins.property
+    def paper(self) -> Global___Paper:
+        """The paper, if it was matched."""
+
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """What an ambiguous entry may mean, best first."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        title: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        status: _builtins.str = ...,
+        how: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+        retracted: _builtins.bool = ...,
+        paper: Global___Paper | None = ...,
+        candidates: _abc.Iterable[Global___Paper] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "id", b"id", "line", b"line", "paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "candidates", b"candidates", "how", b"how", "id", b"id", "key", b"key", "line", b"line", "paper", b"paper", "retracted", b"retracted", "status", b"status", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__id: _TypeAlias = _typing.Literal["id"]  # noqa: Y015
+    _WhichOneofArgType__id: _TypeAlias = _typing.Literal["_id", b"_id"]  # noqa: Y015
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__id) -> _WhichOneofReturnType__id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___Match: _TypeAlias = Match  # noqa: Y015
+
+@_typing.final
+class SearchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    MIN_YEAR_FIELD_NUMBER: _builtins.int
+    MAX_YEAR_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    """Words, of which the last may be unfinished, or an identifier."""
+    k: _builtins.int
+    """The most papers: 1 to 1,000. Default: 10."""
+    min_year: _builtins.int
+    """The earliest year."""
+    max_year: _builtins.int
+    """The latest year."""
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+        k: _builtins.int | None = ...,
+        min_year: _builtins.int | None = ...,
+        max_year: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__max_year: _TypeAlias = _typing.Literal["max_year"]  # noqa: Y015
+    _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
+    _WhichOneofReturnType__min_year: _TypeAlias = _typing.Literal["min_year"]  # noqa: Y015
+    _WhichOneofArgType__min_year: _TypeAlias = _typing.Literal["_min_year", b"_min_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_year) -> _WhichOneofReturnType__max_year | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_year) -> _WhichOneofReturnType__min_year | None: ...
+
+Global___SearchRequest: _TypeAlias = SearchRequest  # noqa: Y015
+
+@_typing.final
+class SearchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """Best first."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["papers", b"papers", "snapshot", b"snapshot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class ExportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPERS_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    format: _builtins.str
+    """One of bibtex, ris, csl-json and csv. Default: bibtex."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their identifiers: at most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        papers: _abc.Iterable[_builtins.str] | None = ...,
+        format: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_format", b"_format", "format", b"format"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_format", b"_format", "format", b"format", "papers", b"papers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__format: _TypeAlias = _typing.Literal["format"]  # noqa: Y015
+    _WhichOneofArgType__format: _TypeAlias = _typing.Literal["_format", b"_format"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__format) -> _WhichOneofReturnType__format | None: ...
+
+Global___ExportRequest: _TypeAlias = ExportRequest  # noqa: Y015
+
+@_typing.final
+class ExportResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The file."""
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each paper's citation key, in the order asked."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportResponse: _TypeAlias = ExportResponse  # noqa: Y015

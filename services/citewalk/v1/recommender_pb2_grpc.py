@@ -45,6 +45,21 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
                 _registered_method=True)
+        self.Resolve = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Resolve',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.ResolveResponse.FromString,
+                _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Search',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.SearchRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.SearchResponse.FromString,
+                _registered_method=True)
+        self.Export = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Export',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.ExportRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.ExportResponse.FromString,
+                _registered_method=True)
 
 
 class RecommenderServiceServicer:
@@ -70,6 +85,27 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Resolve(self, request, context):
+        """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """Finds papers by an identifier, or by words of their titles and their authors' names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Export(self, request, context):
+        """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RecommenderServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -82,6 +118,21 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Cite,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.SerializeToString,
+            ),
+            'Resolve': grpc.unary_unary_rpc_method_handler(
+                    servicer.Resolve,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.ResolveResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.SearchRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.SearchResponse.SerializeToString,
+            ),
+            'Export': grpc.unary_unary_rpc_method_handler(
+                    servicer.Export,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.ExportRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.ExportResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -139,6 +190,87 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Cite',
             citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Resolve(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Resolve',
+            citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.ResolveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Search',
+            citewalk_dot_v1_dot_recommender__pb2.SearchRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Export(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Export',
+            citewalk_dot_v1_dot_recommender__pb2.ExportRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.ExportResponse.FromString,
             options,
             channel_credentials,
             insecure,

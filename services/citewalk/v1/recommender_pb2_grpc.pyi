@@ -44,6 +44,12 @@ class RecommenderServiceStub:
     """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
     INVALID_ARGUMENT if every sentence is empty or has only stop words.
     """
+    Resolve: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]
+    """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
+    Search: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]
+    """Finds papers by an identifier, or by words of their titles and their authors' names."""
+    Export: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ExportRequest, _recommender_pb2.ExportResponse]
+    """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND."""
 
 @_typing.type_check_only
 class RecommenderServiceAsyncStub(RecommenderServiceStub):
@@ -61,6 +67,12 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
     INVALID_ARGUMENT if every sentence is empty or has only stop words.
     """
+    Resolve: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]  # type: ignore[assignment]
+    """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
+    Search: _aio.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]  # type: ignore[assignment]
+    """Finds papers by an identifier, or by words of their titles and their authors' names."""
+    Export: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ExportRequest, _recommender_pb2.ExportResponse]  # type: ignore[assignment]
+    """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND."""
 
 class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
     """Recommends papers. A call without a deadline gets one of 30 seconds."""
@@ -87,5 +99,29 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
         INVALID_ARGUMENT if every sentence is empty or has only stop words.
         """
+
+    @_abc_1.abstractmethod
+    def Resolve(
+        self,
+        request: _recommender_pb2.ResolveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.ResolveResponse, _abc.Awaitable[_recommender_pb2.ResolveResponse]]:
+        """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
+
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _recommender_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.SearchResponse, _abc.Awaitable[_recommender_pb2.SearchResponse]]:
+        """Finds papers by an identifier, or by words of their titles and their authors' names."""
+
+    @_abc_1.abstractmethod
+    def Export(
+        self,
+        request: _recommender_pb2.ExportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.ExportResponse, _abc.Awaitable[_recommender_pb2.ExportResponse]]:
+        """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND."""
 
 def add_RecommenderServiceServicer_to_server(servicer: RecommenderServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

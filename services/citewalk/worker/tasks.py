@@ -11,15 +11,30 @@ from celery import Celery
 from celery.exceptions import Reject
 
 from citewalk._native import Deadline
+from citewalk.api.catalog import (
+    ExportRequest,
+    ResolveRequest,
+    SearchRequest,
+)
 from citewalk.api.cite import CiteRequest
 from citewalk.api.recommend import Recommendation, RecommendRequest
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.engine.cite import cite
+from citewalk.engine.export import export_papers
 from citewalk.engine.recommend import recommend
+from citewalk.engine.resolve import resolve
+from citewalk.engine.search import search
 from citewalk.errors import CitewalkError, UnavailableError
 from citewalk.messaging.envelope import seal
-from citewalk.messaging.topology import CITE_TASK, RECOMMEND_TASK, STEP_TASK
+from citewalk.messaging.topology import (
+    CITE_TASK,
+    EXPORT_TASK,
+    RECOMMEND_TASK,
+    RESOLVE_TASK,
+    SEARCH_TASK,
+    STEP_TASK,
+)
 from citewalk.worker.snapshots import open_snapshot
 
 R = TypeVar("R")
@@ -51,6 +66,9 @@ def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: st
 def add_interactive_tasks(app: Celery, corpus: Corpus) -> None:
     _add(app, corpus, RECOMMEND_TASK, RecommendRequest, _one_list)
     _add(app, corpus, CITE_TASK, CiteRequest, cite)
+    _add(app, corpus, RESOLVE_TASK, ResolveRequest, resolve)
+    _add(app, corpus, SEARCH_TASK, SearchRequest, search)
+    _add(app, corpus, EXPORT_TASK, ExportRequest, export_papers)
 
 
 def _one_list(snapshot: Snapshot, request: RecommendRequest, deadline: Deadline) -> Recommendation:

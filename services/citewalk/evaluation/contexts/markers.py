@@ -6,12 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from citewalk.api.evaluate import ContextEvaluationRequest
-from citewalk.api.validation import some_of
 from citewalk.corpus.arrays import Numbers, numbers
-from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library
-from citewalk.errors import NotFoundError
 
 TEST_SHARE = 5
 """By default, one citing paper in this many is a test paper."""
@@ -25,12 +23,7 @@ class Marker(Struct, frozen=True, array_like=True):
 
 def choose_test_papers(snapshot: Snapshot, request: ContextEvaluationRequest) -> Numbers:
     if request.test_papers:
-        found = dict(
-            zip(request.test_papers, find_papers(snapshot, request.test_papers), strict=True)
-        )
-        if absent := [name for name, paper in found.items() if paper is None]:
-            raise NotFoundError(f"These test papers are not in the corpus: {some_of(absent)}.")
-        return numbers(sorted({paper for paper in found.values() if paper is not None}))
+        return np.unique(require_papers(snapshot, request.test_papers, "These test papers are"))
     citing = np.unique(snapshot.text.texts.citing).tolist()
     return numbers(
         sorted(random.Random(request.seed).sample(citing, -(-len(citing) // TEST_SHARE)))

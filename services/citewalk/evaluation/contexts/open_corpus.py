@@ -13,7 +13,7 @@ from citewalk import _native, limits
 from citewalk.api.evaluate import ContextEvaluationRequest
 from citewalk.api.jobs import ROWS_FILE
 from citewalk.api.validation import check_range
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.library import Library, library_of
 from citewalk.errors import NotFoundError
@@ -194,7 +194,7 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
 
 
 def _ranks(scores: Sparse, barred: Numbers, answers: list[int]) -> list[int | None]:
-    is_barred = Sparse.ones(barred).at(scores.numbers).astype(np.uint8)
+    is_barred = among(scores.numbers, barred).astype(np.uint8)
     ahead = _native.count_ahead(scores, is_barred, 1, numbers(answers))
     return [count + 1 or None for count in ahead.tolist()]
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
 from citewalk.api.validation import some_of
 from citewalk.corpus.arrays import numbers
-from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.errors import InvalidInputError, NotFoundError
@@ -79,10 +79,8 @@ def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
     for position, query in enumerate(queries, 1):
         where = f"Query {position} ({query.query!r})"
         names = [query.query, *query.seeds, *query.hidden]
-        found = dict(zip(names, find_papers(snapshot, names), strict=True))
-        papers = {name: paper for name, paper in found.items() if paper is not None}
-        if absent := [name for name in found if name not in papers]:
-            raise NotFoundError(f"{where} names papers not in the corpus: {some_of(absent)}.")
+        found = require_papers(snapshot, names, f"{where} names papers")
+        papers = dict(zip(names, found.tolist(), strict=True))
         view = View.as_of(snapshot, papers[query.query])
         if late := [name for name in names[1:] if papers[name] not in view]:
             raise InvalidInputError(

@@ -1,0 +1,47 @@
+"""`--online`: a corpus harvested for the request."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from citewalk.bibliography.entry import Bibliography
+from citewalk.cli.output import notice, progress_display
+from citewalk.errors import InvalidInputError
+
+OnlineOption = Annotated[
+    bool,
+    Option("--online", help="First harvest a corpus from OpenAlex, which is sent your references."),
+]
+BudgetOption = Annotated[
+    int | None, Option(metavar="CREDITS", min=0, help="With --online: the most credits to spend.")
+]
+
+
+def check_online(online: bool, budget: int | None, server: str | None) -> None:
+    if online and server:
+        raise InvalidInputError("--online builds a corpus on this machine. Leave out --server.")
+    if budget is not None and not online:
+        raise InvalidInputError("--budget is what --online may spend. Add --online.")
+
+
+def harvested(
+    corpus: Path | None,
+    seeds: Sequence[str],
+    bibliographies: Sequence[Bibliography],
+    budget: int | None,
+    texts: Sequence[str] = (),
+) -> Path:
+    """The corpus's folder, which by default is in the user's cache."""
+    from citewalk.bibliography.seeds import entry_for
+    from citewalk.corpus.store import Corpus
+    from citewalk.harvest import harvest, online_corpus
+
+    entries = [*(entry for it in bibliographies for entry in it.entries), *map(entry_for, seeds)]
+    chosen = Corpus(corpus) if corpus else online_corpus(entries, texts)
+    with progress_display() as progress:
+        report = harvest(chosen, entries, texts=texts, budget=budget, progress=progress)
+    for message in report.notices:
+        notice(message)
+    return chosen.path
