@@ -21,13 +21,32 @@ def import_corpus(
     ],
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", exists=True, help="Native, JATS, TEI or unarXive; or folders."),
+        Argument(
+            metavar="FILE...",
+            exists=True,
+            help="Native, OpenAlex, AMiner, Semantic Scholar, SNAP, CSV, Parquet, JATS, TEI or "
+            "unarXive; or folders.",
+        ),
     ] = None,
     contexts: Annotated[
         list[Path] | None,
         Option(metavar="FILE", exists=True, dir_okay=False, help="Native citation contexts."),
     ] = None,
     append: Annotated[bool, Option("--append", help="Add to the corpus, not replace it.")] = False,
+    min_year: Annotated[
+        int | None, Option(metavar="YEAR", min=1, max=9999, help="Leave out earlier papers.")
+    ] = None,
+    max_year: Annotated[
+        int | None, Option(metavar="YEAR", min=1, max=9999, help="Leave out later papers.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="NAME_OR_ID", help="Keep a dump's papers in this field. Repeatable."),
+    ] = None,
+    xpac: Annotated[bool, Option("--xpac", help="Keep OpenAlex's expansion corpus.")] = False,
+    paratext: Annotated[
+        bool, Option("--paratext", help="Keep OpenAlex's covers, contents and the like.")
+    ] = False,
     keywords: Annotated[
         str | None,
         Option(
@@ -42,6 +61,7 @@ def import_corpus(
 ) -> None:
     """Build a new snapshot from files of papers, and make it the corpus's current one."""
     from citewalk.corpus.store import Corpus
+    from citewalk.sources.dumps.selection import Selection
     from citewalk.sources.importer import import_files
 
     with progress_display() as progress:
@@ -50,6 +70,7 @@ def import_corpus(
             files or [],
             contexts or [],
             append=append,
+            selection=Selection(min_year, max_year, tuple(field or ()), xpac, paratext),
             keywords=keywords and keywords.lower(),
             memory_gb=memory,
             progress=progress,
@@ -79,10 +100,21 @@ def _tell_what_was_skipped(report: "ImportReport") -> None:
                 notice(f"  {example[:300]}")
             if skipped.count > most:
                 notice(f"  and {skipped.count - most:,} more (--format json lists up to 1,000)")
+    if report.merged.count:
+        notice(f"Records merged into another of the same paper: {report.merged.count:,}")
+        for example in report.merged.examples[:OTHER_EXAMPLES_SHOWN]:
+            notice(f"  {example[:300]}")
+    if report.filtered:
+        notice(f"Left out by year or field, or as xpac or paratext: {report.filtered:,}")
+    for message in report.notices:
+        notice(message)
     if report.undated_papers:
         notice(f"Papers with no date or year, and so in no past view: {report.undated_papers:,}")
     if not report.citations:
-        notice('No citations: each paper needs "references", a list of ids of imported papers.')
+        notice(
+            'No citations: each paper needs "references", a list of ids of imported papers, or a '
+            "file of citations must name them."
+        )
 
 
 def verify(corpus: CorpusOption = None, output: FormatOption = Format.TABLE) -> None:

@@ -13,7 +13,7 @@ from citewalk.corpus.store import Corpus
 from citewalk.errors import InvalidInputError
 from citewalk.sources.contexts import read_contexts
 from citewalk.sources.dumps.selection import EVERYTHING, Selection
-from citewalk.sources.formats import is_xml_name, read_files
+from citewalk.sources.formats import archive_finder, is_one_paper, read_files
 from citewalk.sources.native import read_kept_papers
 
 
@@ -33,15 +33,18 @@ def import_files(
     if not papers and not (append and contexts):
         raise InvalidInputError("Name at least one file of papers.")
 
+    shared_archive = archive_finder(papers)
+
     def read(previous: Snapshot | None) -> Iterator[Batch]:
         if previous:
             progress("Reading the current snapshot", None)
             yield from read_kept_papers(previous.folder / "source.papers.bin")
             yield from read_contexts(previous.folder / "source.contexts.bin")
         # Articles are read together, since one of thousands may be broken, and batches are dear.
-        for is_article, run in groupby(papers, key=is_xml_name):
+        for is_article, run in groupby(papers, key=is_one_paper):
             for paths in [list(run)] if is_article else ([path] for path in run):
-                yield from _unless_all_broken(read_files(paths, progress, selection))
+                found = read_files(paths, progress, selection, shared_archive=shared_archive)
+                yield from _unless_all_broken(found)
         for path in contexts:
             yield from _unless_all_broken(read_contexts(path, progress))
 
@@ -67,5 +70,6 @@ def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
         raise InvalidInputError(
             f"No record could be read, so nothing was imported ({first_fault}). The native format "
             'has one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]} '
-            "for a paper. Contexts go after --contexts, once for each file."
+            "for a paper. Contexts go after --contexts, once for each file. A table needs a "
+            "header, such as id,title,year or citing,cited."
         )

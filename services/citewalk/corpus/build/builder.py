@@ -9,21 +9,17 @@ from citewalk.api.validation import unknown_name
 from citewalk.corpus.build.catalog import write_catalog
 from citewalk.corpus.build.contexts import CONTEXT_TEXTS, write_contexts
 from citewalk.corpus.build.database import DEFAULT_MEMORY_GB, count, scratch_database, skipped
+from citewalk.corpus.build.entities import NAMES, write_entities
 from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
 from citewalk.corpus.build.records import Batch, ImportReport, Skipped
 from citewalk.corpus.build.staging import number_contexts, number_papers, stage
 from citewalk.corpus.build.tokens import with_digests, write_tokens
 from citewalk.corpus.build.writer import SnapshotWriter
 from citewalk.corpus.manifest import Manifest
-from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, EntityKind, Snapshot
+from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, Snapshot
 from citewalk.corpus.store import Corpus, is_model
 from citewalk.corpus.text.library import build_indexes
 
-_ENTITY_NAMES: dict[EntityKind, str] = {
-    "authors": "SELECT paper, unnest(authors) AS name FROM papers",
-    "venues": "SELECT paper, venue AS name FROM papers",
-    "keywords": "FROM keywords",
-}
 _MENTIONS = """
     WITH both_ways AS (
         SELECT citing, cited, 1 AS mentions FROM contexts
@@ -59,20 +55,23 @@ def build_snapshot(
         keywords = keywords or (previous.manifest.keyword_strategy if previous else "given")
         with scratch_database(workspace, memory_gb) as database:
             writer = SnapshotWriter(database, workspace / "snapshot")
-            left_out = stage(database, read(previous), replacing=corpus.exists())
+            staged = stage(database, read(previous), replacing=corpus.exists())
             progress("Ordering papers by day", None)
-            left_out |= number_papers(database) | number_contexts(database)
+            number_papers(database, staged)
+            left_out = staged.skipped | number_contexts(database)
             size = count(database, "numbering")
             _write_papers(writer)
             progress("Linking citations", None)
-            left_out |= _link_citations(database)
+            left_out |= _link_citations(database, with_dumps=staged.with_dumps)
             _write_citations(writer, size, with_mentions=count(database, "contexts") > 0)
             progress("Choosing keywords", None)
             assign_keywords(database, keywords, progress)
             entity_counts = {}
-            for kind, names in _ENTITY_NAMES.items():
+            for kind in NAMES:
                 progress(f"Indexing {kind}", None)
-                entity_counts[kind] = _write_entities(database, writer, kind, names, size)
+                entity_counts[kind] = write_entities(
+                    database, writer, kind, size, with_dumps=staged.with_dumps
+                )
             progress("Indexing titles", None)
             write_catalog(database, writer)
             progress("Tokenising", None)
@@ -86,7 +85,10 @@ def build_snapshot(
             with writer.shelf() as shelf:
                 build_indexes(shelf)
             progress("Keeping the records", None)
-            writer.json_lines("source.papers", "unique_records", "id")
+            # Parts share their paper's id, so their text breaks the tie.
+            writer.json_lines(
+                "source.papers", "kept_records", "id, 1" if staged.with_dumps else "id"
+            )
             writer.json_lines("source.contexts", "unique_contexts", "ALL")
             if previous:
                 for name in filter(is_model, previous.manifest.files):
@@ -103,6 +105,9 @@ def build_snapshot(
                 texts_tokenised=tokenised,
                 undated_papers=count(database, f"numbering WHERE day = {UNDATED}"),
                 skipped=left_out,
+                merged=staged.merged,
+                filtered=staged.filtered,
+                notices=staged.notices,
             )
         progress("Verifying", None)
         corpus.publish(workspace / "snapshot", manifest)
@@ -130,12 +135,18 @@ def _write_papers(writer: SnapshotWriter) -> None:
     )
 
 
-def _link_citations(database: DuckDBPyConnection) -> dict[str, Skipped]:
+def _link_citations(database: DuckDBPyConnection, *, with_dumps: bool) -> dict[str, Skipped]:
     """Create `citations (citing, cited)`. A context is a citation even if no list has it."""
-    database.execute("""
+    # Each record of a merged paper brings its own list, and what they share is no fault.
+    lists = "kept_records JOIN ids ON name = id WHERE cited_only IS NOT TRUE"
+    database.execute(f"""
         CREATE TABLE listed AS
-        SELECT citing, names.paper AS cited, IF(cited IS NULL, reference, NULL) AS missing
-        FROM (SELECT paper AS citing, unnest("references") AS reference FROM papers)
+        SELECT {"DISTINCT" if with_dumps else ""} citing, names.paper AS cited,
+            IF(cited IS NULL, reference, NULL) AS missing
+        FROM (
+            SELECT paper AS citing, unnest("references") AS reference
+            FROM {lists if with_dumps else "papers"}
+        )
         LEFT JOIN names ON name = reference;
         CREATE TABLE counted AS
         SELECT citing, cited, count(*)::INTEGER AS times FROM listed WHERE cited != citing
@@ -165,21 +176,3 @@ def _write_citations(writer: SnapshotWriter, size: int, *, with_mentions: bool) 
     writer.matrix("links", size, f"{forward} UNION {backward}")
     if with_mentions:
         writer.matrix("mentions", size, _MENTIONS)
-
-
-def _write_entities(
-    database: DuckDBPyConnection, writer: SnapshotWriter, kind: EntityKind, names: str, size: int
-) -> int:
-    # Numbering by first appearance keeps a past view's numbers the same as the corpus grows.
-    database.execute(f"""
-        CREATE OR REPLACE TABLE entities AS
-        SELECT (row_number() OVER (ORDER BY min(paper), name) - 1)::UINTEGER AS entity, name
-        FROM ({names}) WHERE trim(name) != '' GROUP BY name;
-        CREATE OR REPLACE TABLE members AS
-        SELECT DISTINCT paper, entity FROM ({names}) JOIN entities USING (name)
-    """)
-    total = count(database, "entities")
-    writer.strings([f"{kind}.names"], "SELECT name FROM entities ORDER BY entity")
-    writer.matrix(f"{kind}.of_paper", size, "SELECT paper, entity FROM members")
-    writer.matrix(f"{kind}.papers", total, "SELECT entity, paper FROM members")
-    return total

@@ -7,14 +7,14 @@ from citewalk.corpus.build.database import count
 # A preprint and its publication may be this many years apart.
 YEARS_APART = 2
 
-_STOCK_TITLES = (
+STOCK_TITLES = (
     "(a |an |the )?(letters? to the editors?|(reply|response) to (the )?(letter|comment|review)s?"
     "( to the editor)?|(guest )?(editor s |editors |editorial )?(introduction|preface|foreword)"
     "( to)?( the| this)? special (issue|section)|(personal|private) communications?"
     "|(manuscript )?in (preparation|press)|unpublished (data|results|manuscript)|et al)"
 )
 
-_MACROS = r"""
+MACROS = r"""
 CREATE OR REPLACE TEMP MACRO folded(text) AS trim(regexp_replace(
     replace(strip_accents(lower(text)), 'ß', 'ss'), '[^\pL\pN+#]+', ' ', 'g'
 ));
@@ -32,18 +32,18 @@ _FIELDS = ("title", "year", "venue", "doi", "arxiv", "pmid")
 _SCRATCH = ("candidates", "keys", "components", "matches", "summaries", "clusters", "groups")
 
 
-def merge_cited_works(database: DuckDBPyConnection) -> None:
-    """From `unique_records`, create `works` and `aliases (alias, id)`."""
-    database.execute("""
+def merge_cited_works(database: DuckDBPyConnection, records: str = "unique_records") -> None:
+    """From the records, create `works` and `aliases (alias, id)`."""
+    database.execute(f"""
         CREATE TABLE aliases (alias VARCHAR, id VARCHAR);
-        CREATE TABLE cited_works AS FROM unique_records LIMIT 0;
+        CREATE TABLE cited_works AS FROM {records} LIMIT 0;
         CREATE VIEW works AS
-        FROM unique_records WHERE cited_only IS NOT TRUE UNION ALL FROM cited_works
+        FROM {records} WHERE cited_only IS NOT TRUE UNION ALL FROM cited_works
     """)
-    if not count(database, "(SELECT 1 FROM unique_records WHERE cited_only LIMIT 1)"):
+    if not count(database, f"(SELECT 1 FROM {records} WHERE cited_only LIMIT 1)"):
         return
-    database.execute(_MACROS)
-    _list_candidates(database)
+    database.execute(MACROS)
+    _list_candidates(database, records)
     _connect_by_identifier(database)
     _cluster_by_title(database)
     _name_groups(database)
@@ -52,9 +52,9 @@ def merge_cited_works(database: DuckDBPyConnection) -> None:
         database.execute(f"DROP TABLE merge_{table}")
 
 
-def _list_candidates(database: DuckDBPyConnection) -> None:
+def _list_candidates(database: DuckDBPyConnection, records: str) -> None:
     """Create `merge_candidates`, with each identifier in one spelling, and `merge_keys`."""
-    database.execute("""
+    database.execute(f"""
         CREATE TABLE merge_candidates AS
         SELECT id, whole, nullif(trim(title), '') AS title, year, authors, venue, pmid,
             -- arXiv's own DOI must not count as a conflict with the journal's.
@@ -67,7 +67,7 @@ def _list_candidates(database: DuckDBPyConnection) -> None:
                 coalesce(nullif(doi, ''), in_id(own_id, 'doi:')) AS doi,
                 bare_arxiv(coalesce(arxiv, in_id(own_id, 'arxiv:'))) AS arxiv,
                 bare_pmid(coalesce(pmid, in_id(own_id, 'pmid:'))) AS pmid
-            FROM unique_records
+            FROM {records}
         );
         CREATE TABLE merge_keys AS
         SELECT id, whole, key FROM (
@@ -127,7 +127,7 @@ def _cluster_by_title(database: DuckDBPyConnection) -> None:
                 lambda word: length(word) > 1
             ) AS names,
             CASE
-                WHEN regexp_full_match(words, '{_STOCK_TITLES}') THEN NULL
+                WHEN regexp_full_match(words, '{STOCK_TITLES}') THEN NULL
                 -- Bytes, so that a script without spaces can qualify.
                 WHEN word_count >= 4 AND length(letters) >= 16 OR strlen(letters) >= 30 THEN letters
                 WHEN word_count >= 2 THEN letters || ' ' || surname || ' ' || year

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import msgspec
 import pyarrow as pa
 from msgspec import Struct
 
@@ -99,3 +100,7 @@ class ImportReport(Struct, kw_only=True):
     texts_tokenised: int
     undated_papers: int
     skipped: dict[str, Skipped]
+    merged: Skipped = msgspec.field(default_factory=Skipped)
+    """Records of dumps that became one paper with another record."""
+    filtered: int = 0
+    notices: list[str] = []

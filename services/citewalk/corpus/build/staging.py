@@ -1,10 +1,12 @@
 """Takes in the records, and leaves `papers` and `contexts` numbered and without repeats."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
 from citewalk.corpus.build.database import count, skipped
+from citewalk.corpus.build.dump_pooling import pool_dumps
 from citewalk.corpus.build.merging import merge_cited_works
 from citewalk.corpus.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch, Skipped
 from citewalk.corpus.lookup import DOI_PREFIX
@@ -12,13 +14,35 @@ from citewalk.corpus.snapshot import UNDATED
 from citewalk.errors import InvalidInputError
 
 _CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
+_FIRST_OF_EACH_ID = """
+    FROM records ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record)
+"""
+# A native record wins, then the newest, then the fullest: an API gives only the fields asked for.
+_BEST_OF_EACH_ID = """
+    FROM records WHERE dump.part IS NOT TRUE
+    QUALIFY row_number() OVER (PARTITION BY id ORDER BY
+        dump IS NOT NULL, dump.updated DESC NULLS LAST, IF(dump IS NULL, 0, list_count([
+            title, abstract, doi, venue, year::VARCHAR, authors[1], keywords[1], "references"[1]
+        ])) DESC, record
+    ) > 1
+"""
 
 
-def stage(
-    database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool
-) -> dict[str, Skipped]:
+@dataclass
+class Staged:
+    """What the steps have to report, and whether any record is a dump's."""
+
+    skipped: dict[str, Skipped]
+    with_dumps: bool
+    filtered: int
+    notices: list[str]
+    merged: Skipped = field(default_factory=Skipped)
+
+
+def stage(database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool) -> Staged:
     """Create `records` and `context_records`, in which `record` counts in the order of reading."""
     broken, unreadable, staged = Skipped(), Skipped(), 0
+    filtered, notices = 0, dict[str, None]()
     for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
         database.register("rows", schema.empty_table())
         database.execute(f"""
@@ -38,29 +62,53 @@ def stage(
                 staged += len(rows)
         broken.add(batch.broken.count, batch.broken.examples)
         unreadable.add(batch.unreadable.count, batch.unreadable.examples)
+        filtered += batch.filtered
+        notices |= dict.fromkeys(batch.notices)
+    if filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
+        raise InvalidInputError(
+            f"There is no paper to import: all {filtered:,} are outside the years or fields asked "
+            "for, or are OpenAlex's paratext or xpac works."
+        )
     if not count(database, "records"):
         raise InvalidInputError("There is no paper to import: the input is empty.")
-    if replacing and broken.count > staged:
+    if replacing and broken.count > staged + filtered + _listed_in_parts(database):
         raise InvalidInputError(
             f"Most lines are broken ({broken.count:,}, starting with {broken.examples[0]}), so the "
             "corpus was not replaced. Mend them, or import into a new folder."
         )
-    return {"broken_lines": broken, "unreadable_fields": unreadable}
+    left_out = {"broken_lines": broken, "unreadable_fields": unreadable}
+    with_dumps = count(database, "records WHERE dump.source IS NOT NULL") > 0
+    return Staged(left_out, with_dumps, filtered, list(notices))
 
 
-def number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:
-    """Create `unique_records`, the first of each id, and `papers`, numbered by day and then id."""
+def _listed_in_parts(database: DuckDBPyConnection) -> int:
+    """Each of these citations was a line of its own."""
+    return count(database, '(SELECT unnest("references") FROM records WHERE dump.part)')
+
+
+def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
+    """Create `papers`, numbered by day and then id.
+
+    On the way come `kept_records`, which an append starts from, and `unique_records`, with one row
+    for each id. They differ only in the parts that dumps give.
+    """
     database.execute(f"""
         CREATE TABLE repeats AS
-        SELECT record, batch, file, line, id, cited_only FROM records
-        ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record);
-        CREATE VIEW unique_records AS
+        SELECT record, batch, file, line, id, cited_only, dump.source
+        {_BEST_OF_EACH_ID if staged.with_dumps else _FIRST_OF_EACH_ID};
+        CREATE VIEW kept_records AS
         SELECT * EXCLUDE (record, batch, file, line) REPLACE (
             nullif(regexp_replace(lower(trim(doi)), '{DOI_PREFIX}', ''), '') AS doi
         )
         FROM records ANTI JOIN repeats USING (record)
     """)
-    merge_cited_works(database)
+    if staged.with_dumps:
+        staged.merged, staged.skipped["undescribed_ids"] = pool_dumps(database)
+        merge_cited_works(database, "pooled_records")
+        database.execute("INSERT INTO aliases FROM dump_aliases")
+    else:
+        database.execute("CREATE VIEW unique_records AS FROM kept_records")
+        merge_cited_works(database)
     database.execute(f"""
         CREATE TABLE numbering AS
         SELECT (row_number() OVER (ORDER BY day, id) - 1)::UINTEGER AS paper, day, id
@@ -84,7 +132,7 @@ def number_papers(database: DuckDBPyConnection) -> dict[str, Skipped]:
         SELECT record, format('{} line {}: {}', file, line, id) FROM repeats
         WHERE cited_only IS NOT TRUE
     """
-    return {"duplicate_papers": skipped(database, repeats)}
+    staged.skipped["duplicate_papers"] = skipped(database, repeats)
 
 
 def number_contexts(database: DuckDBPyConnection) -> dict[str, Skipped]:
@@ -95,7 +143,7 @@ def number_contexts(database: DuckDBPyConnection) -> dict[str, Skipped]:
         SELECT DISTINCT {_CONTEXT_COLUMNS} FROM context_records AS own
         ANTI JOIN (
             FROM repeats ANTI JOIN (FROM records ANTI JOIN repeats USING (record))
-            USING (batch, file, line, id)
+            USING (batch, file, line, id) WHERE source IS NULL
         ) AS repeats
         ON (own.batch, own.file, own.line, own.citing)
             = (repeats.batch, repeats.file, repeats.line, repeats.id);

@@ -40,9 +40,13 @@ def decode(decoder: "msgspec.json.Decoder[T]", record: str | msgspec.Raw) -> T:
         except msgspec.DecodeError:
             if not isinstance(record, str):
                 raise
-            return decoder.decode(_NOT_JSON.sub(lambda it: f'":{it[1] or "null"}', record))
+            return decoder.decode(_mended(record))
     except (msgspec.DecodeError, RecursionError) as error:
         raise BrokenRecordError(str(error)) from None
+
+
+def _mended(record: str) -> str:
+    return _NOT_JSON.sub(lambda found: f'":{found[1] or "null"}', record)
 
 
 def keys_of(record: str) -> dict[str, Any]:
@@ -56,7 +60,7 @@ def keys_of(record: str) -> dict[str, Any]:
 def json_records(text: IO[str], is_record: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
     """Each record with its line. A broken one is given too, for its decoder to refuse.
 
-    After a fault in an array, `is_record` tells the next record from the broken one's inner objects.
+    After a fault in an array, `is_record` tells the next record from the objects inside one.
     """
     head = islice(iter(lambda: text.readline(BLOCK_CHARACTERS), ""), _LINES_TRIED)
     one_a_line = any(
@@ -93,11 +97,15 @@ def _objects(text: IO[str], is_record: Callable[[str], bool]) -> Iterator[tuple[
             if not more:
                 break
             buffer, start = buffer[start:] + more, 0
-        if found and (not lost or is_record(found[0])):
-            yield line, found[0]
+        record = found[0] if found else ""
+        if "NumberInt(" in record:
+            record = _mended(record)
+        # With a quote missing, the braces can balance several records later.
+        if record and (is_record(record) if lost else keys_of(record) or record == "{}"):
+            yield line, record
             lost = False
         elif not lost:
-            yield line, buffer[start : start + BLOCK_CHARACTERS]
+            yield line, record or buffer[start : start + BLOCK_CHARACTERS]
             lost = True
         # What looked like an object after a fault may have begun inside a string.
         position = found.end() if found and not lost else start + 1

@@ -14,6 +14,7 @@ from citewalk.sources.dumps.values import (
     Scalar,
     arxiv_of,
     doi_of,
+    instant_of,
     pmid_of,
     text_of,
     title_of,
@@ -121,7 +122,7 @@ def recognises(fields: Mapping[str, Any]) -> bool:
         return False
     return bool(
         _OWN_KEYS & fields.keys()
-        or {"id", "publication_year"} <= fields.keys()
+        or {"id", "display_name", "publication_year"} <= fields.keys()
         or _QUOTED_WORK_URL.fullmatch(bytes(fields.get("id", b"")))
     )
 
@@ -176,7 +177,7 @@ def _add(work: _Work, rows: Rows) -> None:
             pmid=pmid_of(ids.pmid),
             abstract=_abstract(work, rows),
             retracted=bool(work.is_retracted) and not _is_notice(work.type, title or ""),
-            updated=(work.updated_date or "").replace(" ", "T") or _partition(rows.file),
+            updated=instant_of(work.updated_date) or _partition(rows.file),
         )
     )
 

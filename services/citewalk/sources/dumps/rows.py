@@ -18,7 +18,7 @@ from citewalk.corpus.build.records import (
     Batch,
     Skipped,
 )
-from citewalk.sources.dumps.selection import Selection
+from citewalk.sources.dumps.selection import NO_FIELDS, Selection
 from citewalk.sources.dumps.values import BrokenRecordError, Scalar, date_of, year_of
 
 T = TypeVar("T")
@@ -27,7 +27,10 @@ BATCH_ROWS = 50_000
 BATCH_CHARACTERS = 16 << 20
 
 _FILE = pa.field("file", pa.string())
-_MISSING = ("", "0", "-1", "na", "n/a", "nan", "null", "none")
+MISSING = frozenset(
+    ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
+)
+_NO_DATE = MISSING | {"", "0", "-1"}
 _Date = date
 
 
@@ -98,7 +101,7 @@ class Rows:
     def wants(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
         """Whether a paper passes the filters. `fields` is None in a format that has none."""
         if fields is None and self.selection.fields:
-            self.notice("--field does not apply to files that give no fields of study.")
+            self.notice(NO_FIELDS)
         if self.selection.has_year(year) and (fields is None or self.selection.has_field(fields)):
             return True
         self.leave_out()
@@ -120,6 +123,8 @@ class Rows:
     def end(self, source: str, identifier: str) -> Paper:
         """The part that stands for one end of this batch's citations."""
         if (paper := self._ends.get(identifier)) is None:
+            if self.selection.limits_years or self.selection.fields:
+                self.notice("The filters choose among papers, and do not apply to bare citations.")
             self.add(paper := Paper(source=source, id=identifier, part=True))
             self._ends[identifier] = paper
         return paper
@@ -142,9 +147,9 @@ class Rows:
     def when(self, year: Scalar, day: Scalar = None) -> tuple[int | None, _Date | None]:
         """The year and the date. One that cannot be read is reported and left empty."""
         known_year, known_day = year_of(year), None
-        if known_year is None and year and str(year).strip().lower() not in _MISSING:
+        if known_year is None and year and str(year).strip() not in _NO_DATE:
             self.unreadable(f'cannot read the year "{year!s:.40}": write it like 2001')
-        if not day or (written := str(day).strip()).lower() in _MISSING:
+        if not day or (written := str(day).strip()) in _NO_DATE:
             return known_year, None
         if known_day := date_of(written):
             return known_year or known_day.year, known_day

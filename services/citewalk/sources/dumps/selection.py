@@ -6,6 +6,8 @@ from functools import cached_property
 
 from citewalk.errors import InvalidInputError
 
+NO_FIELDS = "--field does not apply to files that give no fields of study: their papers are kept."
+
 
 @dataclass(frozen=True)
 class Selection:

@@ -5,8 +5,9 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import lru_cache
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from citewalk.sources.native import DAY_FORMATS, MONTH_FORMATS
@@ -33,7 +34,7 @@ def text_of(value: Scalar) -> str | None:
     """On one line, and None if blank. A whole number loses the `.0` that pandas gives it."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else " ".join(str(value).split()) or None
+    return None if value is None else normalize("NFC", " ".join(str(value).split())) or None
 
 
 def title_of(value: Scalar) -> str | None:
@@ -84,7 +85,33 @@ def date_of(value: str) -> date | None:
     return None
 
 
+def instant_of(value: str | None) -> str | None:
+    """An ISO time in UTC, so that two compare as text."""
+    try:
+        time = datetime.fromisoformat(value or "")
+        return (time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time).isoformat()
+    except (ValueError, OverflowError):
+        return None
+
+
 def uninverted(index: Mapping[str, Sequence[int]]) -> str | None:
     """The text of an inverted index. Positions may have gaps, and need not be in order."""
     words = {position: word for word, positions in index.items() for position in positions}
     return " ".join(map(words.__getitem__, sorted(words))).strip() or None
+
+
+def checked(text: str) -> str:
+    """Raises UnicodeError if the text came from bytes that are not UTF-8."""
+    text.encode()
+    return text
+
+
+def split_names(byline: str) -> list[str]:
+    """Names between semicolons if there are any, and else between commas."""
+    names: list[str] = []
+    for name in filter(None, map(text_of, byline.split(";" if ";" in byline else ","))):
+        if names and re.fullmatch(r"[JS]r\.?|II|III|IV", name):
+            names[-1] += f" {name}"
+        else:
+            names.append(name)
+    return names

@@ -1,0 +1,175 @@
+"""Semantic Scholar's data sets of papers, abstracts and citations, and its Graph API's replies."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from citewalk.sources.dumps.json_records import decode
+from citewalk.sources.dumps.rows import Paper, Rows
+from citewalk.sources.dumps.sentences import masked_sentence
+from citewalk.sources.dumps.values import (
+    BrokenRecordError,
+    Scalar,
+    arxiv_of,
+    doi_of,
+    instant_of,
+    pmid_of,
+    text_of,
+    title_of,
+)
+
+SOURCE = "s2"
+
+_OWN_KEYS = {"corpusid", "citingcorpusid", "paperId", "corpusId", "citingPaper", "citedPaper"}
+
+
+class _ExternalIds(Struct, gc=False):
+    doi: str | None = field(default=None, name="DOI")
+    arxiv: str | None = field(default=None, name="ArXiv")
+    pmid: Scalar = field(default=None, name="PubMed")
+    corpus_id: Scalar = field(default=None, name="CorpusId")
+
+
+class _Named(Struct, gc=False, rename="camel"):
+    id: Scalar = None
+    author_id: Scalar = None
+    name: str | None = None
+
+
+class _Field(Struct, gc=False):
+    category: str | None = None
+
+
+class _Record(Struct, gc=False, rename="camel"):
+    """The data sets write their keys in lower case, and the API in camel case."""
+
+    corpusid: Scalar = None
+    corpus_id: Scalar = None
+    paper_id: str | None = None
+    externalids: _ExternalIds | None = None
+    external_ids: _ExternalIds | None = None
+    title: Scalar = None
+    abstract: str | None = None
+    year: Scalar = None
+    publicationdate: Scalar = None
+    publication_date: Scalar = None
+    authors: list[_Named] | None = None
+    venue: str | None = None
+    journal: _Named | None = None
+    publicationvenueid: str | None = None
+    publication_venue: _Named | str | None = None
+    s2fieldsofstudy: list[_Field] | None = None
+    s2_fields_of_study: list[_Field] | None = None
+    fields_of_study: list[str] | None = None
+    updated: str | None = None
+    references: "list[_Record] | None" = None
+    citations: "list[_Record] | None" = None
+    citingcorpusid: Scalar = None
+    citedcorpusid: Scalar = None
+    contexts: list[str | None] | None = None
+    citing_paper: "_Record | None" = None
+    cited_paper: "_Record | None" = None
+    citing_paper_info: "_Record | None" = None
+    cited_paper_info: "_Record | None" = None
+    data: list[Raw] | None = None
+
+
+COLUMNS = _Record.__struct_encode_fields__
+_RECORD = msgspec.json.Decoder(_Record, strict=False)
+
+
+def recognises(fields: Mapping[str, Any]) -> bool:
+    is_page = "data" in fields and not fields.keys().isdisjoint(("offset", "total", "token"))
+    return "id" not in fields and (is_page or bool(_OWN_KEYS & fields.keys()))
+
+
+def read(text: str, rows: Rows) -> None:
+    record = decode(_RECORD, text)
+    if record.data is None:
+        _add(record, record, rows)
+    for number, item in enumerate(record.data or (), 1):
+        try:
+            _add(decode(_RECORD, item), record, rows)
+        except BrokenRecordError as error:
+            rows.broken(f"item {number}: {error}")
+
+
+def _add(record: _Record, page: _Record, rows: Rows) -> None:
+    if record.citingcorpusid or record.citedcorpusid:
+        _cite(_prefixed(record.citingcorpusid), _prefixed(record.citedcorpusid), record, rows)
+    elif record.citing_paper or record.cited_paper:
+        citing = record.citing_paper or page.citing_paper_info
+        cited = record.cited_paper or page.cited_paper_info
+        ends = [_add_paper(end, rows) if end else None for end in (citing, cited)]
+        if citing and cited:
+            _cite(ends[0], ends[1], record, rows)
+        else:
+            rows.notice(
+                "Semantic Scholar's citation and reference items name one end only, so they give "
+                "papers and no citations. Ask its API for papers with `references` or `citations`."
+            )
+    elif not _add_paper(record, rows):
+        raise BrokenRecordError('no "corpusid" or "paperId"')
+
+
+def _prefixed(identifier: Scalar) -> str | None:
+    return f"{SOURCE}:{text}" if (text := text_of(identifier)) else None
+
+
+def _cite(citing: str | None, cited: str | None, record: _Record | None, rows: Rows) -> None:
+    if not (citing and cited):
+        rows.notice("Citations with an end that Semantic Scholar did not identify are left out.")
+        return
+    rows.cite(SOURCE, citing, cited)
+    for sentence in filter(None, (record and record.contexts) or ()):
+        if masked := masked_sentence(sentence):
+            rows.add_context(citing, cited, *masked)
+
+
+def _add_paper(record: _Record, rows: Rows) -> str | None:
+    """Gives the paper's id, even if the filters leave it out."""
+    ids = record.externalids or record.external_ids or _ExternalIds()
+    identifier = _prefixed(record.corpusid or record.corpus_id or ids.corpus_id or record.paper_id)
+    if not identifier:
+        return None
+    doi = doi_of(ids.doi)
+    paper = Paper(
+        source=SOURCE,
+        id=identifier,
+        # Some replies give a paper's hash, some its number, and some both.
+        other_id=_prefixed(record.paper_id),
+        doi=doi,
+        arxiv=arxiv_of(ids.arxiv) or arxiv_of(doi),
+        pmid=pmid_of(ids.pmid),
+        abstract=record.abstract or None,
+        part=record.title is None and record.authors is None,
+    )
+    paper.year, paper.date = rows.when(
+        record.year, record.publicationdate or record.publication_date
+    )
+    if paper.part or _describe(paper, record, rows):
+        rows.add(paper)
+    for cited in record.references or ():
+        _cite(identifier, _add_paper(cited, rows), None, rows)
+    for citing in record.citations or ():
+        _cite(_add_paper(citing, rows), identifier, None, rows)
+    return identifier
+
+
+def _describe(paper: Paper, record: _Record, rows: Rows) -> bool:
+    """Whether the paper is wanted. Its fields of study are too broad to be its keywords."""
+    fields = [it.category for it in record.s2fieldsofstudy or record.s2_fields_of_study or ()]
+    if not rows.wants(paper.year, [*fields, *(record.fields_of_study or ())]):
+        return False
+    authors = [(name, it.author_id) for it in record.authors or () if (name := text_of(it.name))]
+    venue = record.publication_venue or record.publicationvenueid
+    venue = venue if isinstance(venue, _Named) else _Named(venue)
+    paper.title = title_of(record.title)
+    paper.authors = [name for name, _ in authors]
+    paper.author_ids = [_prefixed(author) for _, author in authors]
+    paper.venue = text_of(record.venue or venue.name or (record.journal or venue).name)
+    paper.venue_id = _prefixed(venue.id)
+    paper.updated = instant_of(record.updated)
+    return True
