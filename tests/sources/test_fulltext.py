@@ -205,13 +205,14 @@ def test_a_directory_is_read_in_order_and_in_few_batches(tmp_path, monkeypatch):
     (tmp_path / "b.xml").write_text("<svg/>")
     (tmp_path / "c.xml.gz").write_bytes(gzip.compress(jats().encode())[:-20])
     (tmp_path / "d.xml").write_text("")
-    (batch,) = read_files([tmp_path])
+    batch, passed_over = read_files([tmp_path])
+    assert "no known format" in passed_over.notices[0]
     names = ("a.xml", "b.nxml", "deep/c.xml")
     assert batch.papers["file"].to_pylist() == [str(tmp_path / name) for name in names]
     causes = ("root element is <svg>", "damaged gzip", "not well-formed")
     assert all(cause in text for cause, text in zip(causes, batch.broken.examples, strict=True))
     monkeypatch.setattr(batches, "BATCH_ROWS", 1)
-    assert len(list(read_files([tmp_path]))) == 3
+    assert len(list(read_files([tmp_path]))) == 4
 
 
 def test_a_missing_file_or_empty_directory_is_an_error(tmp_path):

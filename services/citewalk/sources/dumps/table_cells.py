@@ -72,7 +72,8 @@ def columns_of(header: Sequence[str]) -> dict[str, int]:
 @lru_cache(maxsize=1 << 16)
 def identity_of(cell: str) -> Identity:
     """An id as written, a DOI in any spelling, or OpenCitations' `omid:br/1 doi:10.1/a pmid:7`."""
-    cell = re.sub(r"^(\d+)\.0$", r"\1", cell)
+    if (number := cell.removesuffix(".0")).isdigit():
+        return Identity(number)
     if _WHOLE_DOI.fullmatch(cell) and (doi := doi_of(cell)):
         return Identity(f"doi:{doi}", doi, arxiv_of(doi))
     words = cell.split()

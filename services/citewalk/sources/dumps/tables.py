@@ -43,6 +43,7 @@ _TITLE_ROWS = 30
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0", "0.0", ""), False
 )
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _ROW = msgspec.json.Decoder(dict[str, Any])
 
 _Cells = Mapping[str, str]
@@ -142,7 +143,7 @@ def _add_delimited(layout: Layout, row: list[str] | csv.Error, rows: Rows) -> No
 def _add(cells: _Cells, rows: Rows) -> None:
     cells = {column: cell for column, cell in cells.items() if cell and cell not in MISSING}
     for column in ("id", "citing", "cited"):
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", cells.get(column, "")):
+        if column in cells and _ROUNDED.fullmatch(cells[column]):
             raise BrokenRecordError(f"a spreadsheet has rounded the id {cells[column]}")
     if "citing" in cells or "cited" in cells:
         _add_citation(cells, rows)
