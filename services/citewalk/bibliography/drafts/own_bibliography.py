@@ -1,7 +1,7 @@
 """The bibliographies that a draft names or holds, cut down to what it cites."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -80,7 +80,7 @@ def _files(draft: Path, names: list[str]) -> list[Path]:
     return list(dict.fromkeys(draft.parent / name for name in dict.fromkeys(names) if name))
 
 
-def _cited_from(sources: list[Source], keys: set[str] | None) -> list[Bibliography]:
+def _cited_from(sources: Sequence[Source], keys: set[str] | None) -> list[Bibliography]:
     found = [source(keys) for source in sources[:BIBLIOGRAPHY_FILES]]
     if keys and not any(bibliography.entries for bibliography in found):
         found = [source(None) for source in sources[:BIBLIOGRAPHY_FILES]]

@@ -12,7 +12,7 @@ _TYPES = {
     "conference": ("inproceedings", "booktitle"),
     "other": ("misc", "journal"),
 }
-_SEPARATES_NAMES = re.compile(r",|\band\b|^-|-$", re.IGNORECASE)
+_SEPARATES_NAMES = re.compile(r",|^and$|^-|-$", re.IGNORECASE)
 
 
 def write(works: list[Entry]) -> str:
@@ -42,9 +42,12 @@ def _entry(work: Entry) -> str:
 
 def _name(name: str) -> str:
     family, _, given = name.partition(", ")
-    if not given:
-        return f"{{{name_as_tex(name)}}}"
-    return ", ".join(
-        f"{{{name_as_tex(part)}}}" if _SEPARATES_NAMES.search(part) else name_as_tex(part)
-        for part in (family, given)
-    )
+    if given:
+        return ", ".join(" ".join(_words(part)) for part in (family, given))
+    # The alpha style takes a name's first letters, and would cut a command inside braces in two.
+    whole = name_as_tex(name)
+    return "{ }".join(_words(name)) if "\\" in whole else f"{{{whole}}}"
+
+
+def _words(name: str) -> list[str]:
+    return [_SEPARATES_NAMES.sub(r"{\g<0>}", name_as_tex(word)) for word in name.split()]

@@ -2,27 +2,25 @@
 
 import re
 
-GREEK = (
+_SYMBOL_NAMES = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
     "pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega "
-    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-).split()
-# These can be a subscript or an argument without braces.
-SYMBOLS = (
-    GREEK
-    + (
-        "aleph approx ast bullet cap cdot circ cup dagger ell equiv exists forall ge geq gg in "
-        "infty langle le leftarrow leftrightarrow leq ll mp nabla odot oplus otimes parallel "
-        "partial perp pm prime propto rangle rightarrow Rightarrow sim simeq star subset supset "
-        "times to vee wedge wp"
-    ).split()
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    "aleph approx ast bullet cap cdot circ cup dagger ell equiv exists forall ge geq gg in "
+    "infty langle le leftarrow leftrightarrow leq ll mp nabla odot oplus otimes parallel "
+    "partial perp pm prime propto rangle rightarrow Rightarrow sim simeq star subset supset "
+    "times to vee wedge wp"
 )
+# These can be a subscript or an argument without braces.
+SYMBOLS = _SYMBOL_NAMES.split()
 # Those of amsmath and amssymb, with what stands in for them where a document has neither.
 STAND_INS = {"mathbb": "mathbf", "Bbb": "mathbf", "mathfrak": "mathbf", "text": "mathrm"}
 
 _COMPOUNDS = "cdots cos dots exp hbar int ldots ln log ne neq prod sin sum tan"
-_NOT_ATOMS = {*"bf cal it rm sf tt quad".split(), *",;! "}
-_ACCENTS = {*"bar check ddot dot hat overline tilde vec widehat widetilde".split()}
+_SWITCHES = "bf cal it rm sf tt quad"
+_NOT_ATOMS = {*_SWITCHES.split(), *",;! "}
+_ACCENT_NAMES = "bar check ddot dot hat overline tilde vec widehat widetilde"
+_ACCENTS = set(_ACCENT_NAMES.split())
 _FONTS = "mathbf mathcal mathit mathrm mathsf mathtt sqrt"
 _ARGUMENTS = {
     **dict.fromkeys([*SYMBOLS, *_COMPOUNDS.split()], 0),

@@ -21,8 +21,15 @@ _WORD = re.compile(r"\S++")
 # LaTeX knows these, but stops at them unless the document has chosen the T1 font encoding.
 _ONLY_IN_T1 = {
     **dict(zip("ĄąĘęĮįŲųǪǫÐðĐđŊŋ", "AaEeIiUuOoDdDdNn", strict=True)),
-    **{"Þ": "Th", "þ": "th", "«": "``", "»": "''", "\u201e": ",,", "\u201a": ","},
-    **{"\u2039": "`", "\u203a": "'", "\u02db": ""},
+    "Þ": "Th",
+    "þ": "th",
+    "«": "``",
+    "»": "''",
+    "\u201e": ",,",
+    "\u201a": ",",
+    "\u2039": "`",
+    "\u203a": "'",
+    "\u02db": "",
 }
 _IF_T1 = (
     r"\edef\citewalkused{\encodingdefault}\def\citewalkwanted{T1}"
@@ -74,7 +81,7 @@ def _escaped(character: str) -> str:
         return _commands()[character]
     if character.isascii():
         return f"{{{character}}}"  # Which breaks a ligature, and hides a bracket or a quote.
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENT_COMMANDS:
         accent = _ACCENT_COMMANDS[marks[0]]
         return f"{{\\{accent}{' ' * accent.isalpha()}{letter}}}"

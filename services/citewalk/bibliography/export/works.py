@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.export.keys import citation_key
 from citewalk.bibliography.readers.identifiers import ID_LABEL, quoted_id
-from citewalk.bibliography.readers.names import family_and_given
+from citewalk.bibliography.readers.markup import plain_text
+from citewalk.bibliography.readers.names import family_and_given, tidy_name
 from citewalk.bibliography.readers.records import make_entry
 
 _MEETING = re.compile(r"\b(?:conference|workshop|symposium|annual meeting)", re.IGNORECASE)
@@ -30,8 +31,8 @@ def as_exported(entry: Entry) -> Entry:
         pmid=entry.pmid,
         retracted=entry.retracted,
     )
-    authors = [", ".join(filter(None, family_and_given(name))) for name in work.authors]
-    return replace(work, authors=authors)
+    authors = [tidy_name(plain_text(", ".join(family_and_given(name)))) for name in work.authors]
+    return replace(work, authors=list(filter(None, authors)))
 
 
 def kind_of(work: Entry) -> Literal["article", "conference", "other"]:

@@ -41,4 +41,6 @@ def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = Non
                 raise UnreadableError(f"has over {limits.ENTRIES:,} entries. Split it up.")
     except UnreadableError as error:
         raise InvalidInputError(f"{name or 'The bibliography'} {error}") from None
+    if not entries and not problems and keys is None:
+        problems.append("The file has no entries.")
     return Bibliography(name=name, entries=entries, problems=problems)

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from functools import lru_cache
 
 from bibtexparser import model
 from bibtexparser.middlewares.names import split_multiple_persons_names
@@ -35,6 +36,11 @@ _USED = {
     *("arxiv", "arxivid", "archiveprefix", "eprinttype", "pubstate", "citewalk-id"),
 }
 _INHERITED = ("year", "date", "journal", "journaltitle", "booktitle")
+
+# Escaped text can be this long before it is cut as a field.
+_SOURCE_CHARACTERS = 40 * limits.FIELD_CHARACTERS
+# Thousands of entries may inherit one venue.
+_venue = lru_cache(maxsize=64)(from_tex)
 
 Fields = dict[str, str]
 
@@ -138,10 +144,12 @@ def _entry(key: str, line: int, fields: Fields) -> Entry:
     return make_entry(
         line=line,
         key=key,
-        title=from_tex(": ".join(filter(None, (first("title"), first("subtitle"))))),
+        title=from_tex(
+            ": ".join(filter(None, (first("title"), first("subtitle"))))[:_SOURCE_CHARACTERS]
+        ),
         authors=map(from_tex, names),
         date=f"{first('year')} {first('date')}",
-        venue=from_tex(first(*_VENUES)),
+        venue=_venue(first(*_VENUES)[:_SOURCE_CHARACTERS]),
         doi=first("doi"),
         arxiv=first("arxiv", "arxivid") or eprint.get("arxiv", ""),
         pmid=first("pmid") or eprint.get("pmid") or eprint.get("pubmed", ""),

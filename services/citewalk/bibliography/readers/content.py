@@ -10,6 +10,8 @@ from citewalk.errors import InvalidInputError
 _EXPORT = "Export the references as BibTeX, RIS or CSL-JSON."
 _PASTE = "Put its references in a text file, one a line."
 _START = rb"(?:\xef\xbb\xbf)?\s*+"
+# What copying from a chat or a terminal adds: code fences and colours.
+_PASTED = re.compile(r"^```[\w-]*+ *+$|\x1b\[[\d;]*+m", re.MULTILINE)
 _HEAD_BYTES = 4096
 _OTHER_KINDS = {
     rb"%PDF-": f"a PDF. {_PASTE}",
@@ -52,4 +54,5 @@ def decoded(content: bytes) -> str:
     if "\0" in text:
         raise UnreadableError("is not UTF-8 text: it has NUL bytes. Save it as UTF-8.")
     # Exports that were joined into one file keep their byte-order marks.
-    return re.sub(r"\r{1,2}\n|\r", "\n", text.replace("\ufeff", ""))
+    text = text.replace("\ufeff", "").replace("\xa0", " ")
+    return _PASTED.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text))

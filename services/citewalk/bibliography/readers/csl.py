@@ -13,7 +13,7 @@ from citewalk.bibliography.readers.records import (
 )
 from citewalk.bibliography.readers.references import entry_from_line
 
-_OPENING = re.compile(r"\s*+(?:\[|\{\s*+\"(?:items|references)\"\s*+:\s*+\[)?")
+_OPENING = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[|\{\s*+\"(?:items|references)\"\s*+:\s*+\[)?")
 _BETWEEN = re.compile(r"[\s,]*+(?:\]\s*+\[[\s,]*+)*+")
 _DECODER = json.JSONDecoder(strict=False)
 _INDENT_CHARACTERS = 80
@@ -70,7 +70,7 @@ def _record(line: int, item: object) -> Record:
         return next(filter(None, (_text(fields.get(name)) for name in names)), "")
 
     lists = (fields.get(name) for name in ("author", "authors", "creators", "editor"))
-    people = next(filter(None, lists), [])
+    people: object = next(filter(None, lists), [])
     return make_entry(
         line=line,
         key=first("citation-key", "citationkey", "id"),
@@ -91,7 +91,7 @@ def _text(value: object) -> str:
     """Crossref wraps strings in arrays, and ids and years may be numbers."""
     if isinstance(value, list) and value:
         value = value[0]
-    return str(value) if type(value) in (str, int) else ""
+    return str(value) if type(value) in (str, int, float) else ""
 
 
 def _name(person: object) -> str:

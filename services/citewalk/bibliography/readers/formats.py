@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from citewalk.bibliography.readers import bbl, csl, endnote, lists, medline, ris, table, wos
 from citewalk.bibliography.readers.records import Record, UnreadableError
 
-_JSON = re.compile(r"\s*+(?:\[\s*+(?:[\[\]{\"]|\Z)|\{\s*+[\"}])")
+_JSON = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[\s*+(?:[\[\]{\"]|\Z)|\{\s*+[\"}])")
 _FIRST_RECORD = re.compile(
     r"^[ \t]*+(?:(?P<bibtex>@[A-Za-z]++\s*+[{(])|(?P<ris>TY {1,2}-)|(?P<medline>PMID- |PMC - )"
     r"|(?P<wos>FN [^\n]*+\n++VR |PT [A-Z] *+$)|(?P<wos_table>PT\t[A-Z]{2}\t)|(?P<endnote>%0 )"

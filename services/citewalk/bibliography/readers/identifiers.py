@@ -53,7 +53,9 @@ def find_identifiers(
 
 
 def doi_in(text: str) -> str:
-    doi = _NEXT_DOI.split(find_doi(text) or "")[0]
+    doi = text
+    while doi != (trimmed := _NEXT_DOI.split(find_doi(doi) or "")[0]):
+        doi = trimmed  # Brackets and punctuation come off one layer at a time.
     return doi if doi.isprintable() and " " not in doi else ""
 
 

@@ -13,7 +13,7 @@ _BOUNDARIES = {
     "PMC": re.compile(r"^PMC -|(?<=\n\n)PMID-", re.MULTILINE),
 }
 _FIRST_TAG = re.compile(r"^(PMID|PMC) ?-", re.MULTILINE)
-_TAG = re.compile(r"^([A-Z]{2,4}) {0,2}-(?: |$)", re.MULTILINE)
+_TAG = re.compile(r"^([A-Z]{2,4}) {0,2}[-\u2013](?: |$)", re.MULTILINE)
 
 
 def read(text: str) -> Iterator[Record]:

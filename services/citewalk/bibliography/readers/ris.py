@@ -10,13 +10,14 @@ from citewalk.bibliography.readers.tagged import Tags
 
 # rispy loses a record that lacks TY or ER, so it is given one whole record at a time.
 _BOUNDARY = re.compile(r"^[ \t]*+TY {1,2}-|(?<=^ER  -)|(?<=^ER -)", re.MULTILINE)
-_TAG = re.compile(r"^[ \t]*+([A-Z][A-Z\d]) {1,2}-(?:[ \t]|$)", re.MULTILINE)
+_TAG = re.compile(r"^[ \t]*+([A-Z][A-Z\d]) {1,2}[-\u2013](?:[ \t]|$)", re.MULTILINE)
 _WRAP = re.compile(r"\n(?![A-Z][A-Z\d]  - )")
 _LINE_BREAK = "\x1e"
 _TITLES = ("TI", "T1", "CT", "BT")
 _VENUES = ("T2", "JF", "JO", "JA", "J2", "J1")
 _LINKS = ("UR", "L2", "L3", "LK", "M1", "M3", "VL", "AN")
-_USED = (*_TITLES, *_VENUES, *_LINKS, *"TY ID AU A1 ED A2 PY Y1 DA DO DI N1 DB DP PM C2".split())
+_OTHERS = "TY ID AU A1 ED A2 PY Y1 DA DO DI N1 DB DP PM C2"
+_USED = (*_TITLES, *_VENUES, *_LINKS, *_OTHERS.split())
 
 
 def read(text: str) -> Iterator[Record]:

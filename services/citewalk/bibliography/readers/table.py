@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -24,18 +25,18 @@ FORMULA = re.compile(r"'*+[=+@-]")
 
 # Headings in lower case and without punctuation, the best first.
 _COLUMNS = {
-    "title": "title articletitle documenttitle itemtitle papertitle primarytitle titles",
-    "doi": "doi itemdoi doilink doiurl dois",
+    "title": "title articletitle documenttitle itemtitle papertitle primarytitle titles ti",
+    "doi": "doi itemdoi doilink doiurl dois di",
     "arxiv": "arxiv arxivid eprint",
-    "pmid": "pmid pubmedid pubmed pmids",
+    "pmid": "pmid pubmedid pubmed pmids pm",
     "id": "citewalkid corpusid paperid",
-    "key": "key citationkey citekey bibtexkey eid utuniquewosid id",
-    "authors": "authorfullnames authors author firstauthor editor",
-    "date": "year publicationyear pubyear date publicationdate published",
-    "venue": "sourcetitle publicationtitle journal journalbook venue booktitle",
+    "key": "key citationkey citekey bibtexkey eid utuniquewosid ut id",
+    "authors": "authorfullnames authors author firstauthor af au editor",
+    "date": "year publicationyear pubyear date publicationdate published py",
+    "venue": "sourcetitle publicationtitle journal journalbook venue booktitle so",
     "link": "url link",
     "note": "extra note",
-    "kind": "documenttype publicationtype itemtype",
+    "kind": "documenttype publicationtype itemtype dt",
     "retracted": "retracted isretracted",
 }
 _HEADINGS = {heading: field for field, names in _COLUMNS.items() for heading in names.split()}
@@ -46,6 +47,8 @@ _HEAD_CHARACTERS = 1 << 16
 _UNKNOWN_HEADER = re.compile(
     r"\s*+\"?[A-Za-z][\w .()]{0,30}+\"?(?:[,;\t]\"?[A-Za-z][\w .()]*+\"?)++\n"
 )
+_GROUPED = re.compile(r"\d{1,3}(?:[,. ']\d{3})++(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"(\d)[.,](\d++)E\+?(\d{1,2})", re.IGNORECASE)
 _SCOPUS_ID = "2-s2.0-"
 _SCOPUS_AUTHOR_ID = re.compile(r" \(\d{5,}\)")
 
@@ -101,6 +104,8 @@ def read(text: str, header: Header) -> Iterator[Record]:
             yield Problem(line, "a quotation mark is missing or misplaced")
         elif cells == header.cells or not any(cell.strip(" \t\xa0:-") for cell in cells):
             continue
+        elif cells[0].strip().lower() == "total":
+            yield Problem(line, "it is a row of totals")
         elif len(headings) == 1:
             yield _entry(line, [header.separator.join(cells)], columns, is_zotero)
         elif surplus > 0 and "references" in headings and cells[-1].startswith(_SCOPUS_ID):
@@ -152,13 +157,23 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         authors=(
             authors.split(";") if is_zotero else names_in_cell(_SCOPUS_AUTHOR_ID.sub("", authors))
         ),
-        date=cell("date"),
+        date=_whole_number(cell("date")),
         venue=cell("venue"),
         doi=cell("doi"),
         arxiv=cell("arxiv"),
-        pmid=cell("pmid"),
+        pmid=_whole_number(cell("pmid")),
         links=[cell("link")],
         notes=[cell("note")],
         kinds=[cell("kind")],
         retracted=cell("retracted").lower() in ("true", "yes", "y", "1", "retracted"),
     )
+
+
+def _whole_number(cell: str) -> str:
+    """A number as it was before a spreadsheet formatted it, unless digits have been lost."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if _GROUPED.fullmatch(cell):
+        return re.sub(r"[.,]0{1,2}$|\D", "", cell)
+    if (number := _EXPONENT.fullmatch(cell)) and len(number[2]) >= int(number[3]):
+        return number[1] + number[2][: int(number[3])]
+    return cell

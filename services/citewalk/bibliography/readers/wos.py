@@ -15,6 +15,8 @@ _BOUNDARY = re.compile(r"^PT |(?<=^ER\n)", re.MULTILINE)
 _WANTED = re.compile(
     r"^(?:PT|AU|AF|CA|TI|SO|DT|PY|EA|DI|PM|UT) ++\S[^\n]*+(?:\n++  [^\n]*+)*+", re.MULTILINE
 )
+_EMPTY_ROW = re.compile(r"^[ \t]++$", re.MULTILINE)
+_MOST_COLUMNS = 200
 
 
 def read(text: str) -> Iterator[Record]:
@@ -31,12 +33,14 @@ def read_table(text: str) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.BIBLIOGRAPHY_BYTES))
     start = text.index("PT\t")
     lines_before = text.count("\n", 0, start)
-    rows = TabDelimitedReader(io.StringIO(text[start:]), quoting=csv.QUOTE_NONE, restval="")
-    if len(rows.reader.fieldnames) > limits.FIELD_CHARACTERS:
+    rows = TabDelimitedReader(
+        io.StringIO(_EMPTY_ROW.sub("", text[start:])), quoting=csv.QUOTE_NONE, restval=""
+    )
+    if len(rows.reader.fieldnames) > _MOST_COLUMNS:
         yield Problem(lines_before + 1, "the header has too many columns")
         return
     for row in rows:
-        if any(row.values()) and row.get("PT") != "PT":
+        if row.get("PT") != "PT":
             fields = {tag: _unquoted(cell) for tag, cell in row.items()}
             yield _entry(lines_before + rows.reader.line_num, fields)
 
