@@ -99,6 +99,14 @@ def test_a_merged_id_that_answers_404_falls_back_on_the_title(serve, fetch, fiel
     assert found(server, fetch([entry])) == {"k": "p3"}
 
 
+def test_a_merged_id_first_met_as_a_dead_reference_can_be_a_seed(serve, fetch):
+    papers = [{"id": "a", "doi": "10.1/a"}, {"id": "b", "references": ["a", "old"]}, {"id": "new"}]
+    server = serve(papers, merged={"old": "new"})
+    assert fetch([Entry(doi="10.1/a")]).papers == 2
+    entry = Entry(key="k", id=server.literature.work_id("old"))
+    assert found(server, fetch([entry])) == {"k": "new"}
+
+
 def test_a_doi_of_another_work_gives_way_to_the_title(serve, fetch, field):
     server = serve([field[0], {**field[1], "title": "Wholly other words stand here"}])
     entry = replace(by_title(field)[0], doi="10.1234/p1")

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from citewalk.api.progress import Progress
+from citewalk.corpus.build.builder import build_snapshot
+from citewalk.corpus.build.records import PAPER_SCHEMA, Batch
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, is_model
 from citewalk.errors import CorpusError, InvalidInputError
 from citewalk.harvest.cache import Cache
 from citewalk.harvest.works import Record, bare_id
-from citewalk.sources.importer import import_files
+from citewalk.sources.dumps.openalex import SOURCE
+from citewalk.sources.formats import read_files
 
 
 def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
@@ -50,7 +55,13 @@ def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
         with path.open("wb") as file:
             file.writelines(msgspec.json.encode(record) + b"\n" for record in _records(cache))
         keywords = previous.manifest.keyword_strategy if previous else None
-        import_files(corpus, [path], keywords=keywords, progress=progress, wait=True)
+        build_snapshot(
+            corpus,
+            lambda _: chain(read_files([path], progress), _aliases(cache)),
+            keywords=keywords,
+            progress=progress,
+            wait=True,
+        )
     finally:
         with suppress(OSError):
             path.unlink()
@@ -71,11 +82,21 @@ def _models(snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def _records(cache: Cache) -> Iterator[Record]:
-    """As fetched, but that a merged id gives way to the work's present one."""
-    merged = {old: new for old, new in cache.aliases.known.items() if bare_id(old)}
-    for record in cache.all_records():
-        if bare_id(record["id"]) in merged:
-            continue
-        if merged and isinstance(references := record.get("referenced_works"), list):
-            record["referenced_works"] = [merged.get(bare_id(it), it) for it in references]
-        yield record
+    """Without what is left of a work from before it was merged into another."""
+    return (it for it in cache.all_records() if bare_id(it["id"]) not in cache.aliases.known)
+
+
+def _aliases(cache: Cache) -> Iterator[Batch]:
+    """Parts that give works their merged ids and second DOIs, for look-ups and references."""
+    rows = [
+        {
+            "id": name,
+            # The builder would take a second DOI, with no other beside it, for another work's.
+            "doi": cache.doi_of(work),
+            "dump": {"source": SOURCE, "part": True, "other_id": work},
+        }
+        for alias, work in sorted(cache.aliases.known.items())
+        for name in (alias, work)
+    ]
+    if rows:
+        yield Batch(str(cache.folder), pa.Table.from_pylist(rows, PAPER_SCHEMA))

@@ -66,6 +66,8 @@ class Cache:
         self._lookups = self.notes("lookup", str)
         self.aliases = self.notes("alias", str, ageing=False)
         """Identifiers that led to a work whose record does not have them."""
+        self.dead_references = self.notes("dead", bool)
+        """Ids that a filter did not find. As a seed, one is still asked for singly."""
         self._flags = self.notes("flag", bool, ageing=False)
         rows = database.execute(
             "SELECT summary FROM works WHERE written >= ? ORDER BY rowid", (self._since,)
@@ -104,9 +106,6 @@ class Cache:
         named = self._lookups.known.get(identifier) or self._ids.get(identifier, identifier)
         return self.works.get(named)
 
-    def was_looked_up(self, identifier: str) -> bool:
-        return identifier in self._lookups.known
-
     def is_settled(self, identifier: str) -> bool:
         """Whether it is known to name a work at hand, or to name none."""
         return bool(self.find(identifier)) or self._lookups.known.get(identifier) == ""
@@ -125,6 +124,11 @@ class Cache:
     def has_unbuilt_changes(self, value: bool) -> None:
         if value != self.has_unbuilt_changes:
             self._flags.set("unbuilt", value)
+
+    def doi_of(self, work: str) -> str | None:
+        """Of a work of any age."""
+        row = self._database.execute("SELECT summary FROM works WHERE id = ?", (work,)).fetchone()
+        return msgspec.json.decode(row[0], type=Work).as_entry().doi or None
 
     def all_ids(self) -> set[str]:
         return {work for (work,) in self._database.execute("SELECT id FROM works")}

@@ -4,8 +4,6 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-import msgspec
-
 from citewalk import limits
 from citewalk.bibliography.entry import Entry
 from citewalk.harvest.works import ARXIV_DOI_PREFIX, bare_id
@@ -80,4 +78,4 @@ def fingerprint(entry: Entry) -> str:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]

@@ -59,7 +59,7 @@ class Frontier:
             return self._give_up("references", error)
         missing = [name for name in wanted if name not in self._cache.works]
         for name in missing:
-            self._cache.note_lookup(name, None)
+            self._cache.dead_references.set(name, True)
         # They were deleted or merged. Only asking for one singly tells which.
         for name in missing:
             if wanted[name] >= SEED_VOTE and self._merge_checks:
