@@ -61,7 +61,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         scores = wishes.keep(choice.score(library, passage))
         ranked = taste.choose(view, scores, request.k, barred, seeds)
         if not len(ranked.numbers):
-            return replace(nothing, notices=["No paper matches, or passes the filters."])
+            none = "No paper matches, or passes the filters."
+            return replace(nothing, notices=[*_already_known(library, passage), none])
         papers = with_evidence(library, passage, describe(view, ranked, seeds), ranked.numbers)
         return replace(nothing, papers=papers, notices=_already_known(library, passage))
 
