@@ -18,6 +18,7 @@ _LAYOUT = re.compile(
     r"\\(?:bibinfo|bibfield|BibitemShut|natexlab)\s*+\{[^{}]*+\}|\\penalty-?\d++"
     r"|\\(?:BibitemOpen|urlprefix|BIBentry[A-Za-z]++|href@noop)"
 )
+_YEAR_AFTER_TITLE = re.compile(r", \d{4}[a-z]?$")
 _LINK = re.compile(r"\\(?:href|Eprint)\s*+\{([^{}]*+)\}")
 _BIBER_FIELD = re.compile(rf"\\field\{{(\w++)\}}{_GROUP}|\\verb\{{(\w++)\}}\s*+\\verb ([^\n]*+)")
 _BIBER_AUTHORS = re.compile(r"\\name\{author\}(.*?)(?=\\(?:name|list|strng|field)\b|\Z)", re.DOTALL)
@@ -43,7 +44,8 @@ def _typeset_entry(line: int, key: str, source: str) -> Record:
     blocks = source.split("\\newblock")
     title = marked[1] if marked else blocks[1] if len(blocks) > 2 else ""
     text = _plain(" ".join([_LINK.sub("", source), *_LINK.findall(source)]))
-    return entry_from_line(line, text, key=key, title=_plain(_LINK.sub("", title)).strip(" .,"))
+    title = _YEAR_AFTER_TITLE.sub("", _plain(_LINK.sub("", title)).strip(" .,"))
+    return entry_from_line(line, text, key=key, title=title)
 
 
 def _plain(source: str) -> str:

@@ -24,6 +24,8 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 _COMMENT = re.compile(r"^[ \t]*+%(?![ \t]*+\w[^=@{}\n]*+\},?$)[^\n]*+", re.MULTILINE)
 _BLOCK = re.compile(r"^[ \t]*+@\w++\s*+[{(]", re.MULTILINE)
 _BREAK_AFTER_TYPE = re.compile(r"\A(@\w++)(\s++)([{(])")
+# The parser stops at every comma, and most are in abstracts.
+_UNUSED_PROSE = re.compile(r"((?:[Aa]bstract|[Kk]eywords) *+= *+\{)([^{}\\]*+)(?=\})")
 _HEAD = re.compile(r"@(\w++)\s*+[{(]\s*+([^,{}=@\n]*+)")
 _STRAY_FIELD = re.compile(r"\b(?:title|author|doi|year|eprint)\s*+=\s*+[{\"\d]", re.IGNORECASE)
 _NOT_ENTRIES = ("comment", "preamble")
@@ -92,6 +94,7 @@ class _Parents:
 
 
 def _blocks(source: str) -> Iterator[model.Block]:
+    source = _UNUSED_PROSE.sub(lambda field: field[1] + "\n" * field[2].count("\n"), source)
     for block in Splitter(_BREAK_AFTER_TYPE.sub(r"\1\3\2", source)).split().blocks:
         # A repeated key or field is an error to the parser, which keeps the block inside it.
         while isinstance(block, model.ParsingFailedBlock) and block.ignore_error_block is not None:

@@ -157,11 +157,11 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         authors=(
             authors.split(";") if is_zotero else names_in_cell(_SCOPUS_AUTHOR_ID.sub("", authors))
         ),
-        date=_whole_number(cell("date")),
+        date=whole_number(cell("date")),
         venue=cell("venue"),
         doi=cell("doi"),
         arxiv=cell("arxiv"),
-        pmid=_whole_number(cell("pmid")),
+        pmid=whole_number(cell("pmid")),
         links=[cell("link")],
         notes=[cell("note")],
         kinds=[cell("kind")],
@@ -169,7 +169,7 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
     )
 
 
-def _whole_number(cell: str) -> str:
+def whole_number(cell: str) -> str:
     """A number as it was before a spreadsheet formatted it, unless digits have been lost."""
     cell = unicodedata.normalize("NFKC", cell)
     if _GROUPED.fullmatch(cell):

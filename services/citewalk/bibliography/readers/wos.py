@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from citewalk import limits
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.readers.records import Problem, Record, make_entry, pieces
+from citewalk.bibliography.readers.table import whole_number
 
 # wosfile stops at a missing header, ER or EF and at a tag that is new to it, so it is given the
 # wanted fields of one record at a time.
@@ -59,10 +60,10 @@ def _entry(line: int, fields: Mapping[str, str]) -> Entry:
         key=first("UT"),
         title=first("TI"),
         authors=first("AF", "AU", "CA").split(";"),
-        date=first("PY", "EA"),
+        date=whole_number(first("PY", "EA")),
         venue=first("SO"),
         doi=first("DI"),
-        pmid=first("PM"),
+        pmid=whole_number(first("PM")),
         links=[first("UT")],
         kinds=[first("DT")],
     )
