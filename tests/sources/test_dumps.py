@@ -198,12 +198,29 @@ def test_native_files_stay_native_and_are_filtered_by_year(read):
     assert "--field does not apply" in found.notices
 
 
+@pytest.mark.parametrize("extra", [{"n_citation": 3}, {"fos": ["Optics"]}, {"fos": [{"w": 1}]}])
+@pytest.mark.parametrize("name", ["7", "mine"])
+def test_aminers_field_names_do_not_make_a_native_file_aminers(read, name, extra):
+    paper = {"id": name, "authors": ["A Li"], "references": ["8"], "pmid": "5"}
+    assert read(lines(paper | extra)).papers == [paper]
+    del paper["pmid"]
+    assert read(lines(paper | extra)).papers == [paper]
+
+
+def test_a_table_may_count_citations_as_aminer_does(read, tmp_path):
+    pq.write_table(pa.table({"id": ["7"], "title": ["T"], "n_citation": [3]}), tmp_path / "t")
+    assert Read(tmp_path / "t").ids == ["7"]
+
+
 def test_aminer_releases(read):
     v13 = """[{ "_id" : "5a", "title" : "On \\"year\\" : NumberInt(1)", "year" : NumberInt(2014),
         "authors" : [{"_id" : "5b", "name" : "A Li"}], "venue" : {"type" : NumberInt(0)} }]"""
     (paper,) = read(v13).papers
     assert (paper["id"], paper["year"], paper["author_ids"]) == ("aminer:5a", 2014, ["aminer:5b"])
     assert paper["title"] == 'On "year" : NumberInt(1)'
+    uuid = "00127ee2-cb05-48ce-bc49-9de556b93346"
+    assert read(lines({"id": uuid, "authors": ["A Li"], "n_citation": 0})).ids == [f"aminer:{uuid}"]
+    assert read(lines({"id": "7", "authors": [{"name": "A Li"}], "n_citation": 0})).ids == ["mag:7"]
     v12 = {
         "id": 7,
         "references": [8],

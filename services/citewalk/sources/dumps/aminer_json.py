@@ -1,5 +1,6 @@
 """AMiner's DBLP citation network, releases V10 to V14."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,9 @@ from citewalk.sources.dumps.values import (
 )
 
 _OWN_KEYS = {"n_citation", "indexed_abstract", "fos"}
+_V10_KEYS = {"id", "title", "authors", "venue", "year", "n_citation", "references", "abstract"}
+_QUOTED_UUID = re.compile(rb'"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"')
+_OBJECTS = re.compile(rb"\[?\s*\{")
 _NATIVE_KEYS = {"date", "body", "cited_only", "retracted"}
 
 
@@ -55,12 +59,21 @@ _RECORD = msgspec.json.Decoder(_Record, strict=False)
 
 
 def recognises(fields: Mapping[str, Any]) -> bool:
-    """V10 differs from the native format only by its `n_citation`."""
+    """People copy `n_citation` and `fos` into native files, so those names alone prove nothing."""
     if _NATIVE_KEYS & fields.keys():
         return False
-    return bool(_OWN_KEYS & fields.keys()) or (
-        {"_id", "title"} <= fields.keys() and "id" not in fields
-    )
+    if "indexed_abstract" in fields or ({"_id", "title"} <= fields.keys() and "id" not in fields):
+        return True
+    if not _OWN_KEYS & fields.keys():
+        return False
+    if any(_OBJECTS.match(fields.get(name, b"")) for name in ("authors", "venue")):
+        return True
+    return fields.keys() <= _V10_KEYS and bool(_QUOTED_UUID.fullmatch(fields.get("id", b"")))
+
+
+def may_be_record(fields: Mapping[str, Any]) -> bool:
+    """In a file that is known to be AMiner's, as against an author or a venue inside a record."""
+    return bool(_OWN_KEYS & fields.keys()) or {"_id", "title"} <= fields.keys()
 
 
 def read(text: str, rows: Rows) -> None:

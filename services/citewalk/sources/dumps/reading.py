@@ -42,11 +42,17 @@ class _JsonFormat:
     recognises: Callable[[Mapping[str, Any]], bool]
     read: Callable[[str, Rows], None]
     columns: Collection[str]
+    may_be_record: Callable[[Mapping[str, Any]], bool]
 
 
 _JSON_FORMATS = [
-    _JsonFormat(it.recognises, it.read, it.COLUMNS)
-    for it in (openalex, semantic_scholar, aminer_json)
+    *(
+        _JsonFormat(it.recognises, it.read, it.COLUMNS, it.recognises)
+        for it in (openalex, semantic_scholar)
+    ),
+    _JsonFormat(
+        aminer_json.recognises, aminer_json.read, aminer_json.COLUMNS, aminer_json.may_be_record
+    ),
 ]
 
 
@@ -121,7 +127,7 @@ def _format_of(fields: Mapping[str, Any]) -> _JsonFormat | None:
 
 
 def _read_json(kind: _JsonFormat, content: IO[bytes], rows: Rows) -> Iterator[None]:
-    records = json_records(as_text(content), lambda record: kind.recognises(keys_of(record)))
+    records = json_records(as_text(content), lambda record: kind.may_be_record(keys_of(record)))
     return rows.each(records, kind.read)
 
 
