@@ -48,6 +48,15 @@ def test_seeds_are_in_the_corpus_under_the_identifiers_that_were_given(serve, fo
     assert find_papers(folder.open(), typed) == present
 
 
+def test_paratext_is_kept_only_as_a_seed(serve, folder):
+    cover = {"work": {"type": "paratext"}}
+    papers = [{"id": name, "doi": f"10.1234/{name}", **cover} for name in ("volume", "cover")]
+    serve([*papers, {"id": "paper", "doi": "10.1234/paper", "references": ["volume", "cover"]}])
+    assert harvest(folder, [Entry(doi="10.1234/paper")]).papers == 1
+    assert harvest(folder, [Entry(doi="10.1234/volume")]).papers == 2
+    assert find_papers(folder.open(), ["10.1234/volume"]) != [None]
+
+
 def test_a_corpus_from_other_files_is_left_alone(serve, folder, field):
     server = serve(field[:5])
     before = import_papers(folder.path, field[:3]).snapshot

@@ -15,9 +15,12 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, is_model
 from citewalk.errors import CorpusError, InvalidInputError
 from citewalk.harvest.cache import Cache
-from citewalk.harvest.works import Record, bare_id
+from citewalk.harvest.works import Record, bare_id, is_paratext
 from citewalk.sources.dumps.openalex import SOURCE
+from citewalk.sources.dumps.selection import Selection
 from citewalk.sources.formats import read_files
+
+_AS_GIVEN = Selection(xpac=True, paratext=True)
 
 
 def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
@@ -57,7 +60,7 @@ def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
         keywords = previous.manifest.keyword_strategy if previous else None
         build_snapshot(
             corpus,
-            lambda _: chain(read_files([path], progress), _aliases(cache)),
+            lambda _: chain(read_files([path], progress, _AS_GIVEN), _aliases(cache)),
             keywords=keywords,
             progress=progress,
             wait=True,
@@ -82,8 +85,12 @@ def _models(snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def _records(cache: Cache) -> Iterator[Record]:
-    """Without what is left of a work from before it was merged into another."""
-    return (it for it in cache.all_records() if bare_id(it["id"]) not in cache.aliases.known)
+    """Without what is left of a work from before it was merged, or paratext that is no seed."""
+    for record in cache.all_records():
+        work = bare_id(record["id"])
+        is_wanted = not is_paratext(record) or work in cache.wanted_paratext.known
+        if is_wanted and work not in cache.aliases.known:
+            yield record
 
 
 def _aliases(cache: Cache) -> Iterator[Batch]:

@@ -12,7 +12,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from citewalk.errors import CorpusError
-from citewalk.harvest.works import Record, Work, summarise
+from citewalk.harvest.works import Record, Work, is_paratext, summarise
 
 FRESH_DAYS = 30
 """Anything older is asked for again when it is needed. It stays in the corpus meanwhile."""
@@ -68,6 +68,8 @@ class Cache:
         """Identifiers that led to a work whose record does not have them."""
         self.dead_references = self.notes("dead", bool)
         """Ids that a filter did not find. As a seed, one is still asked for singly."""
+        self.wanted_paratext = self.notes("paratext", bool, ageing=False)
+        """Seeds that OpenAlex takes for covers or front matter, which a corpus otherwise omits."""
         self._flags = self.notes("flag", bool, ageing=False)
         rows = database.execute(
             "SELECT summary FROM works WHERE written >= ? ORDER BY rowid", (self._since,)
@@ -116,6 +118,14 @@ class Cache:
             self.aliases.set(identifier, work.id)
             self.has_unbuilt_changes = True
 
+    def note_seeds(self, works: Iterable[str]) -> None:
+        query = "SELECT record FROM works WHERE id = ?"
+        for work in set(works) - self.wanted_paratext.known.keys():
+            [(packed,)] = self._database.execute(query, (work,))
+            if is_paratext(_unpacked(packed)):
+                self.wanted_paratext.set(work, True)
+                self.has_unbuilt_changes = True
+
     @property
     def has_unbuilt_changes(self) -> bool:
         return self._flags.known.get("unbuilt", False)
@@ -135,7 +145,11 @@ class Cache:
 
     def all_records(self) -> Iterator[Record]:
         for (packed,) in self._database.execute("SELECT record FROM works ORDER BY id"):
-            yield msgspec.json.decode(zlib.decompress(packed), type=Record)
+            yield _unpacked(packed)
+
+
+def _unpacked(packed: bytes) -> Record:
+    return msgspec.json.decode(zlib.decompress(packed), type=Record)
 
 
 @contextmanager

@@ -122,11 +122,15 @@ class Client:
     def out_of_credits(self) -> StoppedError:
         if self.budget.is_bound_by_server:
             return self._day_is_spent(self.budget.reset_seconds)
+        # With less than a search's price, another run would stop at the same entry.
+        advice = (
+            "Run it again to go on, or raise --budget."
+            if self.budget.limit >= SEARCH_CREDITS
+            else f"To go on, raise --budget: a page costs {PAGE_CREDITS}, and a search for a title "
+            f"{SEARCH_CREDITS}."
+        )
         return StoppedError(
-            InvalidInputError(
-                f"The budget of {self.budget.limit:,} credits ran out. "
-                "Run it again to go on, or raise --budget."
-            )
+            InvalidInputError(f"The budget of {self.budget.limit:,} credits ran out. {advice}")
         )
 
     def _get(

@@ -66,6 +66,7 @@ def harvest(
                 raise (type(stop.error) if stop else UnavailableError)(" ".join(notices))
             advice = "OpenAlex has nothing to build a corpus around. Give a DOI or a full title."
             raise NotFoundError(" ".join([*notices, advice]))
+        cache.note_seeds(finder.seeds())
         snapshot = build(corpus, cache, progress)
     return HarvestReport(
         **asdict(outcome),

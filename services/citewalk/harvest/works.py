@@ -71,6 +71,10 @@ def summarise(record: Record) -> Work:
     )
 
 
+def is_paratext(record: Record) -> bool:
+    return record.get("type") == "paratext" or record.get("is_paratext") is True
+
+
 def _identifiers(record: Record) -> list[str]:
     doi = _text(record.get("doi")).lower().removeprefix("https://doi.org/")
     pmid = re.search(r"(\d+)/?$", _text(_dig(record, "ids", "pmid")))
