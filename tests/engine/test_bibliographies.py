@@ -121,6 +121,16 @@ def test_no_match_says_what_to_do_and_a_missing_file_is_an_error(library, tmp_pa
     assert "Cannot read" in cli("recommend", tmp_path / "typo.bib", *corpus, status=2).stderr
 
 
+def test_problems_name_their_files_even_where_no_entry_is_left(catalog, tmp_path):
+    (tmp_path / "bad.bib").write_text("\n@article{a, title={Oops\n")
+    (tmp_path / "empty.bib").write_text("")
+    (draft := tmp_path / "draft.tex").write_text(r"Tides \cite{?}. \bibliography{bad,empty,gone}")
+    bad, empty, gone = catalog.cite(draft, "bm25").notices
+    assert bad.startswith(f"{tmp_path / 'bad.bib'} line 2: the entry a was not read")
+    assert empty == f"{tmp_path / 'empty.bib'}: The file has no entries."
+    assert gone == f"Cannot read {tmp_path / 'gone.bib'}: there is no such file."
+
+
 def test_more_than_a_hundred_seeds(catalog, tmp_path):
     (tmp_path / "ids.txt").write_text("".join(f"p{number}\n" for number in range(120)))
     answer = catalog.recommend(tmp_path / "ids.txt")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Suggestions
+from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, CiteRequest, Suggestions
 from citewalk.bibliography.entry import Bibliography
 from citewalk.cli.online import BudgetOption, OnlineOption, check_online, harvested
 from citewalk.cli.options import (
@@ -26,6 +26,7 @@ from citewalk.cli.options import (
 )
 from citewalk.cli.output import notice, plain, print_json, print_table
 from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
+from citewalk.errors import InvalidInputError
 
 _OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".bib", ".rst")
 _QUOTE_CHARACTERS = 240
@@ -60,7 +61,19 @@ def cite(
     source = Path(text) if _names_a_file(text) else text
     seeds, paths = seeds_and_files(seed or [])
     bibliographies = read_bibliographies(paths)
+    params = named_numbers("--param", param)
     if online:
+        _check_before_spending(
+            CiteRequest(
+                method=method,
+                params=params,
+                k=k,
+                min_year=min_year,
+                max_year=max_year,
+                diversity=diversity,
+                novelty=novelty,
+            )
+        )
         own, texts = _subject(source, title)
         corpus = harvested(corpus, seeds, bibliographies + own, budget, texts)
     with chosen_recommender(corpus, server) as recommender:
@@ -70,7 +83,7 @@ def cite(
             k,
             title=title,
             abstract=abstract,
-            params=named_numbers("--param", param),
+            params=params,
             min_year=min_year,
             max_year=max_year,
             exclude=exclude or [],
@@ -93,15 +106,24 @@ def cite(
         print_export((paper for place in answer.placeholders for paper in place.papers), output)
 
 
+def _check_before_spending(request: CiteRequest) -> None:
+    """A request checks its own bounds, and the registry its names."""
+    from citewalk.methods.registry import choose_for_context
+
+    choose_for_context([request.method], request.params, several=False)
+
+
 def _subject(source: Path | str, title: str | None) -> tuple[list[Bibliography], list[str]]:
     """What to harvest around: the draft's references, or failing those its title and claims."""
     from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
+    from citewalk.engine.cite import NO_PLACEHOLDER
 
     draft = draft_from_text(source) if isinstance(source, str) else read_draft(source)
+    if not draft.placeholders:
+        raise InvalidInputError(NO_PLACEHOLDER)
     texts = [title or draft.title, *(place.context for place in draft.placeholders)]
-    return [] if isinstance(source, str) else draft_bibliographies(source), list(
-        filter(None, texts)
-    )
+    own = [] if isinstance(source, str) else draft_bibliographies(source)
+    return own, list(filter(None, texts))
 
 
 def _names_a_file(text: str) -> bool:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from citewalk.cli.options import Format, FormatOption, seeds_and_files
+from citewalk.bibliography.problems import problem_notices
+from citewalk.cli.online import entries_to_harvest
+from citewalk.cli.options import Format, FormatOption, read_bibliographies, seeds_and_files
 from citewalk.cli.output import notice, plain, print_json, progress_display
-
-PROBLEMS_SHOWN = 20
 
 
 def harvest(
@@ -16,7 +16,7 @@ def harvest(
         list[str],
         Argument(
             metavar="SEED_OR_FILE...",
-            help="Bibliographies, DOIs, arXiv ids, PMIDs, OpenAlex ids or titles.",
+            help="Bibliographies, drafts, DOIs, arXiv ids, PMIDs, OpenAlex ids or titles.",
         ),
     ],
     corpus: Annotated[
@@ -35,18 +35,13 @@ def harvest(
 ) -> None:
     """Build a corpus around some papers. Sends their identifiers and titles to OpenAlex."""
     from citewalk import harvest as harvesting
-    from citewalk.bibliography.readers import read_bibliography
-    from citewalk.bibliography.seeds import entry_for
     from citewalk.corpus.store import Corpus
 
     seeds, files = seeds_and_files(arguments)
-    entries = [entry_for(seed) for seed in seeds]
-    for bibliography in map(read_bibliography, files):
-        entries += bibliography.entries
-        for problem in bibliography.problems[:PROBLEMS_SHOWN]:
-            notice(f"{bibliography.name}: {problem}")
-        if (more := len(bibliography.problems) - PROBLEMS_SHOWN) > 0:
-            notice(f"{bibliography.name}: and {more:,} more problems")
+    bibliographies = read_bibliographies(files)
+    entries = entries_to_harvest(seeds, bibliographies)
+    for message in problem_notices(bibliographies):
+        notice(message)
     with progress_display() as progress:
         report = harvesting.harvest(Corpus(corpus), entries, budget=budget, progress=progress)
     for message in report.notices:

@@ -1,12 +1,14 @@
 """`--online`: a corpus harvested for the request."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from citewalk.bibliography.entry import Bibliography
+from citewalk.bibliography.entry import Bibliography, Entry
+from citewalk.bibliography.problems import problem_notices
 from citewalk.cli.output import notice, progress_display
 from citewalk.errors import InvalidInputError
 
@@ -26,6 +28,19 @@ def check_online(online: bool, budget: int | None, server: str | None) -> None:
         raise InvalidInputError("--budget is what --online may spend. Add --online.")
 
 
+def entries_to_harvest(
+    seeds: Sequence[str], bibliographies: Sequence[Bibliography], texts: Sequence[str] = ()
+) -> list[Entry]:
+    from citewalk.bibliography.seeds import entry_for
+
+    entries = [*(entry for it in bibliographies for entry in it.entries), *map(entry_for, seeds)]
+    if not entries and not texts:
+        raise InvalidInputError(
+            " ".join([*problem_notices(bibliographies), "There is no entry to harvest around."])
+        )
+    return entries
+
+
 def harvested(
     corpus: Path | None,
     seeds: Sequence[str],
@@ -34,14 +49,17 @@ def harvested(
     texts: Sequence[str] = (),
 ) -> Path:
     """The corpus's folder, which by default is in the user's cache."""
-    from citewalk.bibliography.seeds import entry_for
     from citewalk.corpus.store import Corpus
     from citewalk.harvest import harvest, online_corpus
 
-    entries = [*(entry for it in bibliographies for entry in it.entries), *map(entry_for, seeds)]
+    entries = entries_to_harvest(seeds, bibliographies, texts)
     chosen = Corpus(corpus) if corpus else online_corpus(entries, texts)
     with progress_display() as progress:
         report = harvest(chosen, entries, texts=texts, budget=budget, progress=progress)
     for message in report.notices:
         notice(message)
+    notice(
+        f"Spent {report.credits:,} of {report.budget:,} credits. To use these {report.papers:,} "
+        f"papers in any command, add --corpus {shlex.quote(str(chosen.path))}"
+    )
     return chosen.path

@@ -109,11 +109,6 @@ def read_bibliographies(paths: list[Path]) -> list[Bibliography]:
     """A draft stands for its own bibliography."""
     if not paths:
         return []
-    from citewalk.bibliography.drafts import draft_bibliographies
-    from citewalk.bibliography.readers import read_bibliography
+    from citewalk.bibliography.files import bibliographies_in
 
-    found = []
-    for path in paths:
-        is_draft = path.suffix.lower() in (".tex", ".md", ".qmd", ".rmd")
-        found += (draft_bibliographies(path) if is_draft else []) or [read_bibliography(path)]
-    return found
+    return [bibliography for path in paths for bibliography in bibliographies_in(path)]

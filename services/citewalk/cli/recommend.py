@@ -9,6 +9,7 @@ from citewalk.api.recommend import (
     DEFAULT_METHOD,
     Comparison,
     Recommendation,
+    RecommendRequest,
     check_weights,
 )
 from citewalk.cli.online import BudgetOption, OnlineOption, check_online, harvested
@@ -84,22 +85,39 @@ def recommend(
     weights = named_numbers("--weight", weight)
     check_weights(seeds, weights)
     bibliographies = read_bibliographies(paths)
+    methods, lenses = split_names(method), split_names(lens)
+    params = named_numbers("--param", param)
     if online:
+        _check_before_spending(
+            RecommendRequest(
+                seeds=seeds,
+                bibliographies=bibliographies,
+                methods=methods,
+                lenses=lenses,
+                params=params,
+                k=k,
+                min_year=min_year,
+                max_year=max_year,
+                max_links=max_links,
+                diversity=diversity,
+                novelty=novelty,
+            )
+        )
         corpus = harvested(corpus, seeds, bibliographies, budget)
     with chosen_recommender(corpus, server) as recommender:
         answer = recommender.compare(
             dict.fromkeys(seeds, 1.0) | weights if weights else seeds,
-            split_names(method),
+            methods,
             k,
             as_of,
             exact,
-            params=named_numbers("--param", param),
+            params=params,
             min_year=min_year,
             max_year=max_year,
             exclude=exclude or [],
             max_links=max_links,
             bibliographies=bibliographies,
-            lenses=split_names(lens),
+            lenses=lenses,
             unlike=unlike or [],
             diversity=diversity,
             novelty=novelty,
@@ -115,6 +133,15 @@ def recommend(
         _print_as_tables(answer)
     else:
         print_export((paper for found in answer.lists for paper in found.papers), output)
+
+
+def _check_before_spending(request: RecommendRequest) -> None:
+    """A request checks its own bounds, and the engine its names."""
+    from citewalk.engine.lenses import lens_named
+    from citewalk.methods.registry import choose
+
+    of_lenses = [lens_named(name.lower()).method for name in request.lenses]
+    choose([*request.methods, *of_lenses] or [DEFAULT_METHOD], request.params)
 
 
 def _print_as_json(answer: Comparison) -> None:

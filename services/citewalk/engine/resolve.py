@@ -11,6 +11,7 @@ from citewalk.api.catalog import Match, Resolution, ResolveRequest
 from citewalk.api.validation import check_range, some_of
 from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.bibliography.matching import Status, contradicts, match_among
+from citewalk.bibliography.problems import problem_notices
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.lookup import find_papers
@@ -19,7 +20,6 @@ from citewalk.engine.describe import as_entries, records
 from citewalk.text.folding import fold
 
 CANDIDATES = 12
-PROBLEMS_SHOWN = 20
 NAMES_SHOWN = 5
 
 
@@ -65,18 +65,16 @@ def match_all(
 ) -> tuple[list[Outcome], list[str]]:
     """Each entry's outcome, and notices of what could not be read."""
     entries: list[Entry] = []
-    problems: list[str] = []
+    read: list[Bibliography] = []
     for bibliography in bibliographies:
         if bibliography.content:
             from citewalk.bibliography.readers import parse_bibliography
 
             bibliography = parse_bibliography(bibliography.content, bibliography.name or "The file")
         entries += bibliography.entries
-        problems += bibliography.problems
+        read.append(bibliography)
         check_range("The number of entries", len(entries), 0, limits.ENTRIES)
-    if len(problems) > PROBLEMS_SHOWN:
-        problems[PROBLEMS_SHOWN:] = [f"And {len(problems) - PROBLEMS_SHOWN:,} more such problems."]
-    return [match_entry(snapshot, entry, deadline) for entry in entries], problems
+    return [match_entry(snapshot, entry, deadline) for entry in entries], problem_notices(read)
 
 
 def summary(outcomes: Sequence[Outcome]) -> list[str]:

@@ -1,0 +1,64 @@
+"""`--online` and `harvest` as a user runs them."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.support.processes import cli
+
+PRIVATE = "Our unpublished tachyon wormhole result"
+
+
+@pytest.fixture
+def server(serve, field, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    files = {
+        "refs.bib": "@article{a, doi={10.1234/p20}}\n@article{b, title={Oops\n"
+        "@article{c, title={A book that no harvest meets}}\n",
+        "bad.bib": "@article{b, title={Oops\n",
+        "draft.tex": f"{PRIVATE} \\cite{{?}}.\nKnown \\cite{{a}}.\n\\bibliography{{refs}}\n",
+        "bare.tex": f"{PRIVATE}.\n",
+        "bare.md": f"- {PRIVATE} [@?].\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    return serve(field[:40])
+
+
+def test_recommend_answers_when_the_budget_runs_out_and_cite_goes_on(server, tmp_path):
+    done = cli("recommend", "refs.bib", "--online", "--budget", 3, "--format", "json", cwd=tmp_path)
+    assert json.loads(done.stdout)["papers"]
+    assert server.credits == 3
+    for message in ("3 credits ran out", "still waiting (1): 'c'", "refs.bib line 2: the entry b"):
+        assert message in done.stderr
+    [folder] = (tmp_path / "cache/citewalk/online").glob("*/*")
+    assert f"--corpus {shlex.quote(str(folder))}\n" in done.stderr
+
+    done = cli("cite", "draft.tex", "--online", "--format", "json", cwd=tmp_path)
+    assert json.loads(done.stdout)["placeholders"][0]["papers"]
+    assert str(folder) in done.stderr
+    assert not any(request.is_search for request in server.requests)
+
+
+def test_a_harvest_sends_a_drafts_references_and_none_of_its_words(server, tmp_path):
+    done = cli("harvest", "draft.tex", "--corpus", "corpus", "--format", "json", cwd=tmp_path)
+    assert [it["entry"] for it in json.loads(done.stdout)["found"]] == ["a"]
+    assert not any(request.is_search for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("recommend bare.tex", "names no bibliography"),
+        ("recommend bare.md", "names no bibliography"),
+        ("recommend bad.bib", "bad.bib line 1: the entry b"),
+        ("recommend refs.bib --method nope", "Unknown method"),
+        ("recommend refs.bib -k 0", "k must be"),
+        ("cite draft.tex --method nope", "Unknown method"),
+        ("cite bare.tex", "no placeholder"),
+    ],
+)
+def test_a_mistake_costs_no_request(server, tmp_path, arguments, message):
+    assert message in cli(*arguments.split(), "--online", status=2, cwd=tmp_path).stderr
+    assert server.requests == []
