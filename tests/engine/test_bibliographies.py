@@ -121,6 +121,12 @@ def test_no_match_says_what_to_do_and_a_missing_file_is_an_error(library, tmp_pa
     assert "Cannot read" in cli("recommend", tmp_path / "typo.bib", *corpus, status=2).stderr
 
 
+def test_a_bare_identifier_is_its_own_name(catalog, tmp_path):
+    (listed := tmp_path / "ids.txt").write_text("10.1000/pub\narXiv:2101.00009\n")
+    assert [it.key for it in catalog.resolve(listed).entries] == ["10.1000/pub", "2101.00009"]
+    assert catalog.recommend(listed, "paperrank").unknown_seeds == ["2101.00009"]
+
+
 def test_problems_name_their_files_even_where_no_entry_is_left(catalog, tmp_path):
     (tmp_path / "bad.bib").write_text("\n@article{a, title={Oops\n")
     (tmp_path / "empty.bib").write_text("")

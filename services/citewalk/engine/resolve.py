@@ -33,7 +33,11 @@ class Outcome(NamedTuple):
     @property
     def name(self) -> str:
         entry = self.entry
-        return entry.key or entry.title or entry.text or entry.doi or f"line {entry.line}"
+        return entry.key or entry.title or entry.text or _identifier(entry) or f"line {entry.line}"
+
+
+def _identifier(entry: Entry) -> str:
+    return entry.doi or entry.arxiv or entry.pmid or entry.id
 
 
 def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadline) -> Resolution:
@@ -46,7 +50,7 @@ def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadl
         paper = papers[candidates[0]] if status == "matched" else None
         matches.append(
             Match(
-                key=entry.key,
+                key=entry.key or ("" if entry.title or entry.text else _identifier(entry)),
                 title=entry.title or entry.text,
                 id=paper.id if paper else None,
                 status=status,
