@@ -5,7 +5,7 @@ from pathlib import Path
 
 from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
-from citewalk.corpus.build.records import Batch
+from citewalk.corpus.build.records import CONTEXT_SCHEMA, Batch
 from citewalk.sources.json_lines import read_json_lines
 
 _COLUMNS = {
@@ -48,7 +48,7 @@ _CHECKS = {
 def read_contexts(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
-        fields=list(_COLUMNS),
+        fields=CONTEXT_SCHEMA.remove(CONTEXT_SCHEMA.get_field_index("line")),
         columns=_COLUMNS,
         checks=_CHECKS,
         warnings={},

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.builder import build_snapshot
-from citewalk.corpus.build.database import DEFAULT_MEMORY_GB
 from citewalk.corpus.build.records import Batch, ImportReport
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
@@ -25,7 +24,7 @@ def import_files(
     append: bool = False,
     selection: Selection = EVERYTHING,
     keywords: str | None = None,
-    memory_gb: float = DEFAULT_MEMORY_GB,
+    memory_gb: float | None = None,
     progress: Progress = no_progress,
     wait: bool = False,
 ) -> ImportReport:

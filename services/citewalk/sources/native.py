@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import pyarrow as pa
+
 from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
-from citewalk.corpus.build.records import Batch
+from citewalk.corpus.build.records import PAPER_SCHEMA, Batch
 from citewalk.sources.json_lines import read_json_lines
 
 _TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body", "arxiv", "pmid")
@@ -30,6 +32,8 @@ _DATE_TEXT = r"regexp_replace(trim(as_text(date)), '[T ]\d\d?:\d\d.*$', '')"
 # Like a bare year, a bare month counts as its last day. Day and month in digits before the year
 # have two readings, and so has a year of two digits: neither is guessed.
 _DATE = rf"""CASE
+    WHEN regexp_full_match(as_text(date), '[12]\d{{3}}-\d\d-\d\d')
+        THEN try_cast(as_text(date) AS DATE)
     WHEN regexp_full_match({_DATE_TEXT}, '\d{{4}}') THEN make_date({_DATE_TEXT}::INTEGER, 12, 31)
     WHEN regexp_matches({_DATE_TEXT}, '^\d{{4}}|[[:alpha:]].*\d{{4}}$') THEN coalesce(
         try_strptime({_DATE_TEXT}, {DAY_FORMATS})::DATE,
@@ -47,6 +51,7 @@ _COLUMNS = {
     "retracted": "try_cast(trim(as_text(retracted)) AS BOOLEAN)",
     "cited_only": "try_cast(trim(as_text(cited_only)) AS BOOLEAN)",
 }
+_WRITTEN_AS = {field.name: field.type for field in PAPER_SCHEMA} | {"date": pa.string()}
 
 
 def _unreadable(field: str, advice: str) -> tuple[str, str]:
@@ -91,7 +96,7 @@ def read_kept_papers(path: Path) -> Iterator[Batch]:
 def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
-        fields=list(columns),
+        fields=pa.schema({name: _WRITTEN_AS[name] for name in columns}),
         columns=columns,
         checks=_CHECKS,
         warnings=_WARNINGS,

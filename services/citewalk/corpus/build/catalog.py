@@ -1,10 +1,13 @@
 """Writes what finds a paper: its other identifiers, and the words of its title and authors."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from citewalk import _native
+from citewalk.corpus.build.database import drop_cache
 from citewalk.corpus.build.versions import write_versions
 from citewalk.corpus.build.writer import SnapshotWriter, string_buffers
 
@@ -18,53 +21,61 @@ _IDENTIFIERS = r"""
         '(\d\d[01]\d\.\d{4,5}|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})(?:v\d+)?$', 1
     ), '\.[a-z]{2}/', '/'), '');
     CREATE TEMP MACRO identifiers_in(records) AS TABLE
-    SELECT id, nullif(doi, '') AS doi,
+    SELECT paper, id, nullif(doi, '') AS doi,
         coalesce(arxiv_in(arxiv), arxiv_in(doi), arxiv_in(id)) AS arxiv,
         nullif(regexp_extract(
             coalesce(pmid, IF(id ILIKE 'pmid:%', id, NULL)), '([1-9]\d*)\W*$', 1
         ), '') AS pmid
     FROM query_table(records);
     CREATE TABLE identifiers AS
-    SELECT paper, doi, arxiv, pmid FROM identifiers_in('works') JOIN numbering USING (id);
+    SELECT paper, doi, arxiv, pmid FROM identifiers_in('papers');
     CREATE TEMP VIEW merged_records AS
-    FROM unique_records ANTI JOIN numbering USING (id) WHERE cited_only IS NOT TRUE;
+    SELECT own.*, paper FROM unique_records AS own
+    JOIN aliases ON alias = own.id JOIN numbering ON numbering.id = aliases.id
+    WHERE cited_only IS NOT TRUE AND own.id NOT IN (SELECT id FROM numbering);
     CREATE TABLE other_names AS
     SELECT name, min(paper) AS paper FROM (
         SELECT unnest(['arxiv:' || arxiv, 'pmid:' || pmid]) AS name, paper FROM identifiers
         UNION ALL
         SELECT unnest([id, 'doi:' || doi, 'arxiv:' || arxiv, 'pmid:' || pmid]), paper
-        FROM identifiers_in('merged_records') JOIN ids ON name = id
+        FROM identifiers_in('merged_records')
     ) WHERE name IS NOT NULL GROUP BY name
 """
 _HEADINGS = f"""
     SELECT title, concat(array_to_string(authors[:{INDEXED_AUTHORS}], ' '), ' ',
         coalesce(year, year(date)))
-    FROM papers ORDER BY paper
+    FROM papers
 """
 
 
 def write_catalog(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
     database.execute(_IDENTIFIERS)
-    writer.strings(["arxiv_ids", "pmids"], "SELECT arxiv, pmid FROM identifiers ORDER BY paper")
+    writer.strings(["arxiv_ids", "pmids"], "SELECT arxiv, pmid FROM identifiers")
     writer.strings(["aliases"], "SELECT name FROM other_names ORDER BY name")
     writer.array("aliases.papers", "<u4", "SELECT paper FROM other_names ORDER BY name")
-    write_versions(database, writer, _write_headings(writer))
+    write_versions(database, writer, _write_headings(database, writer))
     database.execute("DROP TABLE identifiers; DROP TABLE other_names")
 
 
-def _write_headings(writer: SnapshotWriter) -> NDArray[np.uint64]:
+def _write_headings(database: DuckDBPyConnection, writer: SnapshotWriter) -> NDArray[np.uint64]:
     """Gives a digest of each paper's title."""
+    drop_cache(database)
     vocabulary = _native.Vocabulary([])
     parts = [
         vocabulary.encode_headings(string_buffers(batch[0]), string_buffers(batch[1]))
         for batch in writer.text_batches(_HEADINGS)
     ]
+    drop_cache(database)
+    words = pa.array(vocabulary.words(), pa.large_string())
+    del vocabulary
+    order = pc.sort_indices(words).to_numpy()
+    writer.string_list("headings.words", words.take(order))
+    renumbered = np.empty(len(words), np.uint32)
+    renumbered[order] = np.arange(len(words))
+    for _, tokens, _ in parts:
+        tokens[:] = renumbered[tokens]
     lengths, tokens, digests = (np.concatenate(column) for column in zip(*parts, strict=True))
     parts.clear()
-    words = vocabulary.words()
-    order = sorted(range(len(words)), key=words.__getitem__)
-    np.take(np.argsort(order).astype(np.uint32), tokens, out=tokens, mode="clip")
-    writer.string_list("headings.words", [words[number] for number in order])
     words_of = _native.Matrix(np.cumsum(np.r_[0, lengths], dtype=np.uint64), tokens, len(words))
     offsets, targets = np.empty(len(words) + 1, np.uint64), np.empty_like(tokens)
     _native.transpose(words_of, offsets, targets)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ from duckdb import DuckDBPyConnection
 from citewalk.corpus.build.records import EXAMPLES_KEPT, Skipped
 from citewalk.errors import CorpusError
 
-DEFAULT_MEMORY_GB = 2.5
+LEAST_DEFAULT_GB = 2.5
+# Enough for the table that the largest join looks ids up in.
+BYTES_A_RECORD = 250
 
 
 @contextmanager
@@ -31,25 +33,58 @@ def connect(path: Path | None = None, **settings: Any) -> Iterator[DuckDBPyConne
 
 
 @contextmanager
-def scratch_database(folder: Path, memory_gb: float) -> Iterator[DuckDBPyConnection]:
+def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPyConnection]:
     """A database on disk, which spills there whatever does not fit in its memory."""
-    settings = {
-        "memory_limit": f"{memory_gb}GB",
-        # Each thread needs its own share of the memory for joins and sorts.
-        "threads": max(1, min(int(memory_gb * 2), os.cpu_count() or 1)),
-        # Without this, Arrow batches can arrive out of order even from an ORDER BY.
-        "preserve_insertion_order": True,
-    }
     try:
-        with connect(folder / "scratch.duckdb", **settings) as database:
+        # A table is read in the order it was filled in, and Arrow batches arrive in order.
+        with connect(folder / "scratch.duckdb", preserve_insertion_order=True) as database:
+            # Compressing these short-lived tables costs more than all the work on them.
+            database.execute("SET force_compression = 'uncompressed'")
+            _limit(database, memory_gb or LEAST_DEFAULT_GB)
             yield database
     except duckdb.OutOfMemoryException as error:
+        needed = f"more than {memory_gb} GB" if memory_gb else "more memory"
         raise CorpusError(
-            f"The import needs more than {memory_gb} GB, or more disk. Raise --memory. "
-            f"({_first_line(error)})"
+            f"The import needs {needed}, or more disk. Raise --memory. ({_first_line(error)})"
         ) from None
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise CorpusError(f"Cannot write to {folder.parent}: {_first_line(error)}") from None
+
+
+def fit_memory(database: DuckDBPyConnection, records: int) -> None:
+    """Let a large import have up to a quarter of the machine's memory."""
+    _limit(
+        database, max(LEAST_DEFAULT_GB, min(records * BYTES_A_RECORD, _machine_bytes() / 4) / 1e9)
+    )
+
+
+def _machine_bytes() -> float:
+    """DuckDB knows a container's limit too, and by default takes 80%."""
+    with connect() as database:
+        query = "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+        return int(database.execute(query).fetchall()[0][0]) / 0.8
+
+
+def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
+    # Each thread needs its own share of the memory for joins and sorts.
+    threads = max(1, min(int(memory_gb * 2), os.cpu_count() or 1))
+    database.execute(f"SET memory_limit = '{memory_gb}GB'; SET threads = {threads}")
+
+
+def drop_cache(database: DuckDBPyConnection) -> None:
+    """Make room for work outside the database, which otherwise fills its limit with pages."""
+    [(limit,)] = database.execute("SELECT current_setting('memory_limit')").fetchall()
+    with suppress(duckdb.OutOfMemoryException):
+        database.execute("SET memory_limit = '200MB'")
+    database.execute(f"SET memory_limit = '{limit}'")
+
+
+@contextmanager
+def joins_as_written(database: DuckDBPyConnection) -> Iterator[None]:
+    """Hash the right side. DuckDB takes an unnested list for one row, and may hash every link."""
+    database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    yield
+    database.execute("RESET disabled_optimizers")
 
 
 def count(database: DuckDBPyConnection, rows: str) -> int:

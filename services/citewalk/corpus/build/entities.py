@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
-from citewalk.corpus.build.database import count
+from citewalk.corpus.build.database import count, joins_as_written
 from citewalk.corpus.build.writer import SnapshotWriter
 from citewalk.corpus.snapshot import EntityKind
 
@@ -51,17 +51,19 @@ def write_entities(
             SELECT *, (row_number() OVER (ORDER BY paper, name, key) - 1)::UINTEGER AS entity
             FROM (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY paper, name) = 1);
             CREATE OR REPLACE TABLE members AS
-            SELECT DISTINCT named.paper, entity FROM named JOIN entities USING (key);
+            SELECT named.paper, entity FROM named JOIN entities USING (key);
             DROP TABLE named
         """)
     else:
-        database.execute(f"""
-            CREATE OR REPLACE TABLE entities AS
-            SELECT (row_number() OVER (ORDER BY min(paper), name) - 1)::UINTEGER AS entity, name
-            FROM ({NAMES[kind]}) WHERE trim(name) != '' GROUP BY name;
-            CREATE OR REPLACE TABLE members AS
-            SELECT DISTINCT paper, entity FROM ({NAMES[kind]}) JOIN entities USING (name)
-        """)
+        with joins_as_written(database):
+            database.execute(f"""
+                CREATE OR REPLACE TABLE entities AS
+                SELECT (row_number() OVER (ORDER BY first, name) - 1)::UINTEGER AS entity, name
+                FROM (SELECT name, min(paper) AS first FROM ({NAMES[kind]}) GROUP BY name)
+                WHERE trim(name) != '';
+                CREATE OR REPLACE TABLE members AS
+                SELECT paper, entity FROM ({NAMES[kind]}) JOIN entities USING (name)
+            """)
     total = count(database, "entities")
     writer.strings([f"{kind}.names"], "SELECT name FROM entities ORDER BY entity")
     writer.matrix(f"{kind}.of_paper", size, "SELECT paper, entity FROM members")

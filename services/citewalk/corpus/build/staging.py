@@ -87,7 +87,7 @@ def _listed_in_parts(database: DuckDBPyConnection) -> int:
 
 
 def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
-    """Create `papers`, numbered by day and then id.
+    """Create `papers`, numbered by day and then id, and stored in that order.
 
     On the way come `kept_records`, which an append starts from, and `unique_records`, with one row
     for each id. They differ only in the parts that dumps give.
@@ -110,21 +110,28 @@ def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
         database.execute("CREATE VIEW unique_records AS FROM kept_records")
         merge_cited_works(database)
     database.execute(f"""
-        CREATE TABLE numbering AS
-        SELECT (row_number() OVER (ORDER BY day, id) - 1)::UINTEGER AS paper, day, id
-        FROM (
-            SELECT id, coalesce(
+        CREATE TABLE papers AS
+        SELECT (row_number() OVER () - 1)::UINTEGER AS paper, * FROM (
+            SELECT coalesce(
                 coalesce(date, make_date(year, 12, 31)) - DATE '1970-01-01', {UNDATED}
-            )::INTEGER AS day
-            FROM works
+            )::INTEGER AS day, *
+            FROM works ORDER BY day, id
         );
-        CREATE VIEW papers AS FROM numbering JOIN works USING (id);
+        CREATE VIEW numbering AS SELECT paper, day, id FROM papers;
         CREATE VIEW ids AS
         SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
         UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id);
+        CREATE TABLE wanted_dois AS
+        SELECT DISTINCT name[5:] AS doi FROM (
+            SELECT unnest("references") AS name FROM records
+            UNION ALL SELECT unnest([citing, cited]) FROM context_records
+        ) WHERE starts_with(name, 'doi:');
         -- The id that a cited work had before a fuller record of it came still names it.
         CREATE TABLE names AS FROM ids UNION ALL (
-            FROM (SELECT 'doi:' || doi AS name, min(paper) FROM papers WHERE doi != '' GROUP BY 1)
+            FROM (
+                SELECT 'doi:' || doi AS name, min(paper)
+                FROM papers SEMI JOIN wanted_dois USING (doi) WHERE doi != '' GROUP BY 1
+            )
             ANTI JOIN ids USING (name)
         )
     """)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from numpy.typing import ArrayLike, NDArray
 
+from citewalk.corpus.build.pairs import Pairs, in_order, is_repeat, packed, unpacked
 from citewalk.corpus.manifest import ArrayFile, Dtype
 from citewalk.corpus.shelf import Shelf, map_arrays
 
@@ -73,23 +74,27 @@ class SnapshotWriter:
                 for column, values in zip(columns, batch.columns, strict=True):
                     column.append(values)
 
-    def matrix(self, name: str, rows: int, pairs: str) -> None:
-        """A sparse matrix, from a query for its (row, column) pairs."""
-        lengths = np.zeros(rows + 1, np.uint64)
+    def matrix(self, name: str, rows: int, query: str, *, with_repeats: bool = False) -> int:
+        """A sparse matrix, from a query for its (row, column) pairs. Gives their number."""
+        lengths = np.zeros(rows + 1, np.int64)
         with self.open(f"{name}.targets", "<u4") as targets:
-            for batch in self._batches(f"FROM ({pairs}) ORDER BY ALL", NUMBER_ROWS_PER_BATCH):
-                row_numbers = batch[0].to_numpy()
-                counts = np.bincount(row_numbers - row_numbers[0]).astype(np.uint64)
-                lengths[row_numbers[0] + 1 : row_numbers[-1] + 2] += counts
-                targets.append(batch[1].to_numpy())
-        with self.open(f"{name}.offsets", "<u8") as offsets:
-            offsets.append(np.cumsum(lengths, out=lengths))
+            for pairs in self.sorted_pairs(query):
+                own, columns = unpacked(pairs if with_repeats else pairs[~is_repeat(pairs)])
+                lengths[own[0] + 1 : own[-1] + 2] += np.bincount(own - own[0])
+                targets.append(columns)
+        self.values(f"{name}.offsets", "<u8", np.cumsum(lengths, out=lengths))
+        return int(lengths[-1])
+
+    def sorted_pairs(self, query: str) -> Iterator[Pairs]:
+        batches = self._batches(query, NUMBER_ROWS_PER_BATCH)
+        pairs = (packed(batch[0].to_numpy(), batch[1].to_numpy()) for batch in batches)
+        return in_order(pairs, self._folder.parent)
 
     def values(self, name: str, dtype: Dtype, values: ArrayLike) -> None:
         with self.open(name, dtype) as array:
             array.append(values)
 
-    def string_list(self, name: str, values: list[str]) -> None:
+    def string_list(self, name: str, values: list[str] | pa.Array) -> None:
         with self._open_strings(name) as column:
             column.append(pa.array(values, pa.large_string()))
 
