@@ -1,53 +1,72 @@
-"""Import a synthetic file of N papers, beside DuckDB merely loading the same file.
+"""Import a file, beside DuckDB merely loading it. Linux only.
 
-python -m benchmarks.import_scale N SCRATCH_DIR
+python -m benchmarks.synthetic papers.jsonl
+python -m benchmarks.import_scale papers.jsonl CORPUS_DIR
 """
 
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-# Six references, three authors, a venue and eight title words each, all skewed.
-GENERATE = """
-COPY (
-    SELECT 'W' || (i * 7919 % {n}) AS id, '10.1000/' || i AS doi, 1980 + i * 45 // {n} AS year,
-        array_to_string(
-            ['word' || floor(pow(200000, random()))::INT FOR _ IN range(8)], ' '
-        ) AS title,
-        ['Author ' || floor({n} * 0.6 * pow(random(), 2))::INT FOR _ IN range(3)] AS authors,
-        'Venue ' || floor(pow(10000, random()))::INT AS venue,
-        ['W' || (floor(i * pow(random(), 2))::BIGINT * 7919 % {n}) FOR _ IN range(6)]
-            AS "references"
-    FROM range({n}) AS numbers(i)
-) TO 'papers.jsonl' (FORMAT json)
+import typer
+
+SAMPLE_SECONDS = 0.05
+_LOAD = """
+import duckdb, sys
+database = duckdb.connect(sys.argv[1])
+database.execute("SET enable_progress_bar = false")
+database.execute("CREATE TABLE papers AS FROM read_json(?)", [sys.argv[2]])
+database.close()
 """
-LOAD = "CREATE OR REPLACE TABLE papers AS FROM 'papers.jsonl'"
-DUCKDB = "import duckdb, sys; duckdb.connect('peer.duckdb').execute(sys.argv[1])"
 
 
-def measure(folder: Path, *arguments: str) -> tuple[float, float]:
-    """Seconds, and peak resident gigabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(1)
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    resident_gb: float
+    """The kernel's own peak, which counts the pages of mapped files."""
+    anonymous_gb: float
+    """Without those pages, which the kernel can take back. It is sampled."""
 
 
-def main(papers: str, scratch: str) -> None:
-    folder = Path(scratch)
-    folder.mkdir(parents=True, exist_ok=True)
-    measure(folder, "-c", DUCKDB, GENERATE.format(n=int(papers)))
-    peer_seconds, _ = measure(folder, "-c", DUCKDB, LOAD)
-    command = ["-m", "citewalk", "import", "papers.jsonl", "--corpus", "corpus"]
-    seconds, gigabytes = measure(folder, *command)
-    print(
-        f"{seconds:.0f} s ({seconds / peer_seconds:.1f} x loading alone), peak {gigabytes:.1f} GB"
+def measure(*arguments: str | Path) -> Cost:
+    start, anonymous_kib = time.perf_counter(), 0
+    with subprocess.Popen([sys.executable, *arguments], stdout=sys.stderr) as process:
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            anonymous_kib = max([anonymous_kib, *map(int, re.findall(r"RssAnon:\s*(\d+)", status))])
+            time.sleep(SAMPLE_SECONDS)
+    _, failed, usage = ended
+    if failed:
+        sys.exit(f"The process ended with status {os.waitstatus_to_exitcode(failed)}.")
+    return Cost(
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss * 1024 / 1e9,
+        anonymous_kib * 1024 / 1e9,
     )
 
 
+def _print(name: str, cost: Cost) -> None:
+    print("| {} | {:.0f} | {:.0f} | {:.2f} | {:.2f} |".format(name, *cost), flush=True)
+
+
+def main(file: Path, corpus: Path) -> None:
+    ours = measure("-m", "citewalk", "import", file, "--corpus", corpus)
+    print("| | wall, s | CPU, s | peak RSS with mapped files, GB | peak anonymous, GB |")
+    print("|---|---|---|---|---|")
+    _print("`citewalk import`", ours)
+    with TemporaryDirectory(dir=corpus) as scratch:
+        peer = measure("-c", _LOAD, Path(scratch, "peer.duckdb"), file)
+    _print("DuckDB loading the file", peer)
+    ratios = (own / other for own, other in zip(ours, peer, strict=True))
+    print("| ratio | {:.1f} | {:.1f} | {:.1f} | {:.1f} |".format(*ratios))
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    typer.run(main)

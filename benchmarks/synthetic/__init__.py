@@ -1,0 +1,1 @@
+"""A seeded generator of corpora that grow over time, with topics and heavy tails."""
