@@ -13,6 +13,9 @@ from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.errors import InvalidInputError
 
+# A small commit logs its rows and then writes them again. An open one keeps its batches in memory.
+BATCHES_A_COMMIT = 16
+
 _CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
 _FIRST_OF_EACH_ID = """
     FROM records ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record)
@@ -48,6 +51,7 @@ def stage(database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: 
         database.execute(f"""
             CREATE TABLE {table} AS SELECT 0::BIGINT AS record, 0 AS batch, '' AS file, * FROM rows
         """)
+    database.begin()
     for number, batch in enumerate(batches):
         for table, rows in (("records", batch.papers), ("context_records", batch.contexts)):
             if len(rows):
@@ -60,10 +64,13 @@ def stage(database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: 
                     {"file": batch.file} if file else {},
                 )
                 staged += len(rows)
+        if number % BATCHES_A_COMMIT == BATCHES_A_COMMIT - 1:
+            database.commit().begin()
         broken.add(batch.broken.count, batch.broken.examples)
         unreadable.add(batch.unreadable.count, batch.unreadable.examples)
         filtered += batch.filtered
         notices |= dict.fromkeys(batch.notices)
+    database.commit()
     if filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
         raise InvalidInputError(
             f"There is no paper to import: all {filtered:,} are outside the years or fields asked "

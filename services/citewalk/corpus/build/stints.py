@@ -21,10 +21,10 @@ def write_stints(shelf: Shelf) -> None:
         some = np.arange(start, min(start + AUTHORS_AT_ONCE, author_count), dtype=np.uint32)
         places, written = by_author.entries(some)
         pairs = places.astype(np.int64) << 32 | (venue_of[written] + 1)
-        firsts = np.sort(np.unique(pairs, return_index=True)[1])
-        firsts = firsts[venue_of[written[firsts]] >= 0]
-        parts.append((some[places[firsts]], written[firsts]))
-    authors, firsts = (np.concatenate(it, dtype=np.uint32) for it in zip(*parts, strict=True))
+        kept = np.sort(np.unique(pairs, return_index=True)[1])
+        kept = kept[venue_of[written[kept]] >= 0]
+        parts.append((some[places[kept]], written[kept]))
+    authors, firsts = (np.concatenate(column) for column in zip(*parts, strict=True))
     parts.clear()
     venues = venue_of[firsts].astype(np.uint32)
     _put(shelf, "stints.of_author", authors, author_count, firsts, venues)
