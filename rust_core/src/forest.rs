@@ -2,6 +2,8 @@
 
 use crate::{Error, Result};
 
+const TOGETHER: usize = 8;
+
 /// A split, or a leaf if it has no children.
 #[derive(Debug, Clone, Copy)]
 pub struct Node {
@@ -23,7 +25,7 @@ impl Forest {
     pub fn new(nodes: Vec<Node>, roots: Vec<u32>, width: usize) -> Result<Self> {
         let sound = |(place, node): (usize, &Node)| {
             let low = node.low as usize;
-            low == 0 || (low > place && low + 1 < nodes.len() && (node.feature as usize) < width)
+            (low == 0 || (low > place && low + 1 < nodes.len())) && (node.feature as usize) < width
         };
         let rooted = roots.iter().all(|&root| (root as usize) < nodes.len());
         if width == 0 || !rooted || !nodes.iter().enumerate().all(sound) {
@@ -37,13 +39,24 @@ impl Forest {
         let mut scores = vec![0.0; features.len() / self.width];
         // A tree at a time, so that its nodes stay in the cache.
         for &root in &self.roots {
-            for (score, row) in scores.iter_mut().zip(features.chunks_exact(self.width)) {
-                let mut node = self.nodes[root as usize];
-                while node.low != 0 {
-                    let high = f64::from(row[node.feature as usize]) > node.value;
-                    node = self.nodes[node.low as usize + usize::from(high)];
+            let rows = features.chunks(self.width * TOGETHER);
+            for (scores, rows) in scores.chunks_mut(TOGETHER).zip(rows) {
+                // Several rows descend in step and without branches, so their loads overlap.
+                let starts: [usize; TOGETHER] =
+                    std::array::from_fn(|row| row.min(scores.len() - 1) * self.width);
+                let (mut places, mut descending) = ([root; TOGETHER], true);
+                while std::mem::take(&mut descending) {
+                    for (place, start) in places.iter_mut().zip(starts) {
+                        let node = self.nodes[*place as usize];
+                        let high = f64::from(rows[start + node.feature as usize]) > node.value;
+                        let child = node.low + u32::from(high);
+                        *place = std::hint::select_unpredictable(node.low == 0, *place, child);
+                        descending |= node.low != 0;
+                    }
                 }
-                *score += node.value;
+                for (score, place) in scores.iter_mut().zip(places) {
+                    *score += self.nodes[place as usize].value;
+                }
             }
         }
         scores

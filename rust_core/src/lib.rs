@@ -3,21 +3,30 @@
 //! Inputs are slices of memory-mapped files that nobody has scanned, so every index read from
 //! one is checked where it is used: damage gives [`Error::Damaged`], never a panic.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod budget;
 mod deadline;
 mod error;
 pub mod forest;
 mod matrix;
+mod memory;
+pub mod pairs;
 pub mod product;
 pub mod rank;
+mod spare;
 mod sparse;
 pub mod strings;
 pub mod subgraph;
 pub mod text;
 pub mod walk;
 
+pub use budget::Budget;
 pub use deadline::Deadline;
 pub use error::{Error, Result};
-pub use matrix::{Matrix, MatrixBuf, Prefix, Row};
+pub use matrix::{Labelled, Matrix, MatrixBuf, Prefix, Row};
 pub use sparse::{Sparse, SparseBuf};
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

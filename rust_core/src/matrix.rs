@@ -1,6 +1,10 @@
 //! Compressed sparse rows, seen through a view in time.
 
-use crate::{Error, Result};
+use crate::memory::prefetch;
+use crate::{Budget, Error, Result};
+
+/// How many rows before its turn a row starts to load. Its offsets start twice as early.
+const AHEAD: usize = 8;
 
 /// The numbers below `end`, less at most one. Papers are numbered by day, so the view as of a
 /// paper is a prefix that leaves that paper out.
@@ -19,6 +23,11 @@ impl Prefix {
         self.end as usize
     }
 
+    pub(crate) fn left_out(self) -> u32 {
+        self.left_out
+    }
+
+    #[inline]
     pub fn contains(self, number: u32) -> bool {
         number < self.end && number != self.left_out
     }
@@ -31,26 +40,101 @@ pub struct Matrix<'a> {
     pub targets: &'a [u32],
     pub rows: Prefix,
     pub columns: Prefix,
+    pub budget: Option<&'a Budget>,
 }
 
 impl<'a> Matrix<'a> {
     /// The part of a row that is in view. A row that is out of view is empty.
     #[inline]
     pub fn row(&self, number: u32) -> Result<Row<'a>> {
+        self.row_of(self.targets, number)
+    }
+
+    /// The same part of `items`, which run parallel to the targets.
+    #[inline(always)]
+    fn row_of(&self, items: &'a [u32], number: u32) -> Result<Row<'a>> {
         if !self.rows.contains(number) {
             return Ok(Row::default());
         }
-        let mut head = span(self.offsets, self.targets, number)?;
-        if head.last().is_some_and(|&last| last >= self.columns.end) {
-            head = &head[..head.partition_point(|&column| column < self.columns.end)];
+        let (columns, items) =
+            (span(self.offsets, self.targets, number)?, span(self.offsets, items, number)?);
+        let Prefix { end, left_out } = self.columns;
+        if columns.last().is_none_or(|&last| last < end.min(left_out)) {
+            return Ok(Row { head: items, tail: &[] });
         }
-        let left_out = self.columns.left_out;
-        if head.last().is_none_or(|&last| last < left_out) {
-            return Ok(Row { head, tail: &[] });
+        let columns = &columns[..columns.partition_point(|&column| column < end)];
+        if columns.last().is_none_or(|&last| last < left_out) {
+            return Ok(Row { head: &items[..columns.len()], tail: &[] });
         }
-        let (head, rest) = head.split_at(head.partition_point(|&column| column < left_out));
-        let tail = &rest[rest.partition_point(|&column| column <= left_out)..];
-        Ok(Row { head, tail })
+        let head = columns.partition_point(|&column| column < left_out);
+        let tail = head + columns[head..].partition_point(|&column| column <= left_out);
+        Ok(Row { head: &items[..head], tail: &items[tail..columns.len()] })
+    }
+
+    #[inline]
+    pub(crate) fn expect_offsets(&self, number: u32) {
+        prefetch(self.offsets, number as usize);
+    }
+
+    #[inline]
+    pub(crate) fn expect_row(&self, number: u32) {
+        if let Some(&[start, end]) = self.offsets.get(number as usize..number as usize + 2) {
+            prefetch(self.targets, start as usize);
+            prefetch(self.targets, (end as usize).wrapping_sub(1));
+        }
+    }
+
+    /// Several rows, each loaded while the ones before it are in use.
+    #[inline]
+    pub fn each_row(&self, numbers: &[u32]) -> impl Iterator<Item = Result<Row<'a>>> {
+        self.each_row_of(self.targets, numbers)
+    }
+
+    #[inline]
+    fn each_row_of(
+        &self,
+        items: &'a [u32],
+        numbers: &[u32],
+    ) -> impl Iterator<Item = Result<Row<'a>>> {
+        numbers.iter().take(2 * AHEAD).for_each(|&number| self.expect_offsets(number));
+        numbers.iter().take(AHEAD).for_each(|&number| self.expect_row(number));
+        numbers.iter().enumerate().map(move |(place, &number)| {
+            numbers.get(place + 2 * AHEAD).inspect(|&&later| self.expect_offsets(later));
+            numbers.get(place + AHEAD).inspect(|&&later| self.expect_row(later));
+            self.row_of(items, number)
+        })
+    }
+
+    /// The most entries that each of these rows may give, so that they keep within the budget.
+    pub(crate) fn longest_affordable(&self, numbers: &[u32]) -> Result<usize> {
+        let Some(budget) = self.budget else { return Ok(usize::MAX) };
+        let whole = |&number| span(self.offsets, self.targets, number).map_or(0, <[u32]>::len);
+        if numbers.iter().map(whole).sum::<usize>() <= budget.entries {
+            return Ok(usize::MAX);
+        }
+        let lengths = self.each_row(numbers).map(|row| row.map(Row::len));
+        let mut lengths = lengths.collect::<Result<Vec<_>>>()?;
+        lengths.sort_unstable();
+        let mut left = budget.entries;
+        for (place, &length) in lengths.iter().enumerate() {
+            let even_share = left / (lengths.len() - place);
+            if length > even_share {
+                budget.mark_reached();
+                return Ok(even_share.max(1));
+            }
+            left -= length;
+        }
+        Ok(usize::MAX)
+    }
+
+    /// Like `each_row`, but over the budget the longest rows give only their newest columns.
+    pub(crate) fn affordable_rows(
+        &self,
+        numbers: &[u32],
+    ) -> Result<impl Iterator<Item = Result<Row<'a>>>> {
+        let longest = self.longest_affordable(numbers)?;
+        let cut = move |row: Row<'a>| if row.len() > longest { row.newest(longest) } else { row };
+        Ok(self.each_row(numbers).map(move |row| row.map(cut)))
     }
 
     /// Fill the arrays of the whole matrix's transpose. The rows need not be in rising order.
@@ -86,6 +170,20 @@ impl<'a> Matrix<'a> {
     }
 }
 
+/// A matrix whose entries may carry labels. Its rows give those, for the entries that are in view.
+#[derive(Debug, Clone, Copy)]
+pub struct Labelled<'a> {
+    pub matrix: Matrix<'a>,
+    pub labels: Option<&'a [u32]>,
+}
+
+impl<'a> Labelled<'a> {
+    pub(crate) fn rows(&self, numbers: &[u32]) -> Result<Vec<Row<'a>>> {
+        let rows = self.matrix.each_row_of(self.labels.unwrap_or(self.matrix.targets), numbers);
+        rows.map(|row| row.inspect(|row| prefetch(row.head, 0))).collect()
+    }
+}
+
 /// Item `number` of a ragged array.
 #[inline]
 pub(crate) fn span<'a, T>(offsets: &[u64], items: &'a [T], number: u32) -> Result<&'a [T]> {
@@ -114,6 +212,30 @@ impl<'a> Row<'a> {
 
     pub fn iter(self) -> impl Iterator<Item = u32> + 'a {
         self.head.iter().chain(self.tail).copied()
+    }
+
+    /// For inner loops, which are faster over slices.
+    #[inline]
+    pub fn parts(self) -> impl Iterator<Item = &'a [u32]> {
+        [self.head, self.tail].into_iter()
+    }
+
+    #[inline]
+    pub fn get(self, place: usize) -> Option<&'a u32> {
+        self.head.get(place).or_else(|| self.tail.get(place - self.head.len()))
+    }
+
+    #[inline]
+    pub(crate) fn before(self, end: u32) -> Self {
+        let cut = |part: &'a [u32]| &part[..part.iter().take_while(|&&it| it < end).count()];
+        Self { head: cut(self.head), tail: cut(self.tail) }
+    }
+
+    /// Only the last columns, which are the newest papers.
+    fn newest(self, count: usize) -> Self {
+        let surplus = self.len().saturating_sub(count);
+        let from_head = surplus.min(self.head.len());
+        Self { head: &self.head[from_head..], tail: &self.tail[surplus - from_head..] }
     }
 
     pub fn contains(self, column: u32) -> bool {
@@ -153,6 +275,7 @@ impl MatrixBuf {
             targets: &self.targets,
             rows: Prefix::new(self.offsets.len() as u32 - 1, None),
             columns: Prefix::new(self.columns, None),
+            budget: None,
         }
     }
 

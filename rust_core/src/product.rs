@@ -3,16 +3,22 @@
 use std::collections::BTreeMap;
 
 use crate::sparse::SparseMap;
-use crate::{Deadline, Error, Matrix, MatrixBuf, Result, Sparse, SparseBuf};
+use crate::{Deadline, Error, Matrix, MatrixBuf, Result, Sparse, SparseBuf, rank};
+
+/// What finding a row costs, in entries read.
+const ENTRIES_A_ROW: usize = 16;
 
 /// The vector times the matrix: each value is added to every column of its row.
 pub fn spread(matrix: Matrix, vector: Sparse) -> Result<SparseBuf> {
+    if let Some(budget) = matrix.budget
+        && vector.indices.len() > budget.entries / ENTRIES_A_ROW
+    {
+        budget.mark_reached();
+        return spread(matrix, rank::top(vector, budget.entries / ENTRIES_A_ROW, &[]).as_sparse());
+    }
     let mut sums = SparseMap::<f64>::new(matrix.columns.end());
-    for (row, value) in vector.iter() {
-        matrix.row(row)?.iter().try_for_each(|column| {
-            *sums.entry(column)? += value;
-            Ok(())
-        })?;
+    for (row, &value) in matrix.affordable_rows(vector.indices)?.zip(vector.values) {
+        sums.add_to_row(row?, value)?;
     }
     Ok(sums.into_sparse())
 }
@@ -36,8 +42,8 @@ pub fn pathsim(
     for (degree, group) in by_degree {
         deadline.check()?;
         let paths = spread(back, spread(there, group.as_sparse())?.as_sparse())?;
-        for (paper, count) in paths.as_sparse().iter() {
-            *totals.entry(paper)? += 2.0 * count / (degree + there.row(paper)?.len()) as f64;
+        for ((paper, count), row) in paths.as_sparse().iter().zip(there.each_row(&paths.indices)) {
+            *totals.entry(paper)? += 2.0 * count / (degree + row?.len()) as f64;
         }
     }
     Ok(totals.into_sparse())
@@ -46,8 +52,9 @@ pub fn pathsim(
 /// For each row of `first`, the distinct columns that it reaches through `second`.
 pub fn reach(first: Matrix, second: Matrix) -> Result<MatrixBuf> {
     let mut reached = MatrixBuf::new(second.columns.end() as u32);
+    let mut ends = SparseMap::<()>::new(second.columns.end());
     for middles in first.all_rows()? {
-        let mut ends = SparseMap::<()>::new(second.columns.end());
+        ends.clear();
         for middle in middles.iter() {
             for end in second.row(middle)?.iter() {
                 ends.insert(end)?;
@@ -59,41 +66,20 @@ pub fn reach(first: Matrix, second: Matrix) -> Result<MatrixBuf> {
     Ok(reached)
 }
 
-/// For each pair of a `left` and a `right` column, the summed weight of the given rows that have
-/// both. The result has a row for each of `left`, which like `right` must not repeat a column.
-pub fn together(matrix: Matrix, rows: Sparse, left: &[u32], right: &[u32]) -> Result<Vec<f32>> {
-    let places = |columns: &[u32]| {
-        let mut places = SparseMap::<()>::new(matrix.columns.end());
-        columns.iter().try_for_each(|&column| places.insert(column).map(drop))?;
-        Ok(places)
-    };
-    let (in_left, in_right) = (places(left)?, places(right)?);
-    let (mut counts, mut rights) = (vec![0.0; left.len() * right.len()], Vec::new());
-    for (row, weight) in rows.iter() {
-        let row = matrix.row(row)?;
-        rights.clear();
-        rights.extend(row.iter().filter_map(|column| in_right.position(column)));
-        for first in row.iter().filter_map(|column| in_left.position(column)) {
-            for &second in &rights {
-                counts[first as usize * right.len() + second as usize] += weight as f32;
-            }
-        }
-    }
-    Ok(counts)
-}
-
 /// For each of the rows, the sum and the greatest of the vector's values at its columns.
 pub fn gather(matrix: Matrix, rows: &[u32], vector: Sparse) -> Result<(Vec<f64>, Vec<f64>)> {
     let mut values = SparseMap::<f64>::new(matrix.columns.end());
     for (column, value) in vector.iter() {
         *values.entry(column)? = value;
     }
-    let of_row = |&row: &u32| {
-        let found = matrix.row(row)?.iter().filter_map(|column| values.position(column));
-        let found = found.map(|place| values.values[place as usize]);
+    let mut found = Vec::new();
+    let of_row = |row: Result<_>| {
+        found.clear();
+        values.find_in(row?, &mut found);
+        let found = found.iter().map(|&place| values.values[place as usize]);
         Ok(found.fold((0.0, 0.0), |(sum, most), value| (sum + value, value.max(most))))
     };
-    rows.iter().map(of_row).collect()
+    matrix.each_row(rows).map(of_row).collect()
 }
 
 /// The mean of `values` over each row's columns, or zero for an empty row.
@@ -102,14 +88,14 @@ pub fn row_means(matrix: Matrix, values: &[f64]) -> Result<Vec<f64>> {
 }
 
 pub fn degrees(matrix: Matrix, rows: &[u32]) -> Result<Vec<u32>> {
-    rows.iter().map(|&row| Ok(matrix.row(row)?.len() as u32)).collect()
+    matrix.each_row(rows).map(|row| Ok(row?.len() as u32)).collect()
 }
 
 /// Every entry of the given rows, as a position in `rows` and a column.
 pub fn entries(matrix: Matrix, rows: &[u32]) -> Result<(Vec<u32>, Vec<u32>)> {
     let (mut positions, mut columns) = (Vec::new(), Vec::new());
-    for (position, &row) in rows.iter().enumerate() {
-        columns.extend(matrix.row(row)?.iter());
+    for (position, row) in matrix.each_row(rows).enumerate() {
+        columns.extend(row?.iter());
         positions.resize(columns.len(), position as u32);
     }
     if columns.iter().any(|&column| !matrix.columns.contains(column)) {

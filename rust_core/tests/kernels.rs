@@ -1,9 +1,9 @@
 //! The kernels against dense arithmetic, and against garbage.
 
 use citewalk_core::text::{Bags, Part, Postings, for_each_token};
-use citewalk_core::walk::{self, Bridge, Precision, Walk};
+use citewalk_core::walk::{self, Bridge, Precision, Problem, Walk};
 use citewalk_core::{
-    Deadline, Error, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, product, rank, strings, subgraph,
+    Budget, Deadline, Error, Labelled, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, pairs, product, rank, strings, subgraph,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -97,9 +97,42 @@ proptest! {
 
         let exact = dense(&walk.exact(seed(), Deadline::NEVER)?);
         let pushed = dense(&walk.push(seed(), FINE, Deadline::NEVER)?);
-        for ((expected, exact), pushed) in expected.iter().zip(exact).zip(pushed) {
-            prop_assert!((exact - expected).abs() < 1e-9);
-            prop_assert!((pushed - expected).abs() < 1e-5);
+        let whole = Bridge { entities_of: entities_of.as_matrix(), papers_of: papers_of.as_matrix(), share };
+        let problems = [Prefix::new(PAPERS, None), view].map(|view| Problem { view, restart: seed() });
+        let batch = Walk::new(all_links.as_matrix(), link_share, (share > 0.0).then_some(whole))?.exact_batch(&problems, Deadline::NEVER)?;
+        let batched = dense(&batch.ranks(all_links.as_matrix(), 1)?);
+        for (paper, expected) in expected.iter().enumerate() {
+            prop_assert!((exact[paper] - expected).abs() < 1e-9);
+            prop_assert!((pushed[paper] - expected).abs() < 1e-5);
+            prop_assert!((batched[paper] - expected).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_budget_keeps_short_rows_whole_and_says_when_it_cuts(pairs in links(), entries in 32..40usize) {
+        let mut pairs = pairs;
+        pairs.retain(|pair| pair.0 > 1);
+        let hub = pairs.len().min(PAPERS as usize) as u32;
+        pairs.extend((0..hub).flat_map(|column| [(0, column), (0, column)]).chain([(1, 0)]));
+        let (whole, budget) = (matrix(&pairs, PAPERS), Budget::new(entries));
+        let both = Sparse::new(&[0, 1], &[1.0, 1000.0])?;
+        let sums = product::spread(Matrix { budget: Some(&budget), ..whole.as_matrix() }, both)?;
+        let wanted = 2 * hub as usize + 1;
+        prop_assert_eq!(budget.was_reached(), wanted > entries);
+        prop_assert_eq!(sums.values.iter().sum::<f64>(), 999.0 + wanted.min(entries) as f64);
+    }
+
+    #[test]
+    fn cocitations_are_counted_as_sets_would(mut cited_by in vec((0..PAPERS, 0..PAPERS), 0..120)) {
+        cited_by.sort_unstable();
+        cited_by.dedup();
+        let (seeds, papers) = ([0, 1, 2], [7, 3, 20]);
+        let (others, with) = pairs::cocited(matrix(&cited_by, PAPERS).as_matrix(), &papers, &seeds)?;
+        let both = |a, b, citer| citer > 2 && cited_by.contains(&(a, citer)) && cited_by.contains(&(b, citer));
+        for (place, paper) in papers.into_iter().enumerate() {
+            let citers = (0..PAPERS).filter(|&citer| seeds.iter().any(|&seed| both(paper, seed, citer)));
+            let met = seeds.iter().filter(|&&seed| (0..PAPERS).any(|citer| both(paper, seed, citer)));
+            prop_assert_eq!((others[place] as usize, with[place] as usize), (citers.count(), met.count()));
         }
     }
 
@@ -130,7 +163,9 @@ proptest! {
     ) {
         let mut offsets = offsets;
         offsets.sort_unstable();
-        let garbage = Matrix { offsets: &offsets, targets: &targets, rows: view, columns: view };
+        let budget = Budget::new(20);
+        let garbage = Matrix { offsets: &offsets, targets: &targets, rows: view, columns: view, budget: Some(&budget) };
+        let labelled = Labelled { matrix: garbage, labels: Some(&targets[targets.len() / 9..]) };
         let bridge = Bridge { entities_of: garbage, papers_of: garbage, share: 0.2 };
         let walk = Walk::new(garbage, 0.65, Some(bridge))?;
         let bytes: Vec<u8> = targets.iter().map(|&target| target as u8).collect();
@@ -145,7 +180,11 @@ proptest! {
             subgraph::selected_rows(garbage, &targets).map(|rows| rows.transposed().unwrap()).err(),
             product::pathsim(garbage, garbage, seed(), Deadline::NEVER).err(),
             product::reach(garbage, garbage).err(),
-            product::together(garbage, seed(), &targets, &targets).err(),
+            pairs::together(garbage, seed(), &targets, &targets).err(),
+            pairs::meeting(garbage, &targets, &targets).err(),
+            pairs::cocited(garbage, &targets, &targets).err(),
+            walk::sampled_group_walk(labelled, labelled, 0.85, seed(), 100, Deadline::NEVER).err(),
+            walk.exact_batch(&[Problem { view, restart: seed() }], Deadline::NEVER).err(),
             product::gather(garbage, &targets, seed()).err(),
             walk::shared_group_walk(garbage, 0.85, seed(), None, Deadline::NEVER).err(),
             postings.bm25(seed(), &counts, 2.0, 0.5).err(),

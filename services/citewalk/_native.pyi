@@ -1,12 +1,14 @@
 from collections.abc import Sequence
-from typing import Self, TypeAlias, final
+from typing import ClassVar, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
     "Bags",
+    "Budget",
     "Deadline",
+    "ExactBatch",
     "Forest",
     "Matrix",
     "Postings",
@@ -14,6 +16,7 @@ __all__ = [
     "Vocabulary",
     "count_ahead",
     "fold",
+    "sampled_group_walk",
     "shared_group_walk",
     "tokenise",
     "top",
@@ -27,6 +30,34 @@ _Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
 _Parts: TypeAlias = tuple[_Numbers, _Numbers, NDArray[np.float32]]
 _Column: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8]]
 _Prefix: TypeAlias = tuple[int, int | None]
+_Bridge: TypeAlias = tuple[Matrix, Matrix, float]
+_Labelled: TypeAlias = tuple[Matrix, _Numbers | None]
+
+@final
+class Budget:
+    """A bound on the entries that each step reads from a matrix that carries it."""
+
+    def __new__(cls, entries: int) -> Self: ...
+    @property
+    def was_reached(self) -> bool: ...
+
+@final
+class ExactBatch:
+    """Exact walks in several views of the same links, solved side by side."""
+
+    SIZE: ClassVar[int]
+    @staticmethod
+    def suits(papers: int) -> bool:
+        """Whether a view of this size gets the very ranks that `walk` gives it."""
+    def __new__(
+        cls,
+        links: Matrix,
+        link_share: float,
+        bridge: _Bridge | None,
+        queries: Sequence[tuple[_Prefix, _Sparse]],
+        deadline: Deadline,
+    ) -> Self: ...
+    def ranks(self, query: int) -> _Sparse: ...
 
 @final
 class Deadline:
@@ -41,7 +72,13 @@ class Matrix:
     """Sparse rows of rising column numbers. A column that repeats counts that many times."""
 
     def __new__(cls, offsets: NDArray[np.uint64], targets: _Numbers, columns: int) -> Self: ...
-    def within(self, *, rows: _Prefix | None = None, columns: _Prefix | None = None) -> Matrix:
+    def within(
+        self,
+        *,
+        rows: _Prefix | None = None,
+        columns: _Prefix | None = None,
+        budget: Budget | None = None,
+    ) -> Matrix:
         """The same arrays, seen up to an end and without one number."""
     def spread(self, vector: _Sparse) -> _Sparse:
         """The vector times the matrix."""
@@ -51,6 +88,10 @@ class Matrix:
         """The weighted sum over seeds of PathSim along this matrix and its transpose."""
     def together(self, rows: _Sparse, left: _Numbers, right: _Numbers) -> NDArray[np.float32]:
         """For each pair of a left and a right column, the weight of the rows that have both."""
+    def meeting(self, rows: _Numbers, columns: _Numbers) -> tuple[_Numbers, _Numbers]:
+        """The entries of the rows that are among the columns, as a position in each list."""
+    def cocited(self, papers: _Numbers, seeds: _Numbers) -> tuple[_Numbers, _Numbers]:
+        """Of citers: how many others cite each paper with a seed, and with how many seeds."""
     def gather(
         self, rows: _Numbers, vector: _Sparse
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -160,6 +201,16 @@ def count_ahead(
 ) -> NDArray[np.int64]:
     """For each wanted number in turn, the entries of each group that rank before it, or -1s."""
 
+def sampled_group_walk(
+    groups_of: _Labelled,
+    members_of: _Labelled,
+    damping: float,
+    restart: _Sparse,
+    samples: int,
+    deadline: Deadline,
+) -> _Sparse:
+    """Approximates `shared_group_walk`. A matrix with labels gives those for its columns."""
+
 def shared_group_walk(
     groups: Matrix, damping: float, restart: _Sparse, tolerance: float | None, deadline: Deadline
 ) -> NDArray[np.float64]:
@@ -171,8 +222,8 @@ def walk(
     link_share: float,
     restart: _Sparse,
     *,
-    bridge: tuple[Matrix, Matrix, float] | None,
-    precision: tuple[int, float] | None,
+    bridge: _Bridge | None,
+    precision: tuple[int, float] | float | None,
     deadline: Deadline,
 ) -> _Sparse:
-    """A walk with restart: by forward push to a depth and a tolerance, or else exactly."""
+    """A walk with restart: pushed to a depth and a tolerance, swept to an L1 change, or exact."""

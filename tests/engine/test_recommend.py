@@ -133,7 +133,7 @@ def test_threads_do_not_disturb_each_other(engine):
     ("options", "error", "message"),
     [
         ({"seeds": []}, citewalk.InvalidInputError, "at least one seed"),
-        ({"seeds": ["nope"]}, citewalk.NotFoundError, "No usable seed.*'nope'.*Give DOIs or ids"),
+        ({"seeds": ["nope"]}, citewalk.NotFoundError, "No usable seed.*'nope'.*Give titles, DOIs"),
         ({"k": "many"}, citewalk.InvalidInputError, "Expected `int`"),
         ({"weights": {"seed": 2}}, citewalk.InvalidInputError, "mapping from seed to weight"),
         ({"as_of": ""}, citewalk.InvalidInputError, "as_of is empty"),

@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use citewalk_core::{Deadline, Error, Sparse, SparseBuf};
+use citewalk_core::{Budget, Deadline, Error, Sparse, SparseBuf};
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -85,5 +85,21 @@ impl PyDeadline {
             return Err(to_python(Error::DeadlineExceeded));
         }
         self.0.check().map_err(to_python)
+    }
+}
+
+#[pyclass(frozen, name = "Budget", module = "citewalk._native")]
+pub struct PyBudget(pub Budget);
+
+#[pymethods]
+impl PyBudget {
+    #[new]
+    fn new(entries: usize) -> Self {
+        Self(Budget::new(entries))
+    }
+
+    #[getter]
+    fn was_reached(&self) -> bool {
+        self.0.was_reached()
     }
 }

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::border::PyDeadline;
+    use super::border::{PyBudget, PyDeadline};
     #[pymodule_export]
     use super::forest::PyForest;
     #[pymodule_export]
@@ -28,5 +28,5 @@ mod _native {
     #[pymodule_export]
     use super::text::{PyBags, PyVocabulary, fold, tokenise};
     #[pymodule_export]
-    use super::walk::{shared_group_walk, walk};
+    use super::walk::{PyExactBatch, sampled_group_walk, shared_group_walk, walk};
 }

@@ -1,24 +1,30 @@
 use std::sync::Arc;
 
-use citewalk_core::{Matrix, MatrixBuf, Prefix, product, subgraph, text};
+use citewalk_core::{Matrix, MatrixBuf, Prefix, pairs, product, subgraph, text};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
-use crate::border::{Array, Frozen, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
+use crate::border::{Array, Frozen, PyBudget, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
 
-type PrefixIn = (u32, Option<u32>);
+pub type PrefixIn = (u32, Option<u32>);
+
+fn both(py: Python, lists: (Vec<u32>, Vec<u32>)) -> (Array<u32>, Array<u32>) {
+    (lists.0.into_pyarray(py), lists.1.into_pyarray(py))
+}
 
 #[pyclass(frozen, name = "Matrix", module = "citewalk._native")]
 pub struct PyMatrix {
     arrays: Arc<(Frozen<u64>, Frozen<u32>)>,
     rows: Prefix,
     columns: Prefix,
+    budget: Option<Py<PyBudget>>,
 }
 
 impl PyMatrix {
     pub fn get(&self) -> Matrix<'_> {
         let (offsets, targets) = (self.arrays.0.get(), self.arrays.1.get());
-        Matrix { offsets, targets, rows: self.rows, columns: self.columns }
+        let budget = self.budget.as_ref().map(|budget| &budget.get().0);
+        Matrix { offsets, targets, rows: self.rows, columns: self.columns, budget }
     }
 
     fn owning(py: Python, matrix: MatrixBuf) -> PyResult<Self> {
@@ -32,16 +38,17 @@ impl PyMatrix {
     fn new(offsets: Array<u64>, targets: Array<u32>, columns: u32) -> PyResult<Self> {
         let arrays = Arc::new((Frozen::new(offsets)?, Frozen::new(targets)?));
         let rows = Prefix::new(arrays.0.get().len().saturating_sub(1) as u32, None);
-        Ok(Self { arrays, rows, columns: Prefix::new(columns, None) })
+        Ok(Self { arrays, rows, columns: Prefix::new(columns, None), budget: None })
     }
 
-    #[pyo3(signature = (*, rows=None, columns=None))]
-    fn within(&self, rows: Option<PrefixIn>, columns: Option<PrefixIn>) -> Self {
+    #[pyo3(signature = (*, rows=None, columns=None, budget=None))]
+    fn within(&self, rows: Option<PrefixIn>, columns: Option<PrefixIn>, budget: Option<Py<PyBudget>>) -> Self {
         let prefix = |(end, left_out)| Prefix::new(end, left_out);
         Self {
             arrays: Arc::clone(&self.arrays),
             rows: rows.map_or(self.rows, prefix),
             columns: columns.map_or(self.columns, prefix),
+            budget,
         }
     }
 
@@ -79,7 +86,27 @@ impl PyMatrix {
         right: PyReadonlyArray1<u32>,
     ) -> PyResult<Array<'py, f32>> {
         let (rows, left, right) = (sparse_in(&rows)?, left.as_slice()?, right.as_slice()?);
-        Ok(run(py, || product::together(self.get(), rows, left, right))?.into_pyarray(py))
+        Ok(run(py, || pairs::together(self.get(), rows, left, right))?.into_pyarray(py))
+    }
+
+    fn meeting<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray1<u32>,
+        columns: PyReadonlyArray1<u32>,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+        let (rows, columns) = (rows.as_slice()?, columns.as_slice()?);
+        Ok(both(py, run(py, || pairs::meeting(self.get(), rows, columns))?))
+    }
+
+    fn cocited<'py>(
+        &self,
+        py: Python<'py>,
+        papers: PyReadonlyArray1<u32>,
+        seeds: PyReadonlyArray1<u32>,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+        let (papers, seeds) = (papers.as_slice()?, seeds.as_slice()?);
+        Ok(both(py, run(py, || pairs::cocited(self.get(), papers, seeds))?))
     }
 
     fn gather<'py>(
@@ -121,8 +148,7 @@ impl PyMatrix {
         rows: PyReadonlyArray1<u32>,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
         let rows = rows.as_slice()?;
-        let (positions, columns) = run(py, || product::entries(self.get(), rows))?;
-        Ok((positions.into_pyarray(py), columns.into_pyarray(py)))
+        Ok(both(py, run(py, || product::entries(self.get(), rows))?))
     }
 
     fn neighbourhood<'py>(

@@ -1,55 +1,94 @@
-//! A walk solved to convergence over the whole view.
+//! Walks solved over the whole view by successive over-relaxation, several at once.
+//!
+//! The unknowns are what each paper sends along each of its links. Scaled so, a walk on links alone
+//! is symmetric and positive definite, and needs about a third of power iteration's sweeps. A sweep
+//! waits on memory, so one that carries a query in each lane of a vector costs little more.
 
 use super::Walk;
-use super::solver::{self, EXACT_TOLERANCE};
-use crate::{Deadline, Matrix, Result, Row, Sparse, SparseBuf};
+use super::sweep::{Lanes, Line, Sweeper};
+use crate::{Deadline, Error, Prefix, Result, Sparse, SparseBuf};
 
-/// One step from a matrix's rows to its columns, taken by summing over the transpose's rows.
-struct Step<'a> {
-    /// What each source sends along each of its edges, for each unit that it holds.
-    shares: Vec<f64>,
-    sent: Vec<f64>,
-    sources_of: Vec<Row<'a>>,
-}
+/// Up to this many papers, a view is solved in double precision, and by itself.
+const MOST_PAPERS_IN_DOUBLE: usize = 10_000;
 
-impl<'a> Step<'a> {
-    fn new(forward: Matrix, backward: Matrix<'a>, share: f64) -> Result<Self> {
-        let each = |row: &Row| share / row.len().max(1) as f64;
-        let shares: Vec<f64> = forward.all_rows()?.iter().map(each).collect();
-        Ok(Self { sent: vec![0.0; shares.len()], shares, sources_of: backward.all_rows()? })
-    }
+/// A sweep's L1 change, for ranks that sum to one, at which a walk has converged.
+const DOUBLE_TOLERANCE: f64 = 1e-13;
+const SINGLE_TOLERANCE: f64 = 5e-6;
 
-    fn add_to(&mut self, ranks: &[f64], received: &mut [f64]) {
-        for ((sent, share), rank) in self.sent.iter_mut().zip(&self.shares).zip(ranks) {
-            *sent = share * rank;
-        }
-        for (total, sources) in received.iter_mut().zip(&self.sources_of) {
-            *total += sources.sum_of(&self.sent);
-        }
-    }
+/// Several times what the highest allowed damping needs without over-relaxation.
+const MOST_SWEEPS: usize = 10_000;
+
+/// A view within the walk's own, and where the walk restarts.
+#[derive(Debug, Clone, Copy)]
+pub struct Problem<'a> {
+    pub view: Prefix,
+    pub restart: Sparse<'a>,
 }
 
 impl Walk<'_> {
     pub fn exact(&self, restart: Sparse, deadline: Deadline) -> Result<SparseBuf> {
-        let mut along_links = Step::new(self.links, self.links, self.link_share)?;
-        let mut across_bridge = match self.bridge {
-            Some(bridge) => Some((
-                Step::new(bridge.entities_of, bridge.papers_of, bridge.share)?,
-                vec![0.0; bridge.papers_of.rows.end()],
-                Step::new(bridge.papers_of, bridge.entities_of, 1.0)?,
-            )),
-            None => None,
-        };
-        let step = |ranks: &[f64], received: &mut [f64]| {
-            along_links.add_to(ranks, received);
-            if let Some((to_entities, entity_ranks, to_papers)) = &mut across_bridge {
-                entity_ranks.fill(0.0);
-                to_entities.add_to(ranks, entity_ranks);
-                to_papers.add_to(entity_ranks, received);
+        let problem = [Problem { view: self.links.rows, restart }];
+        if self.links.rows.end() <= MOST_PAPERS_IN_DOUBLE {
+            self.solve::<[f64; 1], 1>(&problem, DOUBLE_TOLERANCE, deadline)?.ranks(self.links, 0)
+        } else {
+            self.solve_to(SINGLE_TOLERANCE, restart, deadline)
+        }
+    }
+
+    /// In single precision, until a sweep's L1 change is within the tolerance.
+    pub fn solve_to(&self, tolerance: f64, restart: Sparse, deadline: Deadline) -> Result<SparseBuf> {
+        let problem = [Problem { view: self.links.rows, restart }];
+        self.solve::<[f32; 1], 1>(&problem, tolerance.max(SINGLE_TOLERANCE), deadline)?.ranks(self.links, 0)
+    }
+
+    /// Whether a batch gives this view, to the last bit, what `exact` gives it.
+    pub fn can_batch(view: Prefix) -> bool {
+        view.end() > MOST_PAPERS_IN_DOUBLE
+    }
+
+    pub fn exact_batch(&self, problems: &[Problem], deadline: Deadline) -> Result<Batch> {
+        self.solve(problems, SINGLE_TOLERANCE, deadline)
+    }
+
+    fn solve<V: Lanes<L>, const L: usize>(
+        &self,
+        problems: &[Problem],
+        tolerance: f64,
+        deadline: Deadline,
+    ) -> Result<Sweeper<V, L>> {
+        let mut sweeper = Sweeper::<V, L>::new(self, problems)?;
+        let mut factors = [0.0; L];
+        factors[..problems.len()].fill(self.relaxation());
+        let (mut least, mut stalls) = ([f64::INFINITY; L], [0; L]);
+        for _ in 0..MOST_SWEEPS {
+            let changes = sweeper.sweep(self, factors, deadline)?;
+            for lane in 0..L {
+                stalls[lane] += usize::from(changes[lane] >= least[lane]);
+                least[lane] = least[lane].min(changes[lane]);
+                // A lane that is done stands still, so no query depends on its companions.
+                let rounding_remains = stalls[lane] > 8 && changes[lane] < 100.0 * tolerance;
+                if changes[lane] <= tolerance || rounding_remains {
+                    factors[lane] = 0.0;
+                } else if stalls[lane] > 4 {
+                    // Plain Gauss-Seidel converges for every walk, symmetric or not.
+                    factors[lane] = factors[lane].min(1.0);
+                }
             }
-        };
-        let source = solver::dense(restart, self.restart_share, self.links.rows.end())?;
-        let ranks = solver::fixed_point(step, &source, EXACT_TOLERANCE, deadline)?;
-        Ok((0..).zip(ranks).filter(|&(_, rank)| rank > 0.0).collect())
+            if factors.iter().all(|&factor| factor == 0.0) {
+                return Ok(sweeper);
+            }
+        }
+        // Only a matrix that disagrees with its transpose keeps a walk from shrinking.
+        Err(Error::Damaged)
+    }
+
+    /// Young's optimum, which is a little high for a graph with triangles.
+    fn relaxation(&self) -> f64 {
+        let damping = 1.0 - self.restart_share;
+        let optimum = 2.0 / (1.0 + (1.0 - damping * damping).sqrt());
+        1.0 + (optimum - 1.0) * crate::knob("RELAX", 1.0)
     }
 }
+
+pub const BATCH: usize = 16;
+pub type Batch = Sweeper<Line, BATCH>;

@@ -6,10 +6,16 @@
 mod exact;
 mod frontier;
 mod push;
+mod rounding;
+mod sampled;
 mod shared;
 mod solver;
+mod sweep;
+mod ways;
 
+pub use exact::{BATCH, Batch, Problem};
 pub use push::Precision;
+pub use sampled::sampled_group_walk;
 pub use shared::shared_group_walk;
 
 use crate::{Error, Matrix, Result};

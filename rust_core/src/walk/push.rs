@@ -1,49 +1,53 @@
-//! Forward push (Andersen, Chung and Lang, 2006) on papers and entities alike.
+//! Approximate walks in three stages, each of which suits a different part of the rank.
 //!
-//! A node is pushed while its residual is over `epsilon` for each of its edges, which leaves an
-//! error of up to `epsilon` for each edge in its rank. No one `epsilon` suits every corpus and
-//! seed set, so it is lowered until that error is small beside the last rank that matters.
+//! 1. Forward push (Andersen, Chung and Lang, 2006) moves the rank that is concentrated. Alone, it
+//!    leaves an error for each of a paper's edges, so ranking hubs would take most of the corpus.
+//! 2. What is left is spread thinly, and moves on in samples, as in FORA (Wang et al., 2017).
+//! 3. Each leading paper adds up what its neighbours send it, which averages out their noise.
 
 use super::Walk;
 use super::frontier::Frontier;
-use crate::{Deadline, Error, Result, Row, Sparse, SparseBuf, rank};
+use super::rounding::Rounding;
+use super::ways::{Ways, edge_count};
+use crate::{Deadline, Error, Result, Sparse, SparseBuf, rank};
 
-const FIRST_EPSILON: f32 = 1e-4;
+const FIRST_EPSILON: f32 = 2e-4;
 const LEAST_EPSILON: f32 = 1e-12;
 const EPSILON_STEP: f32 = 8.0;
 
-/// A node pushes what it holds and this much of its threshold, as an advance on what will reach
-/// it. Plain push rounds every rank down, the hubs' most. This rounds to the nearest instead, and
-/// gives the same top 50 for about a third of the work.
-const ADVANCE: f32 = 0.8;
+/// A node with fewer edges is treated as if it had this many, since finding its row costs as much.
+const LEAST_EDGES: usize = 4;
+const KEYS_AT_ONCE: usize = 256;
+/// A walk passes over its surroundings several times, so it may read that many budgets.
+const EDGES_FOR_AN_ENTRY: usize = 4;
 
-/// The last papers within the depth are the ones whose order an error could change.
-const CONTESTED: usize = 40;
-
-const EDGES_BETWEEN_DEADLINE_CHECKS: usize = 1 << 16;
+/// Rank that reaches a node for the first time has mostly strayed from the leaders, and matters
+/// less to them. It moves on in samples this many times larger.
+const STRAY_QUANTA: f32 = 3.0;
+/// A paper whose noisy rank is under this share of the last one that matters is not a leader.
+const LEADING_SHARE: f64 = 0.7;
 
 /// How well a push must rank.
 #[derive(Debug, Clone, Copy)]
 pub struct Precision {
     /// The number of leading papers that matter, seeds included.
     pub depth: usize,
-    /// The worst error allowed in their ranks, as a share of the last one's.
+    /// The rank that one sample carries, as a share of the last of those papers'.
     pub tolerance: f64,
 }
 
-/// Some of a node's edges, and the share of its rank that they carry.
-#[derive(Default, Clone, Copy)]
-struct Way<'a> {
-    row: Row<'a>,
-    first_key: u32,
-    share: f32,
+struct Push<'a> {
+    walk: Walk<'a>,
+    frontier: Frontier,
+    /// A node is pushed while its residual is over this for each of its edges.
+    epsilon: f32,
+    /// The papers that have been pushed.
+    pushed: Vec<u32>,
+    edges_read: usize,
+    deadline: Deadline,
 }
 
-fn edge_count(ways: [Way; 2]) -> usize {
-    (ways[0].row.len() + ways[1].row.len()).max(1)
-}
-
-impl<'a> Walk<'a> {
+impl Walk<'_> {
     /// Approximate ranks, at a cost that follows the seeds' surroundings and not the corpus.
     /// The restart weights should sum to about one.
     pub fn push(
@@ -56,85 +60,167 @@ impl<'a> Walk<'a> {
             return Err(Error::Invalid("restart weights must be from 0 to 1"));
         }
         let entities = self.bridge.map_or(0, |bridge| bridge.entities_of.columns.end());
-        let mut frontier = Frontier::new(self.first_entity() as usize + entities, FIRST_EPSILON);
-        restart.iter().try_for_each(|(seed, mass)| frontier.add(seed, mass as f32))?;
+        let size = self.first_entity() as usize + entities;
+        let mut push = Push {
+            walk: *self,
+            frontier: Frontier::new(size, FIRST_EPSILON * LEAST_EDGES as f32),
+            epsilon: FIRST_EPSILON,
+            pushed: Vec::new(),
+            edges_read: 0,
+            deadline,
+        };
+        restart.iter().try_for_each(|(seed, mass)| push.frontier.add(&[seed], 0, mass as f32))?;
+        let quantum = push.refine(precision)?;
+        push.sample(quantum)?;
+        push.ranks(restart.indices, precision.depth)
+    }
+}
+
+impl<'a> Push<'a> {
+    /// No one epsilon suits every corpus and seed set, so it is lowered until it is small beside
+    /// the last rank that matters. Gives the mass of a sample.
+    fn refine(&mut self, precision: Precision) -> Result<f32> {
         loop {
-            self.drain(&mut frontier, deadline)?;
-            let ranks = self.ranks(&frontier);
-            let needed = self.epsilon_needed(ranks.as_sparse(), precision)?.max(LEAST_EPSILON);
-            if frontier.epsilon() <= needed {
-                return Ok(ranks);
+            let is_drained = self.drain()?;
+            let frontier = &self.frontier;
+            let masses: SparseBuf =
+                self.pushed.iter().map(|&key| (key, f64::from(frontier.mass(key)))).collect();
+            let leaders = rank::top(masses.as_sparse(), precision.depth, &[]);
+            let last = leaders.values.get(precision.depth.saturating_sub(1)).unwrap_or(&0.0);
+            let needed = ((precision.tolerance * last) as f32).max(LEAST_EPSILON);
+            if !is_drained || self.epsilon <= needed {
+                return Ok(needed.max(self.epsilon));
             }
-            frontier.lower_epsilon((needed * 0.9).max(frontier.epsilon() / EPSILON_STEP))?;
+            let lower = (needed * 0.99).max(self.epsilon / EPSILON_STEP);
+            self.frontier.scale_thresholds(lower / self.epsilon);
+            self.epsilon = lower;
         }
     }
 
-    /// Entities take the keys after the papers'.
-    fn first_entity(&self) -> u32 {
-        self.links.columns.end() as u32
+    fn entries_allowed(&self) -> usize {
+        self.walk.links.budget.map_or(usize::MAX / EDGES_FOR_AN_ENTRY, |budget| budget.entries)
     }
 
-    fn ways_out(&self, key: u32) -> Result<[Way<'a>; 2]> {
-        let way = |row, first_key, share: f64| {
-            if share > 0.0 { Way { row, first_key, share: share as f32 } } else { Way::default() }
-        };
-        let first_entity = self.first_entity();
-        Ok(match self.bridge {
-            Some(bridge) if key >= first_entity => {
-                [way(bridge.papers_of.row(key - first_entity)?, 0, 1.0), Way::default()]
-            }
-            Some(bridge) => [
-                way(self.links.row(key)?, 0, self.link_share),
-                way(bridge.entities_of.row(key)?, first_entity, bridge.share),
-            ],
-            None => [way(self.links.row(key)?, 0, self.link_share), Way::default()],
-        })
+    fn mark_cut_short(&self) {
+        self.walk.links.budget.inspect(|budget| budget.mark_reached());
     }
 
-    fn drain(&self, frontier: &mut Frontier, deadline: Deadline) -> Result<()> {
-        let epsilon = frontier.epsilon();
-        // Only plain push is proven to end, so advances stop once they could be feeding themselves.
-        let mut allowance = 4.0 / self.restart_share;
-        let mut edges_since_check = EDGES_BETWEEN_DEADLINE_CHECKS;
-        while let Some((key, node)) = frontier.pop() {
-            if edges_since_check >= EDGES_BETWEEN_DEADLINE_CHECKS {
-                deadline.check()?;
-                edges_since_check = 0;
+    /// Push until no node is over its threshold. False if the budget ran out first.
+    fn drain(&mut self) -> Result<bool> {
+        let (mut keys, mut due) = (Vec::new(), Vec::new());
+        while self.frontier.take_queue(&mut keys) {
+            for start in (0..keys.len()).step_by(KEYS_AT_ONCE) {
+                self.deadline.check()?;
+                if self.edges_read > EDGES_FOR_AN_ENTRY * self.entries_allowed() {
+                    self.mark_cut_short();
+                    return Ok(false);
+                }
+                self.weigh(&keys[start..], &mut due)?;
+                for (place, &(key, ways, threshold)) in due.iter().enumerate() {
+                    if let Some((_, later, _)) = due.get(place + 2) {
+                        later.iter().for_each(|way| self.frontier.expect(way.row, way.first_key));
+                    }
+                    let node = self.frontier.node(key);
+                    let is_new = node.pushed == 0.0;
+                    let mass = node.settle(ways[0], threshold);
+                    if is_new && key < self.walk.first_entity() {
+                        self.pushed.push(key);
+                    }
+                    self.edges_read += edge_count(ways);
+                    for way in ways {
+                        self.frontier.split(way.row, way.first_key, mass * way.share)?;
+                    }
+                }
             }
-            let ways = self.ways_out(key)?;
-            node.threshold = epsilon * edge_count(ways) as f32;
-            if node.residual.abs() < node.threshold {
-                continue;
-            }
-            let advancing = node.residual > 0.0 && allowance > 0.0;
-            let advance = if advancing { ADVANCE * node.threshold } else { 0.0 };
-            let mass = std::mem::replace(&mut node.residual, -advance) + advance;
-            node.pushed += mass;
-            // Counted as at least a small part of the whole, so that tiny pushes end too.
-            allowance -= f64::from(mass.abs()).max(1e-9);
-            edges_since_check += edge_count(ways);
-            for way in ways {
-                frontier.split(way.row, way.first_key, mass * way.share)?;
+        }
+        Ok(true)
+    }
+
+    /// Look up the degrees of the first keys, and list those that are due with their thresholds.
+    fn weigh(&mut self, keys: &[u32], due: &mut Vec<(u32, Ways<'a>, f32)>) -> Result<()> {
+        due.clear();
+        for (place, &key) in keys.iter().enumerate().take(KEYS_AT_ONCE) {
+            let ways = self.walk.ways_of_first(&keys[place..], &self.frontier)?;
+            let threshold = self.epsilon * edge_count(ways).max(LEAST_EDGES) as f32;
+            let node = self.frontier.node(key);
+            if node.residual >= threshold {
+                due.push((key, ways, threshold));
+            } else {
+                node.threshold = threshold;
             }
         }
         Ok(())
     }
 
-    fn ranks(&self, frontier: &Frontier) -> SparseBuf {
-        let papers = frontier.touched().filter(|&(key, _)| self.links.columns.contains(key));
-        let ranks = papers.map(|(key, node)| (key, f64::from(node.pushed + node.residual)));
-        let positive = ranks.filter(|&(_, rank)| rank > 0.0);
-        positive.map(|(key, rank)| (key, self.restart_share * rank)).collect()
+    /// Move every residual on in whole quanta, to evenly spaced neighbours.
+    fn sample(&mut self, quantum: f32) -> Result<()> {
+        let left = self.frontier.queue_all() / self.walk.restart_share as f32;
+        let affordable = left / self.entries_allowed() as f32;
+        if affordable > quantum {
+            self.mark_cut_short();
+        }
+        // For nodes that rank has passed before, and for the others.
+        let mut quanta = [quantum.max(affordable); 2];
+        let (mut keys, mut rounding) = (Vec::new(), Rounding::default());
+        let mut chosen: [Vec<(&u32, u32)>; 2] = Default::default();
+        let mut columns = Vec::new();
+        while self.frontier.take_queue(&mut keys) {
+            for start in (0..keys.len()).step_by(KEYS_AT_ONCE) {
+                self.deadline.check()?;
+                for (place, &key) in keys.iter().enumerate().skip(start).take(KEYS_AT_ONCE) {
+                    let ways = self.walk.ways_of_first(&keys[place..], &self.frontier)?;
+                    let node = self.frontier.node(key);
+                    let kind = usize::from(node.pushed == 0.0);
+                    let mass = node.settle(ways[0], f32::MIN_POSITIVE);
+                    for way in ways.iter().filter(|way| !way.row.is_empty()) {
+                        let count = mass * way.share / quanta[kind];
+                        if count >= way.row.len() as f32 {
+                            self.frontier.split(way.row, way.first_key, mass * way.share)?;
+                        } else {
+                            let count = rounding.whole(count);
+ let columns = rounding.choose(way.row, count);
+ chosen[kind].extend(columns.map(|column| (column, way.first_key)));
+                        }
+                    }
+                }
+                for (chosen, quantum) in chosen.iter_mut().zip(quanta) {
+                    columns.clear();
+                    columns.extend(chosen.drain(..).map(|(it, first)| it.saturating_add(first)));
+                    self.frontier.add(&columns, 0, quantum)?;
+                }
+            }
+            quanta[1] = quanta[0] * STRAY_QUANTA;
+        }
+        Ok(())
     }
 
-    fn epsilon_needed(&self, ranks: Sparse, precision: Precision) -> Result<f32> {
-        let leaders = rank::top(ranks, precision.depth, &[]);
-        let Some(&last) = leaders.values.get(precision.depth.saturating_sub(1)) else {
-            return Ok(0.0);
-        };
-        let contested = &leaders.indices[precision.depth.saturating_sub(CONTESTED)..];
-        let edges = contested.iter().map(|&paper| self.ways_out(paper).map(edge_count));
-        let mean_edges = edges.sum::<Result<usize>>()? as f64 / contested.len() as f64;
-        Ok((precision.tolerance * last / mean_edges) as f32)
+    fn ranks(mut self, seeds: &[u32], depth: usize) -> Result<SparseBuf> {
+        let mut ranks = SparseBuf::with_capacity(self.frontier.touched().len());
+        for (place, &key) in self.frontier.touched().iter().enumerate() {
+            self.frontier.expect_touched_after(place);
+            if self.walk.links.columns.contains(key) {
+                ranks.indices.push(key);
+                ranks.values.push(self.walk.restart_share * f64::from(self.frontier.mass(key)));
+            }
+        }
+        let wanted = depth.saturating_sub(seeds.len()).max(1);
+        let leading = rank::top(ranks.as_sparse(), wanted, seeds).values;
+        let least = LEADING_SHARE * leading.get(wanted - 1).unwrap_or(&0.0);
+        let mut seeds = seeds.to_vec();
+        seeds.sort_unstable();
+        self.edges_read = 0;
+        for (&key, rank) in ranks.indices.iter().zip(&mut ranks.values) {
+            if *rank > least && seeds.binary_search(&key).is_err() {
+                if self.edges_read > EDGES_FOR_AN_ENTRY * self.entries_allowed() {
+                    self.mark_cut_short();
+                    break;
+                }
+                let ways = self.walk.ways_out(key)?;
+                self.edges_read += edge_count(ways);
+                let received: f64 = ways.iter().map(|&way| self.frontier.received(way)).sum();
+                *rank = self.walk.restart_share * received;
+            }
+        }
+        Ok(ranks)
     }
 }

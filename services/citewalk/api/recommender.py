@@ -97,9 +97,9 @@ def _sorted_out(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
         if isinstance(seed, str):
             names.append(str(seed))
         elif isinstance(seed, os.PathLike):
-            from citewalk.bibliography.readers import read_bibliography
+            from citewalk.bibliography.files import bibliographies_in
 
-            bibliographies.append(read_bibliography(Path(seed)))
+            bibliographies += bibliographies_in(Path(seed))
         elif isinstance(seed, Bibliography):
             bibliographies.append(seed)
         elif seed is not None:

@@ -2,39 +2,34 @@
 
 import io
 import sys
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from citewalk.cli import bulk, catalog, cite, corpus, harvest, jobs, recommend, services, train
 from citewalk.cli.output import notice
 from citewalk.errors import CitewalkError
 
 _SERVICE_FAULTS = ("INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED", "DEADLINE_EXCEEDED")
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(recommend.recommend)
-app.command()(cite.cite)
-app.command()(catalog.resolve)
-app.command()(catalog.search)
-app.command()(recommend.methods)
-app.command()(harvest.harvest)
-app.command("import")(corpus.import_corpus)
-app.command()(corpus.verify)
-app.command()(train.train)
-app.command()(bulk.evaluate)
-app.command()(bulk.evaluate_contexts)
-app.command()(bulk.recommend_many)
-app.add_typer(jobs.app, name="jobs")
-app.command()(services.serve)
-app.command()(services.gateway)
-app.command()(services.worker)
+_COMMANDS = {
+    "recommend": "recommend:recommend",
+    "cite": "cite:cite",
+    "resolve": "catalog:resolve",
+    "search": "catalog:search",
+    "methods": "recommend:methods",
+    "harvest": "harvest:harvest",
+    "import": "corpus:import_corpus",
+    "verify": "corpus:verify",
+    "train": "train:train",
+    "evaluate": "bulk:evaluate",
+    "evaluate-contexts": "bulk:evaluate_contexts",
+    "recommend-many": "bulk:recommend_many",
+    "jobs": "jobs:app",
+    "serve": "services:serve",
+    "gateway": "services:gateway",
+    "worker": "services:worker",
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -45,7 +40,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def citewalk(
     version: Annotated[
         bool,
@@ -55,13 +49,32 @@ def citewalk(
     """Says what to read and cite, including papers that following references never finds."""
 
 
+def _app(wanted: list[str]) -> typer.Typer:
+    """With only the wanted command if there is one, since building them all is slow."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=citewalk,
+    )
+    for name in _COMMANDS.keys() & wanted or _COMMANDS:
+        command = resolve_name(f"citewalk.cli.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
 def main() -> None:
     """Bad input exits with 2, and a service that fails with 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A title must not crash a terminal whose locale lacks its letters.
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="citewalk")
+        _app(sys.argv[1:2])(prog_name="citewalk")
     except CitewalkError as error:
         notice(f"Error: {error}")
         sys.exit(1 if error.status in _SERVICE_FAULTS else 2)

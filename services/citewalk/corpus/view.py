@@ -1,13 +1,14 @@
 """A snapshot as it stood on some day. A view copies nothing."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from citewalk._native import Matrix
+from citewalk._native import Budget, Matrix
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.snapshot import UNDATED, Entities, EntityKind, Snapshot
 from citewalk.errors import InvalidInputError
@@ -20,6 +21,8 @@ class View:
     snapshot: Snapshot
     end: int
     left_out: int | None = None
+    budget: Budget | None = None
+    """Bounds what each step reads through this view's matrices."""
 
     @classmethod
     def present(cls, snapshot: Snapshot) -> "View":
@@ -36,6 +39,13 @@ class View:
                 "Name a dated paper."
             )
         return cls(snapshot, int(np.searchsorted(snapshot.days, day, side="right")), paper)
+
+    def with_budget(self, budget: Budget) -> "View":
+        return View(self.snapshot, self.end, self.left_out, budget)
+
+    @property
+    def prefix(self) -> tuple[int, int | None]:
+        return self.end, self.left_out
 
     def __contains__(self, paper: int) -> bool:
         return paper < self.end and paper != self.left_out
@@ -89,13 +99,18 @@ class View:
         return self.restrict(self.snapshot.links)
 
     def restrict(self, between_papers: Matrix) -> Matrix:
-        prefix = (self.end, self.left_out)
-        return between_papers.within(rows=prefix, columns=prefix)
+        return between_papers.within(rows=self.prefix, columns=self.prefix, budget=self.budget)
 
     def entities(self, kind: EntityKind) -> Entities:
-        whole, prefix = self.snapshot.entities[kind], (self.end, self.left_out)
-        return replace(
-            whole,
-            of_paper=whole.of_paper.within(rows=prefix),
-            papers=whole.papers.within(columns=prefix),
+        whole = self.snapshot.entities[kind]
+        return Entities(
+            whole.count,
+            whole.names,
+            of_paper=whole.of_paper.within(rows=self.prefix, budget=self.budget),
+            papers=whole.papers.within(columns=self.prefix, budget=self.budget),
         )
+
+    def stints(self, rows: Literal["of_author", "of_venue"]) -> tuple[Matrix, Numbers]:
+        """The first paper of each author in each venue, labelled with the other of the two."""
+        matrix = self.snapshot.matrix(f"stints.{rows}", self.snapshot.size)
+        return matrix.within(columns=self.prefix), self.snapshot.array(f"stints.{rows}.labels")

@@ -1,10 +1,8 @@
 """From ranked numbers to papers that a person can read."""
 
-from collections import defaultdict
-
 from citewalk.api.recommend import Paper
 from citewalk.bibliography.entry import Entry
-from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 
@@ -15,12 +13,11 @@ def records(snapshot: Snapshot, ranked: Sparse) -> list[Paper]:
 
 
 def describe(view: View, ranked: Sparse, seeds: Numbers) -> list[Paper]:
-    cites, cited_by = _seed_links(view, ranked.numbers, seeds)
     columns = zip(
         as_entries(view.snapshot, ranked.numbers),
-        ranked.numbers.tolist(),
         ranked.values.tolist(),
         view.citers.degrees(ranked.numbers).tolist(),
+        *_seed_links(view, ranked.numbers, seeds),
         strict=True,
     )
     return [
@@ -36,11 +33,11 @@ def describe(view: View, ranked: Sparse, seeds: Numbers) -> list[Paper]:
             pmid=entry.pmid,
             retracted=entry.retracted,
             citations=citations,
-            links=len({*cites[paper], *cited_by[paper]}),
-            cites=cites[paper],
-            cited_by=cited_by[paper],
+            links=len({*cites, *cited_by}),
+            cites=cites,
+            cited_by=cited_by,
         )
-        for entry, paper, score, citations in columns
+        for entry, score, citations, cites, cited_by in columns
     ]
 
 
@@ -73,28 +70,17 @@ def as_entries(snapshot: Snapshot, papers: Numbers) -> list[Entry]:
     ]
 
 
-def _seed_links(
-    view: View, papers: Numbers, seeds: Numbers
-) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
-    """The seeds that each paper cites, and that cite it.
+def _seed_links(view: View, papers: Numbers, seeds: Numbers) -> list[list[list[str]]]:
+    """The seeds that each paper cites, and that cite it. Two versions of a seed count once.
 
     Both come from reference lists, which are short even where the lists of citers are not.
     """
-    citing_papers, cited_seeds = _citations(view, papers, seeds)
-    citing_seeds, cited_papers = _citations(view, seeds, papers)
-    return _by_paper(view, citing_papers, cited_seeds), _by_paper(view, cited_papers, citing_seeds)
-
-
-def _citations(view: View, citing: Numbers, cited: Numbers) -> tuple[Numbers, Numbers]:
-    positions, targets = view.references.entries(citing)
-    wanted = among(targets, cited)
-    return citing[positions[wanted]], targets[wanted]
-
-
-def _by_paper(view: View, papers: Numbers, seeds: Numbers) -> dict[int, list[str]]:
-    """Links to two versions of one seed count once."""
-    found = defaultdict(list)
-    works = zip(papers.tolist(), view.snapshot.works[seeds].tolist(), strict=True)
-    for (paper, _), seed in dict(zip(works, view.snapshot.ids.take(seeds), strict=True)).items():
-        found[paper].append(seed)
-    return found
+    ids, works = view.snapshot.ids.take(seeds), view.snapshot.works[seeds].tolist()
+    cites, cited_by = view.references.meeting(papers, seeds), view.references.meeting(seeds, papers)
+    lists = []
+    for places, linked in (cites, cited_by[::-1]):
+        by_work: list[dict[int, str]] = [{} for _ in range(len(papers))]
+        for place, seed in zip(places.tolist(), linked.tolist(), strict=True):
+            by_work[place][works[seed]] = ids[seed]
+        lists.append([list(it.values()) for it in by_work])
+    return lists

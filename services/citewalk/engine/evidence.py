@@ -9,7 +9,7 @@ from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.library import Library
 from citewalk.corpus.text.texts import SENTENCE, Parts
 from citewalk.corpus.view import View
-from citewalk.engine.reasons import counted, other_citers
+from citewalk.engine.reasons import counted
 from citewalk.methods.context.passage import Passage, term_counts
 from citewalk.text.terms import terms_of
 
@@ -73,7 +73,7 @@ def with_evidence(
         matched_words(library, library.index.content, passage, papers),
         citing_sentences(library, passage, papers),
         view.citers.degrees(papers).tolist(),
-        view.citers.gather(papers, other_citers(view, passage.seeds))[0].astype(int).tolist(),
+        view.citers.cocited(papers, passage.seeds)[0].tolist(),
         strict=True,
     )
     explained = []

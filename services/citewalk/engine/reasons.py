@@ -1,49 +1,37 @@
 """Why each paper is recommended, in plain words. Every one is a fact of the view."""
 
+from functools import cache
+
 import numpy as np
 
 from citewalk.api.recommend import Paper
-from citewalk.corpus.arrays import Numbers, Sparse, among, grouped, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
-from citewalk.methods.base import spread
 
 NAMES_SHOWN = 3
 TITLE_CHARACTERS = 60
-CELLS_AT_ONCE = 1 << 20
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
-def other_citers(view: View, seeds: Numbers) -> Sparse:
-    """The papers that cite a seed and are not one."""
-    return Sparse.ones(np.setdiff1d(spread(Sparse.ones(seeds), view.citers).numbers, seeds))
-
-
-def seed_reasons(
-    view: View, described: list[Paper], papers: Numbers, seeds: Numbers
-) -> list[list[str]]:
-    ones = Sparse.ones(seeds)
-    citers = other_citers(view, seeds)
-    others = view.citers.gather(papers, citers)[0].astype(int).tolist()
-    cited_with = np.zeros(len(papers), int)
-    for part in np.array_split(seeds, 1 + len(papers) * len(seeds) // CELLS_AT_ONCE):
-        together = view.references.together(citers, papers, part).reshape(len(papers), len(part))
-        cited_with += np.count_nonzero(together, axis=1)
-    references = Sparse.ones(spread(ones, view.references).numbers)
+def add_seed_reasons(view: View, described: list[Paper], papers: Numbers, seeds: Numbers) -> None:
+    others, cited_with = (it.tolist() for it in view.citers.cocited(papers, seeds))
+    references = Sparse.ones(view.references.spread(Sparse.ones(seeds))[0])
     shared = view.references.gather(papers, references)[0].astype(int).tolist()
-    authors, venues, keywords = (
-        _in_common(view, it, papers, seeds) for it in ("authors", "venues", "keywords")
-    )
+    authors = _in_common(view, "authors", papers, seeds)
+    title = cache(lambda seed: _title(view, seed))
+    whose = "your paper" if len(seeds) == 1 else "your papers"
 
     def yours(count: int) -> str:
-        return "your paper" if len(seeds) == 1 else f"{count:,} of your papers"
+        return whose if len(seeds) == 1 else f"{count:,} of {whose}"
 
-    reasons = []
-    for place, paper in enumerate(described):
-        found = [] if paper.links else ["no citation link"]
+    reasons = [paper.reasons for paper in described]
+    for place, (paper, found) in enumerate(zip(described, reasons, strict=True)):
+        if not paper.links:
+            found.append("no citation link")
         if paper.cited_by:
             found.append(f"cited by {yours(len(paper.cited_by))}")
         if paper.cites:
@@ -52,38 +40,45 @@ def seed_reasons(
             found.append(
                 f"cited with {yours(cited_with[place])} in {counted(others[place], 'other')}"
             )
-        if authors[place]:
+        if place in authors:
             name, seed = authors[place][0]
-            found.append(f"shares an author, {name}, with {_title(view, seed)}")
+            found.append(f"shares an author, {name}, with {title(seed)}")
         if shared[place]:
-            whose = "your paper" if len(seeds) == 1 else "your papers"
             found.append(f"shares {counted(shared[place], 'reference')} with {whose}")
-        if keywords[place] and len(found) < 3:
-            found.append(
-                f"shares keywords: {', '.join(it for it, _ in keywords[place][:NAMES_SHOWN])}"
-            )
-        if venues[place] and len(found) < 2:
-            found.append(f"in the same venue as {_title(view, venues[place][0][1])}")
-        if found == ["no citation link"]:
-            found.append("related only through its words, or through other papers")
-        reasons.append(found)
-    return reasons
+
+    # The weaker reasons are looked up only for the papers that are short of better ones.
+    short = [place for place, found in enumerate(reasons) if len(found) < 3]
+    for place, pairs in _in_common(view, "keywords", papers[short], seeds).items():
+        names = ", ".join(name for name, _ in pairs[:NAMES_SHOWN])
+        reasons[short[place]].append(f"shares keywords: {names}")
+    short = [place for place in short if len(reasons[place]) < 2]
+    for place, pairs in _in_common(view, "venues", papers[short], seeds).items():
+        reasons[short[place]].append(f"in the same venue as {title(pairs[0][1])}")
+    for place in short:
+        if reasons[place] == ["no citation link"]:
+            reasons[place].append("related only through its words, or through other papers")
 
 
 def _in_common(
     view: View, kind: EntityKind, papers: Numbers, seeds: Numbers
-) -> list[list[tuple[str, int]]]:
-    """For each paper, the entities that a seed has too, rarest first, each with such a seed."""
+) -> dict[int, list[tuple[str, int]]]:
+    """By a paper's place, the entities that a seed has too, rarest first, each with such a seed."""
+    found: dict[int, list[tuple[str, int]]] = {}
+    if not len(papers):
+        return found
     entities = view.entities(kind)
     places, theirs = entities.of_paper.entries(seeds)
     seed_with = dict(zip(theirs.tolist(), seeds[places].tolist(), strict=True))
-    places, own = entities.of_paper.entries(papers)
-    kept = np.flatnonzero(among(own, theirs))
-    kept = kept[np.lexsort((entities.papers.degrees(own[kept]), places[kept]))]
-    pairs = zip(
-        entities.names.take(own[kept]), map(seed_with.__getitem__, own[kept].tolist()), strict=True
+    theirs = numbers(seed_with)
+    places, which = entities.of_paper.meeting(papers, theirs)
+    own = theirs[which]
+    order = np.lexsort((own, entities.papers.degrees(own)))
+    rows = zip(
+        places[order].tolist(), entities.names.take(own[order]), own[order].tolist(), strict=True
     )
-    return grouped(places[kept], list(pairs), len(papers))
+    for place, name, entity in rows:
+        found.setdefault(place, []).append((name, seed_with[entity]))
+    return found
 
 
 def _title(view: View, paper: int) -> str:

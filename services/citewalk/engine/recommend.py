@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from citewalk import _native
+from citewalk import _native, limits
 from citewalk.api.recommend import DEFAULT_METHOD, Comparison, Recommendation, RecommendRequest
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
@@ -14,13 +14,17 @@ from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
 from citewalk.engine.filters import Filter, named_works, one_for_each_work
 from citewalk.engine.lenses import PLAIN, Lens, lens_named
-from citewalk.engine.reasons import seed_reasons
+from citewalk.engine.reasons import add_seed_reasons
 from citewalk.engine.seeds import ResolvedSeeds, resolve_seeds, view_for
 from citewalk.engine.taste import Taste
 from citewalk.methods.base import LEAST_DEPTH, Family, Query, Wanted, spread
 from citewalk.methods.registry import Choice, choose
 
 FOUNDATIONAL_LEANING = 0.5
+CUT_SHORT = (
+    "A work limit cut this query short: of the longest lists of citers, authors' papers or the "
+    "like, only part was read. Give fewer seeds, or ask for exact mode, which has no such limit."
+)
 
 
 @dataclass(frozen=True)
@@ -101,22 +105,27 @@ def _answer(
     is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
     wanted = Wanted(keep, count) if is_filtered or count > LEAST_DEPTH else None
     depth = _depth(view, request, count) + len(barred)
+    # Only scoring has a budget. Filters and reasons state facts, so they read everything.
+    budget = _native.Budget(limits.ENTRIES_A_STEP)
     scores = asked.choice.score(
-        view, Query(resolved.papers, request.exact, depth, deadline, wanted)
+        view if request.exact else view.with_budget(budget),
+        Query(resolved.papers, request.exact, depth, deadline, wanted),
     )
+    if budget.was_reached:
+        notices.append(CUT_SHORT)
     works = one_for_each_work(view, scores)
     ranked = taste.choose(view, keep(works) if is_filtered else works, request.k, seeds, seeds)
     if not len(ranked.numbers):
         notices.append(_why_empty(view, seeds, scores, asked.choice.method.name))
 
     papers = describe(view, ranked, seeds)
-    reasons = seed_reasons(view, papers, ranked.numbers, seeds)
+    add_seed_reasons(view, papers, ranked.numbers, seeds)
     return Recommendation(
         method=asked.choice.method.name,
         lens=asked.lens_name,
         snapshot=snapshot.id,
         model=asked.choice.model_name(snapshot),
-        papers=[replace(paper, reasons=why) for paper, why in zip(papers, reasons, strict=True)],
+        papers=papers,
         unknown_seeds=resolved.unknown,
         notices=notices,
     )

@@ -1,6 +1,6 @@
 """What a method is: typed parameters, a family, and a function that scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar, get_args
 
@@ -66,6 +66,8 @@ class Method(Generic[Source, Asked, P]):
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
     obstacle: Callable[[Source, Asked, P], str | None] | None = None
     """Says why its scores would mean nothing to a person, if they would."""
+    score_together: Callable[[list[tuple[Source, Asked]], P], Iterator[Sparse]] | None = None
+    """Gives what `score` would for each, sooner."""
 
 
 def spread(vector: Sparse, *path: Matrix) -> Sparse:

@@ -1,6 +1,6 @@
 """Every method by name, and the check of a request's choice of methods and parameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -53,6 +53,11 @@ class Choice(Generic[Source, Asked]):
     def score(self, source: Source, asked: Asked) -> Sparse:
         asked.deadline.check()
         return self.method.score(source, asked, self.params)
+
+    def score_each(self, questions: list[tuple[Source, Asked]]) -> Iterator[Sparse]:
+        if self.method.score_together:
+            return self.method.score_together(questions, self.params)
+        return (self.score(*question) for question in questions)
 
     def model_name(self, snapshot: Snapshot) -> str:
         """Empty for a method that learns nothing."""

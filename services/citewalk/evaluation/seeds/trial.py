@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from citewalk import _native
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
 from citewalk.corpus.snapshot import ENTITY_KINDS, Snapshot
 from citewalk.corpus.view import View
 from citewalk.evaluation.measures import LIST_LENGTH, typical
@@ -17,6 +17,8 @@ from citewalk.evaluation.seeds.relevance import at_cutoffs, future_relevance
 from citewalk.evaluation.seeds.slices import ALL, DELTA_GROUPS, RELEVANCE_SLICES
 from citewalk.methods.base import Query, spread
 from citewalk.methods.registry import Choice
+
+FEW_SCORES = 10_000
 
 Relevance = list[list[list[float]]]
 """By slice, kind and cutoff."""
@@ -88,19 +90,16 @@ class TrialRunner:
         seed_ids = view.snapshot.ids.take(self._seeds)
         return Facts(self._label, seed_ids, [HiddenPaper(*row) for row in columns], best)
 
-    def outcome(
-        self, choice: Choice[View, Query], exact: bool, deadline: _native.Deadline
-    ) -> Outcome:
-        query = Query(Sparse.ones(self._seeds), exact, LIST_LENGTH + len(self._seeds), deadline)
-        # The thread's own time, which other shards on the same cores do not inflate.
-        start = time.thread_time()
-        scores = choice.score(self._view, query)
-        top, _ = _native.top(scores, LIST_LENGTH, self._seeds)
-        seconds = time.thread_time() - start
+    def question(self, exact: bool, deadline: _native.Deadline) -> tuple[View, Query]:
+        depth = LIST_LENGTH + len(self._seeds)
+        return self._view, Query(Sparse.ones(self._seeds), exact, depth, deadline)
 
+    def outcome(self, choice: Choice[View, Query], query: Query, scores: Sparse) -> Outcome:
+        """With no time: see `outcomes`."""
+        top, _ = _native.top(scores, LIST_LENGTH, self._seeds)
         scores, groups = self._candidates(scores)
         ranks = (self._ahead(scores, groups).sum(axis=1) + 1).clip(min=0)
-        if choice.method.uses_depth and not exact:
+        if choice.method.uses_depth and not query.exact:
             # Slices reach past the seeds' neighbours, as a request with --max-links does.
             deeper = replace(query, depth=query.depth + len(self._deltas.numbers))
             scores, groups = self._candidates(choice.score(self._view, deeper))
@@ -118,16 +117,47 @@ class TrialRunner:
             ahead=self._ahead(scores, groups).tolist(),
             relevance=relevance,
             median_citations=typical(self._view.citers.degrees(top[:10]).tolist()),
-            seconds=seconds,
+            seconds=0,
         )
 
     def _groups(self, papers: Numbers) -> NDArray[np.uint8]:
         return self._deltas.at(papers).clip(max=DELTA_GROUPS - 1).astype(np.uint8)
 
     def _candidates(self, scores: Sparse) -> tuple[Sparse, NDArray[np.uint8]]:
-        scores = scores.where(Sparse.ones(self._seeds).at(scores.numbers) == 0)
+        if len(scores.numbers) > FEW_SCORES:
+            scores = self._those_that_matter(scores)
+        scores = scores.where(~among(scores.numbers, self._seeds))
         return scores, self._groups(scores.numbers)
+
+    def _those_that_matter(self, scores: Sparse) -> Sparse:
+        """Every paper that is linked to a seed, leads the others, or outranks a hidden one."""
+        linked = self._deltas.numbers
+        _, leading = _native.top(scores, LIST_LENGTH, np.concatenate([linked, self._seeds]))
+        own = scores.at(np.concatenate([self._hidden, linked]))
+        hidden, linked_scores = own[: len(self._hidden)], Sparse(linked, own[len(self._hidden) :])
+        least = min(hidden[hidden != 0].min(initial=np.inf), leading.min(initial=np.inf))
+        least -= 1e-8 * abs(least) if len(leading) else 0
+        below = (linked_scores.values < least) & (linked_scores.values != 0)
+        return scores.where(scores.values >= least).joined(linked_scores.where(below))
 
     def _ahead(self, scores: Sparse, groups: NDArray[np.uint8]) -> NDArray[np.int64]:
         counts = _native.count_ahead(scores, groups, DELTA_GROUPS, self._hidden)
         return counts.reshape(-1, DELTA_GROUPS)
+
+
+def outcomes(
+    runners: list[TrialRunner], choice: Choice[View, Query], exact: bool, deadline: _native.Deadline
+) -> list[Outcome]:
+    """Queries that are solved together share their time evenly."""
+    questions = [runner.question(exact, deadline) for runner in runners]
+    scored, found, seconds = choice.score_each(questions), [], []
+    for runner, (_, query) in zip(runners, questions, strict=True):
+        deadline.check()
+        # The thread's own time, which other shards on the same cores do not inflate.
+        start = time.thread_time()
+        scores = next(scored)
+        seconds.append(time.thread_time() - start)
+        found.append(runner.outcome(choice, query, scores))
+    if exact and choice.method.score_together:
+        seconds = [sum(seconds) / len(seconds)] * len(seconds)
+    return [structs.replace(it, seconds=taken) for it, taken in zip(found, seconds, strict=True)]

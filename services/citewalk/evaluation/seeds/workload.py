@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citewalk import limits
-from citewalk._native import Deadline
+from citewalk._native import Deadline, ExactBatch
 from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest
 from citewalk.api.jobs import ROWS_FILE
 from citewalk.api.validation import check_range
@@ -17,7 +17,7 @@ from citewalk.evaluation import exports
 from citewalk.evaluation.seeds.queries import Trial, choose_trials
 from citewalk.evaluation.seeds.results import Results
 from citewalk.evaluation.seeds.summary import summarise
-from citewalk.evaluation.seeds.trial import Facts, Outcome, TrialRunner
+from citewalk.evaluation.seeds.trial import Facts, Outcome, TrialRunner, outcomes
 from citewalk.evaluation.setting import Setting, describe_setting
 from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size, write_lines
 from citewalk.methods.base import Family
@@ -55,6 +55,8 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
         for family, members in by_family(choices).items():
             empty = Shard(members.names, members.params, request.exact, not shards, [])
             size = request.shard_size or timed_size(trials, partial(self._try, snapshot, empty))
+            if request.exact and family == "walk" and not request.shard_size:
+                size += -size % ExactBatch.SIZE
             shards += [(family, replace(empty, trials=part)) for part in chunks(trials, size)]
         setting = describe_setting(snapshot, _protocol(request), choices, notices)
         return Plan(setting, shards)
@@ -64,23 +66,24 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: Deadline) -> ShardResult:
         choices, result = choose(shard.methods, shard.params), ShardResult([], [])
-        for trial in shard.trials:
-            runner = TrialRunner(snapshot, trial)
+        for trials in chunks(shard.trials, ExactBatch.SIZE):
+            runners = [TrialRunner(snapshot, trial) for trial in trials]
             if shard.with_facts:
-                result.facts.append(runner.facts())
-            result.outcomes.extend(runner.outcome(it, shard.exact, deadline) for it in choices)
+                result.facts.extend(runner.facts() for runner in runners)
+            for choice in choices:
+                result.outcomes.extend(outcomes(runners, choice, shard.exact, deadline))
         return result
 
     def finish(
         self, header: Setting, results: Iterable[ShardResult], folder: Path, *, brief: bool
     ) -> None:
         facts: list[Facts] = []
-        outcomes: dict[str, list[Outcome]] = {method: [] for method in header.methods}
+        by_method: dict[str, list[Outcome]] = {method: [] for method in header.methods}
         for result in results:
             facts += result.facts
             for outcome in result.outcomes:
-                outcomes[outcome.method].append(outcome)
-        gathered = Results(facts, outcomes)
+                by_method[outcome.method].append(outcome)
+        gathered = Results(facts, by_method)
         summary = summarise(header, gathered)
         exports.write_summary(folder, summary)
         if not brief:
@@ -107,7 +110,7 @@ def _protocol(request: EvaluationRequest) -> str:
 
 
 def _write_rows(folder: Path, results: Results) -> None:
-    facts, outcomes = results.facts, results.outcomes
+    facts, by_method = results.facts, results.outcomes
     write_lines(
         folder / ROWS_FILE,
         (
@@ -121,7 +124,7 @@ def _write_rows(folder: Path, results: Results) -> None:
                 "seconds": rows[position].seconds,
             }
             for position, query in enumerate(facts)
-            for method, rows in outcomes.items()
+            for method, rows in by_method.items()
         ),
     )
     labels = [query.query for query in facts]
@@ -130,5 +133,5 @@ def _write_rows(folder: Path, results: Results) -> None:
         folder,
         labels,
         [[paper.id for paper in query.hidden] for query in facts],
-        {method: [row.top for row in rows] for method, rows in outcomes.items()},
+        {method: [row.top for row in rows] for method, rows in by_method.items()},
     )

@@ -11,7 +11,7 @@ from citewalk.methods.base import Query, spread
 from citewalk.methods.fusion.signals import best, powered, relative
 from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
-from citewalk.methods.walk.walker import WalkParams, walk
+from citewalk.methods.walk.walker import Route, WalkParams, walk
 
 MOST_CITERS = 3000
 CLOSE_CITERS = 400
@@ -20,7 +20,7 @@ TEXT_TERMS = 40
 TEXT_NEIGHBOURS = 100
 LARGEST_AUTHOR = 2000
 """An "author" with more papers is many people, or a collaboration."""
-WALK = WalkParams(tolerance=0.6)
+WALK = WalkParams(tolerance=0.05)
 WALK_DEPTH = 60
 
 
@@ -73,7 +73,7 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
 
     deep_enough = replace(query, depth=len(seeds.numbers) + WALK_DEPTH)
     signals = {
-        "walk.paperrank": walk(view, deep_enough, WALK, link_share=0.85, local=False),
+        "walk.paperrank": walk(view, deep_enough, WALK, Route(0.85)),
         "cocitation.square": spread(powered(citers, 2), view.references),
         "cocitation.fourth": spread(powered(close, 4), view.references),
         "cocitation.rare": spread(powered(rare, 4), view.references),

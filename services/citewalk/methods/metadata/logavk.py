@@ -3,8 +3,8 @@
 The paper builds its venue graph "in the same way" as the others. But a paper has one venue, so
 here venues are linked by the authors that they share.
 
-Every paper takes a logarithm of each walk, so the smallest ranks matter as much as the largest,
-and forward push would not do. This is the one method whose cost always follows the view.
+Its graphs are too dense for forward push. So a large view is walked by sampling, and only the
+papers of the leading authors are scored: authors' ranks vary the most, by far.
 """
 
 from typing import Annotated
@@ -13,12 +13,15 @@ import numpy as np
 from msgspec import Meta
 
 from citewalk import _native
-from citewalk.corpus.arrays import Floats, Sparse
+from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import ENTITY_KINDS, EntityKind
 from citewalk.corpus.view import View
 from citewalk.methods.base import MOST_DAMPING, Method, Params, Query, spread
 
 APPROXIMATE_TOLERANCE = 1e-5
+MOST_PAPERS_SOLVED = 100_000
+SAMPLES = {"authors": 30_000, "venues": 30_000, "keywords": 60_000}
+LEAST_LEADERS, LEADERS_A_RESULT = 2_000, 10
 
 
 class LogAvkParams(Params, frozen=True, kw_only=True):
@@ -31,24 +34,63 @@ class LogAvkParams(Params, frozen=True, kw_only=True):
 
 
 def score(view: View, query: Query, params: LogAvkParams) -> Sparse:
-    total, reached = np.zeros(view.end), np.zeros(view.end, bool)
-    for kind in ENTITY_KINDS:
-        means = _mean_ranks(view, query, kind, params.damping)
-        reached |= means > params.floor
-        total += np.log(np.maximum(means, params.floor))
-    return Sparse(np.flatnonzero(reached).astype(np.uint32), total[reached])
+    if not query.exact and view.end > MOST_PAPERS_SOLVED:
+        return _sampled(view, query, params)
+    means = [_mean_ranks(view, query, kind, params.damping) for kind in ENTITY_KINDS]
+    return _combined(np.arange(view.end, dtype=np.uint32), means, params.floor)
+
+
+def _combined(papers: Numbers, means: list[Floats], floor: float) -> Sparse:
+    scores = Sparse(papers, np.log(np.maximum(means, floor)).sum(axis=0))
+    return scores.where(np.max(means, axis=0) > floor)
+
+
+def _restart(view: View, query: Query, kind: EntityKind) -> Sparse:
+    """Each distinct entity counts once, with the mean weight of the seeds that have it."""
+    of_paper = view.entities(kind).of_paper
+    counts = spread(Sparse.ones(query.seeds.numbers), of_paper)
+    weights = spread(query.seeds, of_paper).scaled(1 / counts.values)
+    return weights.scaled(1 / (weights.values.sum() or 1))
 
 
 def _mean_ranks(view: View, query: Query, kind: EntityKind, damping: float) -> Floats:
     of_paper = view.entities(kind).of_paper
     groups = view.entities("authors").papers.reach(of_paper) if kind == "venues" else of_paper
-    # Each distinct entity counts once, with the mean weight of the seeds that have it.
-    counts = spread(Sparse.ones(query.seeds.numbers), of_paper)
-    weights = spread(query.seeds, of_paper).scaled(1 / counts.values)
-    restart = weights.scaled(1 / (weights.values.sum() or 1))
     tolerance = None if query.exact else APPROXIMATE_TOLERANCE
-    ranks = _native.shared_group_walk(groups, damping, restart, tolerance, query.deadline)
-    return of_paper.row_means(ranks)
+    restart = _restart(view, query, kind)
+    return of_paper.row_means(
+        _native.shared_group_walk(groups, damping, restart, tolerance, query.deadline)
+    )
+
+
+def _sampled(view: View, query: Query, params: LogAvkParams) -> Sparse:
+    ranks = {kind: _sampled_ranks(view, query, kind, params.damping) for kind in ENTITY_KINDS}
+    # Where the seeds have no authors, the next kind with the finest grain proposes.
+    kinds: tuple[EntityKind, ...] = ("authors", "keywords", "venues")
+    proposer = max(kinds, key=lambda kind: len(ranks[kind].numbers) > 0)
+    count = max(LEAST_LEADERS, LEADERS_A_RESULT * query.depth)
+    leaders = Sparse(*_native.top(ranks[proposer], count, numbers([])))
+    # Of what the leaders have, and not of the query, so no notice is owed for this bound.
+    of_leaders = view.with_budget(_native.Budget(100 * count)).entities(proposer).papers
+    papers = np.sort(spread(leaders, of_leaders).numbers)
+    means = []
+    for kind in ENTITY_KINDS:
+        of_paper = view.entities(kind).of_paper
+        means.append(of_paper.gather(papers, ranks[kind])[0] / of_paper.degrees(papers).clip(min=1))
+    return _combined(papers, means, params.floor)
+
+
+def _sampled_ranks(view: View, query: Query, kind: EntityKind, damping: float) -> Sparse:
+    entities = view.entities(kind)
+    there, back = (
+        (view.stints("of_venue"), view.stints("of_author"))
+        if kind == "venues"
+        else ((entities.papers, None), (entities.of_paper, None))
+    )
+    restart = _restart(view, query, kind)
+    return Sparse(
+        *_native.sampled_group_walk(there, back, damping, restart, SAMPLES[kind], query.deadline)
+    )
 
 
 METHOD = Method(

@@ -5,15 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import ENTITY_KINDS, EntityKind
-from citewalk.corpus.view import View
 from citewalk.errors import InvalidInputError
-from citewalk.methods.base import MOST_DAMPING, Method, Query
-from citewalk.methods.walk.walker import WalkParams, walk
+from citewalk.methods.base import MOST_DAMPING
+from citewalk.methods.walk.walker import Route, Tolerance, WalkParams, walk_method
 
 
 class CombinedParams(WalkParams, frozen=True, kw_only=True):
+    tolerance: Tolerance = 0.007
     alpha: Annotated[
         float, Meta(ge=0, le=MOST_DAMPING, description="The share of rank that follows links.")
     ] = 0.65
@@ -29,23 +28,19 @@ class CombinedParams(WalkParams, frozen=True, kw_only=True):
             )
 
 
-def score(
-    view: View, query: Query, params: CombinedParams, *, kind: EntityKind, local: bool
-) -> Sparse:
-    bridge = (kind, params.beta)
-    return walk(view, query, params, link_share=params.alpha, bridge=bridge, local=local)
+def route(kind: EntityKind, params: CombinedParams) -> Route:
+    return Route(params.alpha, (kind, params.beta))
 
 
 METHODS = [
-    Method(
+    walk_method(
         f"c+{kind[0]}-local" if local else f"c+{kind[0]}",
-        "walk",
         f"c+{kind[0]} among the seeds and their neighbours only."
         if local
         else f"A walk along citations and through shared {kind}.",
         CombinedParams,
-        partial(score, kind=kind, local=local),
-        uses_depth=True,
+        partial(route, kind),
+        local=local,
     )
     for local in (False, True)
     for kind in ENTITY_KINDS

@@ -1,14 +1,11 @@
 """PaperRank (Gori and Pucci, 2006) and its local form LocRank (Jia and Saule, section 7.4)."""
 
-from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
 
-from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.view import View
-from citewalk.methods.base import MOST_DAMPING, Method, Query
-from citewalk.methods.walk.walker import WalkParams, walk
+from citewalk.methods.base import MOST_DAMPING
+from citewalk.methods.walk.walker import Route, WalkParams, walk_method
 
 
 class PaperRankParams(WalkParams, frozen=True, kw_only=True):
@@ -17,25 +14,23 @@ class PaperRankParams(WalkParams, frozen=True, kw_only=True):
     ] = 0.85
 
 
-def score(view: View, query: Query, params: PaperRankParams, *, local: bool) -> Sparse:
-    return walk(view, query, params, link_share=params.damping, local=local)
+def route(params: PaperRankParams) -> Route:
+    return Route(params.damping)
 
 
 METHODS = [
-    Method(
+    walk_method(
         "paperrank",
-        "walk",
         "A walk along citations, in either direction, that restarts at the seeds.",
         PaperRankParams,
-        partial(score, local=False),
-        uses_depth=True,
+        route,
+        local=False,
     ),
-    Method(
+    walk_method(
         "locrank",
-        "walk",
         "paperrank among the seeds and their neighbours only.",
         PaperRankParams,
-        partial(score, local=True),
-        uses_depth=True,
+        route,
+        local=True,
     ),
 ]

@@ -1,6 +1,7 @@
 """What the walks share: the choice of solver, and the local subgraph."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Meta
@@ -10,61 +11,110 @@ from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
 from citewalk.errors import InvalidInputError
-from citewalk.methods.base import Params, Query
+from citewalk.methods.base import Method, Params, Query
+
+MOST_PAPERS_SWEPT = 20_000
+"""A few sweeps over a neighbourhood up to this size cost less than a push."""
+LEAST_BATCH = 4
+"""Fewer exact walks are solved sooner one at a time."""
+
+
+Tolerance = Annotated[
+    float, Meta(ge=1e-4, le=10, description="The size of a sample, relative to the last score.")
+]
 
 
 class WalkParams(Params, frozen=True, kw_only=True):
-    tolerance: Annotated[
-        float, Meta(ge=1e-4, le=10, description="Forward push's error, relative to the last score.")
-    ] = 0.1
+    tolerance: Tolerance = 0.01
     mentions: Annotated[
         int, Meta(ge=0, le=1, description="1 weights a link by its number of citation contexts.")
     ] = 0
 
 
-def walk(
-    view: View,
-    query: Query,
-    params: WalkParams,
-    *,
-    link_share: float,
-    bridge: tuple[EntityKind, float] | None = None,
-    local: bool,
-) -> Sparse:
-    """Walk the links and, for the bridge's share of the rank, through one kind of entity.
+P = TypeVar("P", bound=WalkParams)
 
-    A local walk sees only the seeds and their neighbours, and takes its degrees among those.
-    """
+
+class Route(NamedTuple):
+    """The share of rank that follows links, and the share that goes through a kind of entity."""
+
+    link_share: float
+    bridge: tuple[EntityKind, float] | None = None
+
+
+def walk_method(
+    name: str, summary: str, params: type[P], route: Callable[[P], Route], *, local: bool
+) -> Method[View, Query, P]:
+    def score(view: View, query: Query, params: P) -> Sparse:
+        return (local_walk if local else walk)(view, query, params, route(params))
+
+    def score_together(questions: list[tuple[View, Query]], params: P) -> Iterator[Sparse]:
+        for start in range(0, len(questions), _native.ExactBatch.SIZE):
+            yield from _batch(
+                questions[start : start + _native.ExactBatch.SIZE], params, route(params)
+            )
+
+    together = None if local else score_together
+    return Method(name, "walk", summary, params, score, uses_depth=True, score_together=together)
+
+
+def walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
+    return Sparse(
+        *_native.walk(
+            _links(view, params),
+            route.link_share,
+            query.restart,
+            bridge=_crossing(view, route),
+            precision=None if query.exact else (query.depth, params.tolerance),
+            deadline=query.deadline,
+        )
+    )
+
+
+def local_walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
+    """It sees only the seeds and their neighbours, and takes its degrees among those."""
+    links, (seeds, weights) = _links(view, params), query.restart
+    members = links.neighbourhood(seeds)
+    crossing = _crossing(view, route)
+    is_small = len(members) <= MOST_PAPERS_SWEPT
+    precision = params.tolerance / 5 if is_small else (query.depth, params.tolerance)
+    places, ranks = _native.walk(
+        links.induced(members, query.deadline),
+        route.link_share,
+        (np.searchsorted(members, seeds).astype(np.uint32), weights),
+        bridge=crossing and (*crossing[0].selected_rows(members), crossing[2]),
+        precision=None if query.exact else precision,
+        deadline=query.deadline,
+    )
+    return Sparse(members[places], ranks)
+
+
+def _batch(
+    questions: list[tuple[View, Query]], params: WalkParams, route: Route
+) -> Iterator[Sparse]:
+    suited = all(query.exact and _native.ExactBatch.suits(view.end) for view, query in questions)
+    if not suited or len(questions) < LEAST_BATCH:
+        return (walk(*question, params, route) for question in questions)
+    whole = View.present(questions[0][0].snapshot)
+    batch = _native.ExactBatch(
+        _links(whole, params),
+        route.link_share,
+        _crossing(whole, route),
+        [(view.prefix, query.restart) for view, query in questions],
+        questions[0][1].deadline,
+    )
+    return (Sparse(*batch.ranks(place)) for place in range(len(questions)))
+
+
+def _links(view: View, params: WalkParams) -> _native.Matrix:
     if params.mentions and not len(view.snapshot.text.texts.cited):
         raise InvalidInputError(
             "mentions needs a corpus with contexts. Import one with --contexts."
         )
-    links = view.restrict(view.snapshot.mentions) if params.mentions else view.links
-    restart = query.restart
-    if local:
-        members = links.neighbourhood(restart.numbers)
-        links = links.induced(members, query.deadline)
-        restart = Sparse(
-            np.searchsorted(members, restart.numbers).astype(np.uint32), restart.values
-        )
+    return view.restrict(view.snapshot.mentions) if params.mentions else view.links
 
-    crossing = None
-    if bridge:
-        kind, share = bridge
-        entities = view.entities(kind)
-        there_and_back = (
-            entities.of_paper.selected_rows(members)
-            if local
-            else (entities.of_paper, entities.papers)
-        )
-        crossing = (*there_and_back, share)
 
-    papers, ranks = _native.walk(
-        links,
-        link_share,
-        restart,
-        bridge=crossing,
-        precision=None if query.exact else (query.depth, params.tolerance),
-        deadline=query.deadline,
-    )
-    return Sparse(members[papers] if local else papers, ranks)
+def _crossing(view: View, route: Route) -> tuple[_native.Matrix, _native.Matrix, float] | None:
+    if not route.bridge:
+        return None
+    entities = view.entities(route.bridge[0])
+    return entities.of_paper, entities.papers, route.bridge[1]
