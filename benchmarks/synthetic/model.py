@@ -12,7 +12,7 @@ Ints = NDArray[np.int64]
 TABLE_1_PAPERS = 2_000_000
 # Table 1 of Jia and Saule, for each paper.
 CITATIONS, AUTHOR_LINKS, KEYWORD_LINKS = 6.2, 3.0, 7.4
-NEWCOMERS = 0.075
+NEWCOMERS = 0.042
 TABLE_1_VENUES, TABLE_1_KEYWORDS = 9_777, 196_000
 
 PAPERS_A_TOPIC = 2_000
@@ -163,9 +163,9 @@ class Generator:
     def _authors(self) -> Lists:
         """A team is some of two earlier papers' authors, and newcomers. Careers vary in length."""
         rng, size, next_author = self._rng, self._size, 0
-        lengths = 1 + rng.negative_binomial(4, 4 / (4 + AUTHOR_LINKS * 1.315 - 1), size)
+        lengths = 1 + rng.negative_binomial(4, 4 / (4 + AUTHOR_LINKS * 1.39 - 1), size)
         lists = _Growing(size, int(lengths.sum()) + 1)
-        papers_left = 30 * (1 + rng.pareto(1.3, len(lists.items)))
+        papers_left = 62 * (1 + rng.pareto(1.3, len(lists.items)))
         for first, end, so_far in self._slices():
             topics = self._topics[first:end]
             team, other = (

@@ -26,7 +26,3 @@ pub use deadline::Deadline;
 pub use error::{Error, Result};
 pub use matrix::{Labelled, Matrix, MatrixBuf, Prefix, Row};
 pub use sparse::{Sparse, SparseBuf};
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}

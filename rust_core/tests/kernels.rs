@@ -3,7 +3,8 @@
 use citewalk_core::text::{Bags, Part, Postings, for_each_token};
 use citewalk_core::walk::{self, Bridge, Precision, Problem, Walk};
 use citewalk_core::{
-    Budget, Deadline, Error, Labelled, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, pairs, product, rank, strings, subgraph,
+    Budget, Deadline, Error, Labelled, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, pairs,
+    product, rank, strings, subgraph,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;

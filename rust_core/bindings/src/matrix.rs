@@ -4,7 +4,9 @@ use citewalk_core::{Matrix, MatrixBuf, Prefix, pairs, product, subgraph, text};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
-use crate::border::{Array, Frozen, PyBudget, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
+use crate::border::{
+    Array, Frozen, PyBudget, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out,
+};
 
 pub type PrefixIn = (u32, Option<u32>);
 
@@ -42,7 +44,12 @@ impl PyMatrix {
     }
 
     #[pyo3(signature = (*, rows=None, columns=None, budget=None))]
-    fn within(&self, rows: Option<PrefixIn>, columns: Option<PrefixIn>, budget: Option<Py<PyBudget>>) -> Self {
+    fn within(
+        &self,
+        rows: Option<PrefixIn>,
+        columns: Option<PrefixIn>,
+        budget: Option<Py<PyBudget>>,
+    ) -> Self {
         let prefix = |(end, left_out)| Prefix::new(end, left_out);
         Self {
             arrays: Arc::clone(&self.arrays),

@@ -51,9 +51,11 @@ impl PyExactBatch {
     ) -> PyResult<Self> {
         let mut problems = Vec::new();
         for ((end, left_out), restart) in &queries {
-            problems.push(Problem { view: Prefix::new(*end, *left_out), restart: sparse_in(restart)? });
+            problems
+                .push(Problem { view: Prefix::new(*end, *left_out), restart: sparse_in(restart)? });
         }
-        let solve = || walk_on(links.get(), link_share, &bridge)?.exact_batch(&problems, deadline.0);
+        let solve =
+            || walk_on(links.get(), link_share, &bridge)?.exact_batch(&problems, deadline.0);
         Ok(Self(run(py, solve)?, links))
     }
 
@@ -80,7 +82,8 @@ pub fn sampled_group_walk<'py>(
     deadline: &PyDeadline,
 ) -> PyResult<SparseOut<'py>> {
     use citewalk_core::walk::sampled_group_walk as sample;
-    let (there, back, restart) = (labelled(&groups_of)?, labelled(&members_of)?, sparse_in(&restart)?);
+    let (there, back, restart) =
+        (labelled(&groups_of)?, labelled(&members_of)?, sparse_in(&restart)?);
     Ok(sparse_out(py, run(py, || sample(there, back, damping, restart, samples, deadline.0))?))
 }
 

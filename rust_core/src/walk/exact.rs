@@ -36,9 +36,15 @@ impl Walk<'_> {
     }
 
     /// In single precision, until a sweep's L1 change is within the tolerance.
-    pub fn solve_to(&self, tolerance: f64, restart: Sparse, deadline: Deadline) -> Result<SparseBuf> {
+    pub fn solve_to(
+        &self,
+        tolerance: f64,
+        restart: Sparse,
+        deadline: Deadline,
+    ) -> Result<SparseBuf> {
         let problem = [Problem { view: self.links.rows, restart }];
-        self.solve::<[f32; 1], 1>(&problem, tolerance.max(SINGLE_TOLERANCE), deadline)?.ranks(self.links, 0)
+        self.solve::<[f32; 1], 1>(&problem, tolerance.max(SINGLE_TOLERANCE), deadline)?
+            .ranks(self.links, 0)
     }
 
     /// Whether a batch gives this view, to the last bit, what `exact` gives it.
@@ -82,11 +88,10 @@ impl Walk<'_> {
         Err(Error::Damaged)
     }
 
-    /// Young's optimum, which is a little high for a graph with triangles.
+    /// Young's optimum.
     fn relaxation(&self) -> f64 {
         let damping = 1.0 - self.restart_share;
-        let optimum = 2.0 / (1.0 + (1.0 - damping * damping).sqrt());
-        1.0 + (optimum - 1.0) * crate::knob("RELAX", 1.0)
+        2.0 / (1.0 + (1.0 - damping * damping).sqrt())
     }
 }
 

@@ -86,7 +86,8 @@ impl Frontier {
             let known = node.threshold.to_bits();
             let threshold = known.max(self.least_threshold.to_bits());
             let is_due = node.residual.to_bits() >= threshold;
-            let queued = std::hint::select_unpredictable(is_due, f32::INFINITY.to_bits(), threshold);
+            let queued =
+                std::hint::select_unpredictable(is_due, f32::INFINITY.to_bits(), threshold);
             node.threshold = f32::from_bits(queued);
             touched[newly_touched] = first_key + column;
             newly_touched += usize::from(known == 0);

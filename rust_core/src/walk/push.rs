@@ -178,8 +178,8 @@ impl<'a> Push<'a> {
                             self.frontier.split(way.row, way.first_key, mass * way.share)?;
                         } else {
                             let count = rounding.whole(count);
- let columns = rounding.choose(way.row, count);
- chosen[kind].extend(columns.map(|column| (column, way.first_key)));
+                            let columns = rounding.choose(way.row, count);
+                            chosen[kind].extend(columns.map(|column| (column, way.first_key)));
                         }
                     }
                 }

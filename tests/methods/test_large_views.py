@@ -1,0 +1,98 @@
+"""The solvers that only a large view gets, against SciPy and against each other."""
+
+import numpy as np
+import pytest
+
+import citewalk
+from benchmarks.speed import peers
+from benchmarks.speed.timing import draw_queries, overlap
+from benchmarks.synthetic.__main__ import write
+from benchmarks.synthetic.model import Generator
+from citewalk import _native, limits
+from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.store import Corpus
+from citewalk.corpus.view import View
+from citewalk.engine.recommend import CUT_SHORT
+from citewalk.evaluation.seeds import trial
+from citewalk.evaluation.seeds.queries import Trial
+from citewalk.methods.base import Query
+from citewalk.methods.metadata import logavk
+from citewalk.methods.registry import choose
+from tests.support.corpora import ids, import_file
+
+PEERS = {
+    "paperrank": peers.scipy_paperrank,
+    "c+a": lambda snapshot: peers.scipy_combined(snapshot, "authors"),
+    "c+v": lambda snapshot: peers.scipy_combined(snapshot, "venues"),
+    "c+k": lambda snapshot: peers.scipy_combined(snapshot, "keywords"),
+    "logavk": peers.scipy_logavk,
+}
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    write(Generator(30_000, seed=0).literature(), folder / "papers.jsonl")
+    import_file(folder, folder / "papers.jsonl")
+    snapshot = Corpus(folder).open()
+    return citewalk.open(folder), snapshot, draw_queries(snapshot, 10, seed=0)
+
+
+def best(snapshot, scores, seeds):
+    scores[seeds] = -np.inf
+    return snapshot.ids.take(np.argsort(-scores)[:50].astype(np.uint32))
+
+
+@pytest.mark.parametrize("method", PEERS)
+@pytest.mark.parametrize("exact", [False, True])
+def test_the_top_50_is_scipys(large, monkeypatch, method, exact):
+    engine, snapshot, queries = large
+    monkeypatch.setattr(logavk, "MOST_PAPERS_SOLVED", 0)
+    peer = PEERS[method](snapshot)
+    expected = [best(snapshot, peer(it.numbers), it.numbers) for it in queries]
+    found = [ids(engine.recommend(it.seeds, method, 50, exact=exact)) for it in queries]
+    assert overlap(found, expected) >= (0.998 if exact else 0.95 if method == "logavk" else 0.98)
+
+
+@pytest.mark.parametrize("method", ["paperrank", "c+a"])
+def test_a_batch_gives_each_query_what_it_gets_alone(large, method):
+    _, snapshot, queries = large
+    [choice] = choose([method], {})
+    questions = [
+        (View.as_of(snapshot, 29_000 - place), Query(seeds, True, 50, _native.Deadline()))
+        for place, query in enumerate(queries)
+        for seeds in [Sparse.ones(query.numbers[query.numbers < 24_000])]
+    ]
+    for question, together in zip(questions, choice.score_each(questions), strict=True):
+        assert np.array_equal(choice.score(*question), together)
+
+
+def test_an_evaluation_drops_only_scores_that_change_no_measure(large, monkeypatch):
+    _, snapshot, queries = large
+
+    def measured():
+        runners = [
+            trial.TrialRunner(
+                snapshot,
+                Trial("", snapshot.size - 1, it.numbers[3:].tolist(), it.numbers[:3].tolist()),
+            )
+            for it in queries
+        ]
+        found = trial.outcomes(runners, choose(["paperrank"], {})[0], True, _native.Deadline())
+        return [(it.top, it.ranks, it.ahead, it.relevance) for it in found]
+
+    pruned = measured()
+    monkeypatch.setattr(trial, "FEW_SCORES", snapshot.size)
+    assert pruned == measured()
+
+
+@pytest.mark.parametrize("method", ["paperrank", "cocitation", "pathsim-pkp", "fusion"])
+def test_a_reply_says_when_the_work_limit_cut_it_short(large, monkeypatch, method):
+    engine, _, [query, *_] = large
+    assert not engine.recommend(query.seeds, method).notices
+    whole = engine.recommend(query.seeds, method, exact=True)
+    monkeypatch.setattr(limits, "ENTRIES_A_STEP", 200)
+    cut = engine.recommend(query.seeds, method)
+    assert cut.notices == [CUT_SHORT]
+    assert cut.papers
+    assert engine.recommend(query.seeds, method, exact=True) == whole
