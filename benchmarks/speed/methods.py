@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Sequence
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,8 @@ from citewalk.methods import base
 from citewalk.methods.registry import choose
 
 K = 50
+COMPARED = 96
+"""The queries whose lists are compared with the exact ones."""
 LOCAL = ("locrank", "c+a-local", "c+v-local", "c+k-local", "cf", "cocitation", "fusion")
 Lists = list[list[str]]
 
@@ -53,7 +55,7 @@ class Race:
         return Timed(best, self._few)
 
     def _exact_lists(self, method: str) -> Lists:
-        queries, view = self._queries[: 2 * _native.ExactBatch.SIZE], View.present(self._snapshot)
+        queries, view = self._queries[:COMPARED], View.present(self._snapshot)
         asked = [base.Query(Sparse.ones(it.numbers), True, K, _native.Deadline()) for it in queries]
         scored = choose([method], {})[0].score_each([(view, it) for it in asked])
         return [
@@ -71,7 +73,9 @@ class Race:
 
     def methods(self) -> None:
         def line(method: str, peer: Timed[list[str]], truth: Lists | None) -> None:
-            ours, past = (self._ours(method, self._queries, past=it) for it in (False, True))
+            # The machine's speed drifts, so each is the quicker of two passes that take turns.
+            passes = [self._ours(method, self._queries, past=it) for it in (False, True) * 2]
+            ours, past = (min(passes[it::2], key=attrgetter("p50")) for it in (0, 1))
             shared = overlap(ours.results, truth) if truth else ""
             times = (ours.p50, ours.p99, peer.p50, peer.p50 / ours.p50)
             row(f"`{method}`", *times, shared, past.p50 / ours.p50)

@@ -42,7 +42,7 @@ def _power_iteration(step: Callable[[Any], Any], size: int, seeds: Any) -> Vecto
     ranks: Vector = np.zeros(size, np.float32)
     ranks[seeds] = 1 / len(seeds)
     while True:
-        before, ranks = ranks, step(ranks)
+        before, ranks = ranks, np.asarray(step(ranks))
         ranks[seeds] += (1 - DAMPING) / len(seeds)
         before -= ranks
         if np.abs(before, out=before).sum() < L1_CHANGE:

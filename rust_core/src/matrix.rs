@@ -5,6 +5,8 @@ use crate::{Budget, Error, Result};
 
 /// How many rows before its turn a row starts to load. Its offsets start twice as early.
 const AHEAD: usize = 8;
+/// The columns in a line of the processor's cache.
+const WINDOW: usize = 16;
 
 /// The numbers below `end`, less at most one. Papers are numbered by day, so the view as of a
 /// paper is a prefix that leaves that paper out.
@@ -59,16 +61,34 @@ impl<'a> Matrix<'a> {
         let (columns, items) =
             (span(self.offsets, self.targets, number)?, span(self.offsets, items, number)?);
         let Prefix { end, left_out } = self.columns;
-        if columns.last().is_none_or(|&last| last < end.min(left_out)) {
+        if left_out == u32::MAX && columns.last().is_none_or(|&last| last < end) {
             return Ok(Row { head: items, tail: &[] });
         }
-        let columns = &columns[..columns.partition_point(|&column| column < end)];
-        if columns.last().is_none_or(|&last| last < left_out) {
-            return Ok(Row { head: &items[..columns.len()], tail: &[] });
+        let head = self.count_below(end.min(left_out), columns, number);
+        if columns.get(head).is_none_or(|&next| next >= end) {
+            return Ok(Row { head: &items[..head], tail: &[] });
         }
-        let head = columns.partition_point(|&column| column < left_out);
-        let tail = head + columns[head..].partition_point(|&column| column <= left_out);
-        Ok(Row { head: &items[..head], tail: &items[tail..columns.len()] })
+        let place_of = |bound| head + columns[head..].partition_point(|&column| column < bound);
+        let last = place_of(end);
+        Ok(Row {
+            head: &items[..head],
+            tail: &items[place_of(left_out.saturating_add(1)).min(last)..last],
+        })
+    }
+
+    /// A view mostly cuts a row near its end, so that part is counted first, without a branch.
+    #[inline(always)]
+    fn count_below(&self, bound: u32, columns: &[u32], number: u32) -> usize {
+        let row_end = self.offsets[number as usize + 1] as usize;
+        if let Some(window) = self.targets[..row_end].last_chunk::<WINDOW>() {
+            let first = WINDOW.saturating_sub(columns.len()) as u32;
+            let is_cut = |(place, &column): (u32, &u32)| (place >= first) & (column >= bound);
+            let cut: u32 = (0..).zip(window).map(|entry| u32::from(is_cut(entry))).sum();
+            if (cut as usize) < WINDOW {
+                return columns.len() - cut as usize;
+            }
+        }
+        columns.partition_point(|&column| column < bound)
     }
 
     #[inline]
@@ -81,6 +101,11 @@ impl<'a> Matrix<'a> {
         if let Some(&[start, end]) = self.offsets.get(number as usize..number as usize + 2) {
             prefetch(self.targets, start as usize);
             prefetch(self.targets, (end as usize).wrapping_sub(1));
+            if self.columns.left_out != u32::MAX {
+                let (end, step) = (end as usize, end.wrapping_sub(start) as usize / 8);
+                prefetch(self.targets, end.wrapping_sub(WINDOW));
+                (1..=4).for_each(|it| prefetch(self.targets, end.wrapping_sub(it * step)));
+            }
         }
     }
 

@@ -25,7 +25,7 @@ impl<'a> Walk<'a> {
         self.links.columns.end() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ways_out(&self, key: u32) -> Result<Ways<'a>> {
         let way = |row, first_key, share: f64| {
             if share > 0.0 { Way { row, first_key, share: share as f32 } } else { Way::default() }

@@ -20,8 +20,8 @@ from citewalk.methods.base import MOST_DAMPING, Method, Params, Query, spread
 
 APPROXIMATE_TOLERANCE = 1e-5
 MOST_PAPERS_SOLVED = 100_000
-SAMPLES = {"authors": 50_000, "venues": 4_000, "keywords": 15_000}
-LEAST_LEADERS, LEADERS_A_RESULT = 2_000, 10
+SAMPLES = {"authors": 30_000, "venues": 2_000, "keywords": 8_000}
+LEAST_LEADERS, LEADERS_A_RESULT = 1_000, 10
 
 
 class LogAvkParams(Params, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ from citewalk.methods.walk.walker import Route, Tolerance, WalkParams, walk_meth
 
 
 class CombinedParams(WalkParams, frozen=True, kw_only=True):
-    tolerance: Tolerance = 0.007
+    tolerance: Tolerance = 0.006
     alpha: Annotated[
         float, Meta(ge=0, le=MOST_DAMPING, description="The share of rank that follows links.")
     ] = 0.65
