@@ -21,10 +21,11 @@ settings.load_profile("quick")
 def private_environment(tmp_path_factory):
     """Keep the developer's own corpus, broker and caches out of the tests."""
     with pytest.MonkeyPatch.context() as patch, socket.socket() as unanswered:
+        for name in list(os.environ):
+            if name.startswith(("CITEWALK_", "OTEL_")) and name != "CITEWALK_REFERENCE_DATA":
+                patch.delenv(name)
         unanswered.bind(("127.0.0.1", 0))
         patch.setenv("CITEWALK_OPENALEX_URL", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
-        for name in ("CORPUS", "BROKER_URL", "DATABASE_URL"):
-            patch.delenv(f"CITEWALK_{name}", raising=False)
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         yield

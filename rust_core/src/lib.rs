@@ -13,6 +13,7 @@ mod matrix;
 mod memory;
 pub mod pairs;
 pub mod product;
+pub mod protobuf;
 pub mod rank;
 mod spare;
 mod sparse;

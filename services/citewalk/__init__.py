@@ -14,6 +14,7 @@ from citewalk.api.evaluate import (
 from citewalk.api.jobs import Job
 from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation, RecommendRequest
 from citewalk.api.recommender import Recommender
+from citewalk.api.status import Status
 from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.errors import (
     AlreadyExistsError,
@@ -24,6 +25,7 @@ from citewalk.errors import (
     InvalidInputError,
     NotFoundError,
     StateError,
+    UnauthenticatedError,
     UnavailableError,
 )
 
@@ -57,7 +59,9 @@ __all__ = [
     "Resolution",
     "SearchResult",
     "StateError",
+    "Status",
     "Suggestions",
+    "UnauthenticatedError",
     "UnavailableError",
     "connect",
     "open",
@@ -75,8 +79,15 @@ def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:
     return Engine((sample_corpus() if corpus is None else Corpus(Path(corpus))).open())
 
 
-def connect(address: str) -> "Client":
-    """Connect to a gateway at `HOST:PORT`."""
-    from citewalk.client import Client
+def connect(
+    address: str, *, token: str | None = None, ca_file: str | os.PathLike[str] | None = None
+) -> "Client":
+    """Connect to a gateway at `HOST:PORT` or `tls://HOST:PORT`.
 
-    return Client(address)
+    The token defaults to $CITEWALK_TOKEN. The authorities that TLS trusts default to those in
+    $CITEWALK_TLS_CA_FILE, or else the public ones.
+    """
+    from citewalk.client import Client
+    from citewalk.client.channel import Connection
+
+    return Client(Connection(address, token, ca_file))

@@ -16,6 +16,7 @@ __all__ = [
     "Vocabulary",
     "count_ahead",
     "fold",
+    "message_fits",
     "sampled_group_walk",
     "shared_group_walk",
     "tokenise",
@@ -200,6 +201,9 @@ def count_ahead(
     scores: _Sparse, groups: NDArray[np.uint8], group_count: int, wanted: _Numbers
 ) -> NDArray[np.int64]:
     """For each wanted number in turn, the entries of each group that rank before it, or -1s."""
+
+def message_fits(data: bytes, schema: list[list[tuple[int, int]]], most: int) -> bool | None:
+    """Whether a protobuf message has at most so many values. None if it is malformed."""
 
 def sampled_group_walk(
     groups_of: _Labelled,

@@ -1,7 +1,6 @@
 """`citewalk serve`: the gateway and the workers in one process, with queues in memory."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import count
 
@@ -10,18 +9,17 @@ from platformdirs import user_data_path
 
 from citewalk.corpus.store import Corpus
 from citewalk.errors import StateError
+from citewalk.gateway.options import GatewayOptions
 from citewalk.gateway.server import run_gateway
 from citewalk.messaging.topology import EMBEDDED_BROKER
 from citewalk.worker.runner import embedded_workers
 
 
-def run_embedded(
-    corpus: Corpus, listen: str, database_url: str | None, on_ready: Callable[[str], None]
-) -> None:
+def run_embedded(corpus: Corpus, options: GatewayOptions, database_url: str) -> None:
     with ExitStack() as stack:
         database_url = database_url or _own_store(corpus, stack)
         stack.enter_context(embedded_workers(corpus, database_url))
-        run_gateway(listen, EMBEDDED_BROKER, database_url, on_ready)
+        run_gateway(options, EMBEDDED_BROKER, database_url)
 
 
 def _own_store(corpus: Corpus, stack: ExitStack) -> str:

@@ -27,6 +27,12 @@ class AlreadyExistsError(CitewalkError):
     status = "ALREADY_EXISTS"
 
 
+class UnauthenticatedError(CitewalkError):
+    """The gateway wants a token, and got none that it knows."""
+
+    status = "UNAUTHENTICATED"
+
+
 class StateError(CitewalkError):
     """A job or the job store is not in a state that allows this."""
 
@@ -46,7 +52,7 @@ class UnavailableError(CitewalkError):
 
 
 class BusyError(CitewalkError):
-    """A queue is full, or a message is too large."""
+    """A queue is full, calls come too fast, or a message is too large."""
 
     status = "RESOURCE_EXHAUSTED"
 

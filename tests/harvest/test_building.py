@@ -20,9 +20,9 @@ def test_a_second_harvest_does_nothing_or_extends_the_first(serve, folder, field
     first = harvest(folder, entries)
     assert citewalk.open(folder.path).recommend(["10.1234/p20"], k=3).papers
 
-    written, requests = folder.written_at(first.snapshot), len(server.requests)
+    written, requests = folder.stamp(first.snapshot), len(server.requests)
     assert harvest(folder, entries).snapshot == first.snapshot
-    assert (folder.written_at(first.snapshot), len(server.requests)) == (written, requests)
+    assert (folder.stamp(first.snapshot), len(server.requests)) == (written, requests)
 
     folder.set_models(folder.open(), {"fusion": b"trained"})
     assert harvest(folder, [Entry(doi="10.1234/apart")]).papers == first.papers + 1

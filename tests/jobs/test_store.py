@@ -2,20 +2,25 @@
 
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
 import citewalk
+from citewalk import limits
 from citewalk.api.jobs import JobRequest
 from citewalk.jobs.database import Database
 from citewalk.jobs.schema import metadata, pieces, steps
 from citewalk.jobs.steps import MOST_ATTEMPTS, StepStore
 from citewalk.jobs.store import JobStore
+from citewalk.jobs.upkeep import remove_ended_before
 
 
 def request(request_id="", method="cf"):
@@ -157,3 +162,56 @@ def test_a_cancelled_or_deleted_job_ignores_its_workers(jobs, work, database):
     for job_id in (deleted, "\0"):
         with pytest.raises(citewalk.NotFoundError):
             jobs.get(job_id)
+
+
+def test_a_store_of_the_first_version_opens_whole(database_url):
+    config = Config()
+    config.set_main_option("script_location", "citewalk.jobs:migrations")
+    rows = [
+        "jobs (id, request_id, request_digest, kind, state, shards, shards_done, created_at) "
+        "VALUES ('ended', 'mine', '', 'evaluation', 'succeeded', 1, 1, 0), "
+        "('open', NULL, '', 'evaluation', 'queued', 0, 0, 0)",
+        "pieces VALUES ('ended', 'report.json', 0, 2, :content)",
+        "steps VALUES ('open', 0, 'plan', 'walk', 'waiting', 0, 0, :content, NULL)",
+    ]
+    with closing(Database(database_url)) as database:
+        with database.writing() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "0001")
+            for row in rows:
+                connection.execute(sa.text(f"INSERT INTO {row}"), {"content": b"{}"})
+        database.migrate()
+        assert remove_ended_before(database, time.time() - 60) == 0
+        assert JobStore(database).get("ended").request_id == "mine"
+        assert JobStore(database).piece("ended", "report.json", 0) == b"{}"
+        assert StepStore(database).claim("open", 0, redelivered=False).input == b"{}"
+
+
+def test_only_ended_jobs_are_removed_with_age(jobs, work, database):
+    running, ended = planned(jobs, work, shards=1), planned(jobs, work, shards=1)
+    jobs.cancel(ended)
+    assert remove_ended_before(database, time.time() + 1) == 1
+    assert [job.id for job in jobs.page(0, "").jobs] == [running]
+
+
+def test_an_owner_has_only_so_many_unfinished_jobs(jobs, database, monkeypatch):
+    monkeypatch.setattr(limits, "UNFINISHED_JOBS", 2)
+    first = jobs.create(request("once"), "walk")
+    jobs.create(request(), "walk")
+    with pytest.raises(citewalk.BusyError):
+        jobs.create(request(), "walk")
+    assert jobs.create(request("once"), "walk") == first
+    JobStore(database, "other").create(request(), "walk")
+    jobs.cancel(first.id)
+    jobs.create(request(), "walk")
+    assert len(jobs.page(0, "").jobs) == 3
+
+
+def test_a_job_waits_for_its_snapshot_to_be_mended(jobs, work):
+    job_id = planned(jobs, work, shards=2)
+    for _ in range(2 * MOST_ATTEMPTS):
+        step = work.claim(job_id, 1, redelivered=False)
+        work.record_failure(step, citewalk.CorpusError("Torn."), mendable=True)
+    assert (jobs.get(job_id).state, jobs.get(job_id).error) == ("running", "Torn.")
+    work.record_result(work.claim(job_id, 1, redelivered=False), b"")
+    assert (jobs.get(job_id).shards_done, jobs.get(job_id).error) == (1, "")

@@ -75,7 +75,11 @@ class Process:
 
     @property
     def address(self):
-        return self.wait_for(r"Listening on (\S+)\n")[1]
+        return self.wait_for(r'Listening on ([^\s"]+)["\n]')[1]
+
+    @property
+    def monitor(self):
+        return "http://" + self.wait_for(r'Metrics and probes on ([^\s"]+)["\n]')[1]
 
     def signal_all(self, number):
         with suppress(ProcessLookupError):
@@ -104,11 +108,11 @@ class Services:
         self.started.append(Process([*command, *arguments], log, self.env | (env or {})))
         return self.started[-1]
 
-    def serve(self, *arguments):
-        return self.start("serve", "--listen", "127.0.0.1:0", *arguments)
+    def serve(self, *arguments, **options):
+        return self.start("serve", "--listen", "127.0.0.1:0", *arguments, **options)
 
-    def gateway(self, **options):
-        return self.start("gateway", "--listen", "127.0.0.1:0", **options)
+    def gateway(self, *arguments, **options):
+        return self.start("gateway", "--listen", "127.0.0.1:0", *arguments, **options)
 
     def worker(self, *arguments, concurrency=1, **options):
         worker = self.start("worker", "--concurrency", concurrency, *arguments, **options)

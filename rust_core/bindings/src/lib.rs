@@ -4,6 +4,7 @@ mod border;
 mod forest;
 mod matrix;
 mod postings;
+mod protobuf;
 mod sparse;
 mod strings;
 mod text;
@@ -21,6 +22,8 @@ mod _native {
     use super::matrix::{PyMatrix, transpose};
     #[pymodule_export]
     use super::postings::PyPostings;
+    #[pymodule_export]
+    use super::protobuf::message_fits;
     #[pymodule_export]
     use super::sparse::{count_ahead, top, values_at};
     #[pymodule_export]

@@ -29,6 +29,9 @@ _COMMANDS = {
     "serve": "services:serve",
     "gateway": "services:gateway",
     "worker": "services:worker",
+    "status": "operate:status",
+    "clean": "operate:clean",
+    "migrate": "operate:migrate",
 }
 
 

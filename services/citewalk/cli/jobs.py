@@ -10,13 +10,12 @@ import citewalk
 from citewalk.address import DEFAULT_ADDRESS
 from citewalk.api.folders import output_folder
 from citewalk.api.jobs import Job
-from citewalk.cli.options import Format, FormatOption
+from citewalk.cli.options import Format, FormatOption, GatewayOption
 from citewalk.cli.output import notice, print_json, print_table, progress_display
 
 app = Typer(no_args_is_help=True, help="List, watch, cancel, delete and fetch a gateway's jobs.")
 
 JobArgument = Annotated[str, Argument(metavar="JOB", help="The job's id.")]
-GatewayOption = Annotated[str, Option(metavar="HOST:PORT", help="The gateway.")]
 
 
 @app.command("list")

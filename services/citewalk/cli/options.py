@@ -31,8 +31,10 @@ CorpusOption = Annotated[
     Option(metavar="DIR", help="The corpus. Default: $CITEWALK_CORPUS, else the bundled sample."),
 ]
 ServerOption = Annotated[
-    str | None, Option(metavar="HOST:PORT", help="Ask this gateway instead of opening a corpus.")
+    str | None,
+    Option(metavar="[tls://]HOST:PORT", help="Ask this gateway instead of opening a corpus."),
 ]
+GatewayOption = Annotated[str, Option(metavar="[tls://]HOST:PORT", help="The gateway.")]
 ExactOption = Annotated[
     bool, Option("--exact", help="Solve walks to convergence instead of by forward push.")
 ]

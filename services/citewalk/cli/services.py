@@ -1,8 +1,8 @@
 """`citewalk serve`, `citewalk gateway` and `citewalk worker`."""
 
-import logging
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 from typer import Exit, Option
@@ -10,28 +10,48 @@ from typer import Exit, Option
 from citewalk.address import DEFAULT_ADDRESS
 from citewalk.api.validation import unknown_name
 from citewalk.cli.options import CorpusOption, chosen_corpus, split_names
-from citewalk.cli.output import notice
 from citewalk.errors import InvalidInputError
+from citewalk.operation import logs, settings, traces
 
 ListenOption = Annotated[
     str, Option(metavar="HOST:PORT", help="Where to serve gRPC. Port 0 picks a free one.")
 ]
+MonitorOption = Annotated[
+    str | None, Option(metavar="HOST:PORT", help="Where to serve /metrics, /livez and /readyz.")
+]
+AnonymousOption = Annotated[
+    bool,
+    Option("--allow-anonymous", help="Listen beyond loopback without $CITEWALK_TOKENS_FILE."),
+]
 
 
-def serve(corpus: CorpusOption = None, listen: ListenOption = DEFAULT_ADDRESS) -> None:
+def serve(
+    corpus: CorpusOption = None,
+    listen: ListenOption = DEFAULT_ADDRESS,
+    monitor: MonitorOption = None,
+    allow_anonymous: AnonymousOption = False,
+) -> None:
     """Run the gateway and the workers in one process, with no broker."""
-    _start_logging()
+    _start("serve", "warning")
     from citewalk.embedded import run_embedded
+    from citewalk.gateway.options import GatewayOptions
 
-    run_embedded(chosen_corpus(corpus), listen, os.environ.get("CITEWALK_DATABASE_URL"), _announce)
+    options = GatewayOptions.read(listen, monitor, allow_anonymous=allow_anonymous)
+    run_embedded(chosen_corpus(corpus), options, settings.text("DATABASE_URL"))
 
 
-def gateway(listen: ListenOption = DEFAULT_ADDRESS) -> None:
+def gateway(
+    listen: ListenOption = DEFAULT_ADDRESS,
+    monitor: MonitorOption = None,
+    allow_anonymous: AnonymousOption = False,
+) -> None:
     """Run the gRPC gateway, on the RabbitMQ at $CITEWALK_BROKER_URL."""
-    _start_logging()
+    _start("gateway", "info")
+    from citewalk.gateway.options import GatewayOptions
     from citewalk.gateway.server import run_gateway
 
-    run_gateway(listen, _broker_url(), _database_url(), _announce)
+    options = GatewayOptions.read(listen, monitor, allow_anonymous=allow_anonymous)
+    run_gateway(options, _broker_url(), settings.database_url())
 
 
 def worker(
@@ -47,11 +67,11 @@ def worker(
     corpus: Annotated[
         Path | None, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus.")
     ] = None,
+    monitor: MonitorOption = None,
 ) -> None:
     """Run a worker, on the RabbitMQ at $CITEWALK_BROKER_URL."""
-    _start_logging()
+    _start("worker", "info")
     from citewalk.methods.base import FAMILIES
-    from citewalk.worker.runner import run_worker
 
     wanted = [name.lower() for name in split_names(family)]
     for name in wanted:
@@ -62,36 +82,22 @@ def worker(
         raise InvalidInputError("A worker needs a corpus. Set CITEWALK_CORPUS, or give --corpus.")
     families = [name for name in FAMILIES if name in wanted or not wanted]
     lane: Literal["bulk", "interactive"] = "bulk" if bulk else "interactive"
-    status = run_worker(
-        broker_url=_broker_url(),
-        database_url=_database_url(),
-        corpus=chosen_corpus(corpus),
-        families=families,
-        lane=lane,
-        concurrency=concurrency,
-        on_ready=lambda: notice(f"Worker ready for {lane} tasks: {', '.join(families)}"),
-    )
-    raise Exit(status)
+    with TemporaryDirectory(prefix="citewalk-metrics-", ignore_cleanup_errors=True) as folder:
+        if monitor:
+            # Its processes pool their metrics in files. The library reads this on import.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from citewalk.worker.runner import run_worker
+
+        urls = (_broker_url(), settings.database_url())
+        raise Exit(run_worker(chosen_corpus(corpus), *urls, families, lane, concurrency, monitor))
 
 
 def _broker_url() -> str:
-    """From the environment only, since a command line would show its password to every user."""
     from citewalk.messaging.topology import check_broker_url
 
-    return check_broker_url(os.environ.get("CITEWALK_BROKER_URL", ""))
+    return check_broker_url(settings.text("BROKER_URL"))
 
 
-def _database_url() -> str:
-    from platformdirs import user_data_path
-
-    default = f"sqlite:///{user_data_path('citewalk') / 'jobs.sqlite'}"
-    return os.environ.get("CITEWALK_DATABASE_URL") or default
-
-
-def _announce(address: str) -> None:
-    notice(f"Listening on {address}")
-
-
-def _start_logging() -> None:
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+def _start(service: str, log_level: str) -> None:
+    logs.start(service, log_level)
+    traces.start(service)

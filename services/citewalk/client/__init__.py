@@ -19,9 +19,10 @@ from citewalk.api.jobs import SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
 from citewalk.api.recommender import Recommender
+from citewalk.api.status import Status
 from citewalk.client.channel import Connection
 from citewalk.client.jobs import Jobs
-from citewalk.v1 import recommender_pb2, recommender_pb2_grpc
+from citewalk.v1 import recommender_pb2, recommender_pb2_grpc, status_pb2, status_pb2_grpc
 from citewalk.wire import from_message, to_message
 
 T = TypeVar("T")
@@ -30,10 +31,17 @@ T = TypeVar("T")
 class Client(Recommender):
     """Asks a gateway. It connects on first use, and again after a failure."""
 
-    def __init__(self, address: str) -> None:
-        self._connection = Connection(address)
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._recommender = recommender_pb2_grpc.RecommenderServiceStub(self._connection.channel)
         self.jobs = Jobs(self._connection)
+
+    def status(self) -> Status:
+        """Which families are up, on which snapshot, and how many tasks wait."""
+        ask = status_pb2_grpc.StatusServiceStub(self._connection.channel).GetStatus
+        with self._connection.own_errors():
+            reply = ask(status_pb2.GetStatusRequest(), timeout=limits.DEFAULT_DEADLINE_SECONDS)
+        return from_message(reply, Status)
 
     def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison:
         return self._call("Recommend", request, Comparison, timeout)

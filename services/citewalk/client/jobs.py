@@ -11,7 +11,7 @@ from citewalk.api.jobs import Job, JobPage, JobRequest, Work
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import check_text
 from citewalk.client.channel import Connection
-from citewalk.errors import CitewalkError, StateError, UnavailableError, error_for
+from citewalk.errors import BusyError, CitewalkError, StateError, UnavailableError, error_for
 from citewalk.v1 import jobs_pb2 as pb
 from citewalk.v1.jobs_pb2_grpc import JobServiceStub
 from citewalk.wire import from_message, to_message
@@ -70,7 +70,7 @@ class Jobs:
                         give_up_at = None
                         yield from_message(reply.job, Job)
                 return
-            except UnavailableError:
+            except (UnavailableError, BusyError):
                 give_up_at = give_up_at or time.monotonic() + OUTAGE_SECONDS
                 if time.monotonic() > give_up_at:
                     raise
@@ -81,7 +81,9 @@ class Jobs:
     def wait(self, job_id: str, progress: Progress = no_progress) -> Job:
         """The job once it has succeeded. If it ends otherwise, its cause is raised."""
         for job in self.watch(job_id):
-            if job.state == "queued":
+            if job.error and not job.done:
+                progress(f"Waiting. {job.error}", None)
+            elif job.state == "queued":
                 progress("Waiting for a bulk worker to plan it", None)
             elif job.shards_done < job.shards:
                 progress("Running", job.shards_done / job.shards)

@@ -4,8 +4,9 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,9 @@ from citewalk.corpus.manifest import (
 )
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.errors import CorpusError
+
+Stamp = list[tuple[str, int, int, int]]
+"""Each file's name, inode, size and time of writing. It is empty for a missing snapshot."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,24 @@ class Corpus:
             raise damage_error(folder.name, faults)
         return Snapshot(folder, manifest)
 
-    def written_at(self, snapshot_id: str) -> int | None:
+    def open_unaltered(self, snapshot_id: str) -> Snapshot:
+        """Open it, with the checksums of the files that were written after publishing took them."""
+        snapshot = self.open(snapshot_id)
+        times = {name: written_at for name, _, _, written_at in self.stamp(snapshot_id)}
+        published_at, files = times.get(MANIFEST_NAME, 0), snapshot.manifest.files
+        later = {name: files[name] for name in files if times.get(name, 0) >= published_at}
+        suspects = replace(snapshot.manifest, files=later)
+        if faults := find_damage(snapshot.folder, suspects, checksums=True):
+            raise damage_error(snapshot_id, faults)
+        return snapshot
+
+    def stamp(self, snapshot_id: str) -> Stamp:
         try:
-            return self._folder(snapshot_id).stat().st_mtime_ns
+            with os.scandir(self._folder(snapshot_id)) as entries:
+                found = ((entry.name, entry.stat()) for entry in entries)
+                return [(name, it.st_ino, it.st_size, it.st_mtime_ns) for name, it in found]
         except OSError:
-            return None
+            return []
 
     def _folder(self, snapshot_id: str) -> Path:
         return self.path / "snapshots" / snapshot_id
@@ -110,8 +127,26 @@ class Corpus:
         _sync(folder.parent)
         pointer = built.with_name(self._pointer.name)
         _write_durably(pointer, f"{manifest.snapshot_id}\n".encode())
+        with suppress(CorpusError, FileNotFoundError):
+            # A folder's time says when it stopped being current.
+            os.utime(self._folder(self.current_id()))
         pointer.replace(self._pointer)
         _sync(self.path)
+
+    def remove_old(self, in_use: Collection[str], keep_seconds: float) -> list[str]:
+        """Remove the snapshots that were replaced long enough ago, and give their ids."""
+        self.current_id()  # A mistyped folder should not be created.
+        with self.workspace(wait=True) as workspace:
+            kept = {self.open_unaltered(self.current_id()).id, *in_use}
+            old = [
+                folder
+                for folder in sorted(self.path.glob(f"snapshots/{'[0-9a-f]' * 16}"))
+                if folder.name not in kept and folder.stat().st_mtime <= time.time() - keep_seconds
+            ]
+            for folder in old:
+                # It goes with the workspace, and is never seen half removed.
+                folder.rename(workspace / folder.name)
+        return [folder.name for folder in old]
 
     def set_models(self, snapshot: Snapshot, models: Mapping[str, bytes]) -> str:
         """Publish the snapshot again with these models and no others, and give its id.

@@ -1,21 +1,31 @@
-"""What every RPC needs: a time budget, and errors turned into canonical statuses."""
+"""What every RPC passes through: its token, its limits, its log line and its status."""
 
-import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import re
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 import grpc
+from google.protobuf import descriptor_pool
 
 from citewalk import limits
 from citewalk.errors import CitewalkError
+from citewalk.gateway.access import Access
+from citewalk.operation.activity import Activity
+from citewalk.wire import decode
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
 
+REQUEST_ID = "x-request-id"
 # Statuses travel in trailers, which clients limit to 8 KiB after escaping.
 _MOST_DETAIL_BYTES = 2000
+_CALLS = Activity("call")
 
-log = logging.getLogger(__name__)
+caller: ContextVar[str] = ContextVar("caller")
+"""The name of the current call's token."""
 
 
 def seconds_for_workers(context: Context) -> float:
@@ -26,14 +36,76 @@ def seconds_for_workers(context: Context) -> float:
     return min(remaining - min(0.25, remaining / 5), limits.LONGEST_DEADLINE_SECONDS)
 
 
-@asynccontextmanager
-async def statuses(context: Context) -> AsyncIterator[None]:
-    try:
-        yield
-    except CitewalkError as error:
-        details = str(error).encode()[:_MOST_DETAIL_BYTES].decode(errors="ignore")
-        await context.abort(grpc.StatusCode[error.status], details)
-    except Exception:
-        # Left alone, gRPC would send the exception's text to the caller.
-        log.exception("A call failed")
-        await context.abort(grpc.StatusCode.INTERNAL, "The gateway failed. Its log has the cause.")
+class Gate(grpc.aio.ServerInterceptor):
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    async def intercept_service(  # type: ignore[override]
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Handler]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Handler:
+        handler, path = await continuation(handler_call_details), handler_call_details.method
+        if handler is None or path.startswith("/grpc.health."):
+            return handler
+        metadata = handler_call_details.invocation_metadata
+        call = _Call(path, {key: value for key, value in metadata if isinstance(value, str)})
+        try:
+            call.owner = self._access.admit(call.headers.get("authorization", ""))
+        except CitewalkError as error:
+            return call.refusing(error)
+        return handler if path.startswith("/grpc.reflection.") else call.around(handler)
+
+
+class _Call:
+    def __init__(self, path: str, headers: Mapping[str, str]) -> None:
+        self._method, self.headers, self.owner = path[1:].replace("/", "."), headers, ""
+        given = headers.get(REQUEST_ID, "")
+        self._id = given if re.fullmatch(r"[\w.:-]{1,64}", given) else uuid.uuid4().hex
+
+    def refusing(self, error: CitewalkError) -> Handler:
+        async def refuse(_: object, context: Context) -> None:
+            async with self._serving(context):
+                raise error
+
+        # As a stream, the request is never read.
+        return grpc.stream_unary_rpc_method_handler(refuse)
+
+    def around(self, handler: Any) -> Handler:
+        kind = descriptor_pool.Default().FindMethodByName(self._method).input_type
+
+        async def one(data: bytes, context: Context) -> Any:
+            async with self._serving(context):
+                return await handler.unary_unary(decode(data, kind), context)
+
+        async def many(data: bytes, context: Context) -> None:
+            async with (
+                self._serving(context),
+                aclosing(handler.unary_stream(decode(data, kind), context)) as replies,
+            ):
+                async for reply in replies:
+                    await context.write(reply)
+
+        if handler.response_streaming:
+            return grpc.unary_stream_rpc_method_handler(many, None, handler.response_serializer)
+        return grpc.unary_unary_rpc_method_handler(one, None, handler.response_serializer)
+
+    @asynccontextmanager
+    async def _serving(self, context: Context) -> AsyncIterator[None]:
+        name = self._method.rpartition(".")[2]
+        context.set_trailing_metadata(((REQUEST_ID, self._id),))
+        caller.set(self.owner)
+        try:
+            with _CALLS.one(name, self.headers, request_id=self._id, caller=self.owner):
+                yield
+        except CitewalkError as error:
+            code = grpc.StatusCode[error.status]
+            details = str(error).encode()[:_MOST_DETAIL_BYTES].decode(errors="ignore")
+        except Exception:  # noqa: BLE001
+            # It is logged. Left alone, gRPC would send its text to the caller.
+            code, details = grpc.StatusCode.INTERNAL, "The gateway failed."
+        else:
+            return
+        if code is grpc.StatusCode.INTERNAL:
+            details += f" The logs have the cause, under request {self._id}."
+        await context.abort(code, details)

@@ -15,7 +15,7 @@ from citewalk.api.cite import Citations, CiteRequest
 from citewalk.api.recommend import Comparison, Failure, Recommendation, RecommendRequest
 from citewalk.engine.recommend import one_for_each_list
 from citewalk.errors import CitewalkError, error_for
-from citewalk.gateway.calls import Context, seconds_for_workers, statuses
+from citewalk.gateway.calls import Context, seconds_for_workers
 from citewalk.gateway.dispatcher import Dispatcher
 from citewalk.messaging.topology import (
     CITE_TASK,
@@ -57,38 +57,29 @@ class RecommenderService(RecommenderServiceServicer):
     async def Recommend(
         self, request: pb.RecommendRequest, context: Context
     ) -> pb.RecommendResponse:
-        async with statuses(context):
-            checked = from_message(request, RecommendRequest)
-            answer = await fan_out(self._dispatcher, checked, seconds_for_workers(context))
-            return to_message(answer, pb.RecommendResponse)
+        checked = from_message(request, RecommendRequest)
+        answer = await fan_out(self._dispatcher, checked, seconds_for_workers(context))
+        return to_message(answer, pb.RecommendResponse)
 
     async def Cite(self, request: pb.CiteRequest, context: Context) -> pb.CiteResponse:
-        async with statuses(context):
-            checked = from_message(request, CiteRequest)
-            [choice] = choose_for_context([checked.method], checked.params, several=False)
-            answer = await self._dispatcher.call(
-                CITE_TASK, choice.method.family, checked, Citations, seconds_for_workers(context)
-            )
-            return to_message(answer, pb.CiteResponse)
+        checked = from_message(request, CiteRequest)
+        [choice] = choose_for_context([checked.method], checked.params, several=False)
+        answer = await self._dispatcher.call(
+            CITE_TASK, choice.method.family, checked, Citations, seconds_for_workers(context)
+        )
+        return to_message(answer, pb.CiteResponse)
 
     async def Resolve(self, request: pb.ResolveRequest, context: Context) -> pb.ResolveResponse:
-        async with statuses(context):
-            checked, seconds = from_message(request, ResolveRequest), seconds_for_workers(context)
-            answer = await self._dispatcher.call(
-                RESOLVE_TASK, "catalog", checked, Resolution, seconds
-            )
-            return to_message(answer, pb.ResolveResponse)
+        checked, seconds = from_message(request, ResolveRequest), seconds_for_workers(context)
+        answer = await self._dispatcher.call(RESOLVE_TASK, "catalog", checked, Resolution, seconds)
+        return to_message(answer, pb.ResolveResponse)
 
     async def Search(self, request: pb.SearchRequest, context: Context) -> pb.SearchResponse:
-        async with statuses(context):
-            checked, seconds = from_message(request, SearchRequest), seconds_for_workers(context)
-            answer = await self._dispatcher.call(
-                SEARCH_TASK, "catalog", checked, SearchResult, seconds
-            )
-            return to_message(answer, pb.SearchResponse)
+        checked, seconds = from_message(request, SearchRequest), seconds_for_workers(context)
+        answer = await self._dispatcher.call(SEARCH_TASK, "catalog", checked, SearchResult, seconds)
+        return to_message(answer, pb.SearchResponse)
 
     async def Export(self, request: pb.ExportRequest, context: Context) -> pb.ExportResponse:
-        async with statuses(context):
-            checked, seconds = from_message(request, ExportRequest), seconds_for_workers(context)
-            answer = await self._dispatcher.call(EXPORT_TASK, "catalog", checked, Export, seconds)
-            return to_message(answer, pb.ExportResponse)
+        checked, seconds = from_message(request, ExportRequest), seconds_for_workers(context)
+        answer = await self._dispatcher.call(EXPORT_TASK, "catalog", checked, Export, seconds)
+        return to_message(answer, pb.ExportResponse)

@@ -32,7 +32,7 @@ class ReplyListener(threading.Thread):
         on_queue: Callable[[str | None], object],
     ) -> None:
         super().__init__(name="replies", daemon=True)
-        self._app = make_app(broker_url, confirm=False)
+        self._app = make_app(broker_url)
         self._on_reply, self._on_queue = on_reply, on_queue
         self._stopping = threading.Event()
         self._outage_logged = False

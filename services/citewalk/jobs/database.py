@@ -1,6 +1,7 @@
 """Connections to SQLite or PostgreSQL, and migration at start."""
 
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -8,11 +9,19 @@ from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
-from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DatabaseError,
+    DBAPIError,
+    InterfaceError,
+    OperationalError,
+)
 
 from citewalk.errors import InvalidInputError, StateError, UnavailableError
 
 _MIGRATION_LOCK = int.from_bytes(b"citewalk")
+# Alembic keeps its state in a module.
+_ONE_MIGRATION = threading.Lock()
 
 log = logging.getLogger(__name__)
 
@@ -31,28 +40,55 @@ class Database:
         )
         if self._file:
             sa.event.listen(self._engine, "connect", _prepare_sqlite)
+        else:
+            from citewalk.jobs.postgresql import connect
+
+            sa.event.listen(self._engine, "do_connect", connect)
+        self._migration_due = False
+        self._complaint = ""
 
     def close(self) -> None:
         self._engine.dispose()
 
+    def reading(self) -> AbstractContextManager[sa.Connection]:
+        if self._migration_due:
+            self.migrate()
+        return self._transaction(writes=False)
+
+    def writing(self) -> AbstractContextManager[sa.Connection]:
+        if self._migration_due:
+            self.migrate()
+        return self._transaction(writes=True)
+
     @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def _transaction(self, *, writes: bool) -> Iterator[sa.Connection]:
         try:
             with self._engine.begin() as connection:
+                if writes and self._file:
+                    # SQLite has no row locks, and a reader that turns writer fails, not waits.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
-        except (OperationalError, InterfaceError, sa.exc.TimeoutError) as error:
-            log.warning("The job store failed: %s", getattr(error, "orig", error))
+            self._complaint = ""
+        except (DBAPIError, sa.exc.TimeoutError) as error:
+            if not _is_outage(error):
+                raise
+            complaint = " ".join(str(getattr(error, "orig", error)).split())
+            if complaint != self._complaint:
+                log.warning("The job store failed: %s", complaint)
+            self._complaint = complaint
             raise UnavailableError(
                 "The job store cannot be used. The service's log says why."
             ) from None
 
-    @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        with self.reading() as connection:
+    def migrate_when_reachable(self) -> bool:
+        """False if the server is down, in which case the first use after that migrates."""
+        try:
+            self.migrate()
+        except UnavailableError:
             if self._file:
-                # SQLite has no row locks, and a reader that turns writer fails rather than waits.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+                raise
+            self._migration_due = True
+        return not self._migration_due
 
     def migrate(self) -> None:
         """Create or upgrade the tables. Several services may do this at once."""
@@ -63,11 +99,12 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "citewalk.jobs:migrations")
         try:
-            with self._file_lock(), self.writing() as connection:
+            with _ONE_MIGRATION, self._file_lock(), self._transaction(writes=True) as connection:
                 if not self._file:
                     connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
+            self._migration_due = False
         except CommandError:
             raise StateError(
                 "The job store belongs to a newer citewalk or to another program. Upgrade "
@@ -85,18 +122,30 @@ class Database:
         return FileLock(f"{self._file}.lock")
 
 
+def _is_outage(error: Exception) -> bool:
+    kinds = (OperationalError, InterfaceError, sa.exc.TimeoutError)
+    # After a failover, the old primary is read-only.
+    is_read_only = getattr(getattr(error, "orig", None), "sqlstate", None) == "25006"
+    return (
+        isinstance(error, kinds) or is_read_only or getattr(error, "connection_invalidated", False)
+    )
+
+
 def _parse(url: str) -> sa.URL:
     try:
         parsed = sa.make_url(url)
     except (ArgumentError, ValueError):
         parsed = sa.URL.create("unknown")
-    if parsed.get_backend_name() in ("postgresql", "postgres"):
+    # The rest of an unescaped password would be taken for the host's name, and logged.
+    is_escaped = "@" not in f"{parsed.host}{parsed.database}"
+    if parsed.get_backend_name() in ("postgresql", "postgres") and is_escaped:
         return parsed.set(drivername="postgresql+psycopg")
     if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return parsed.set(drivername="sqlite")
     # The URL may hold a password, so it is not repeated.
     raise InvalidInputError(
-        "Set CITEWALK_DATABASE_URL as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+        "Set CITEWALK_DATABASE_URL as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE, "
+        "with any @ in the password written as %40."
     )
 
 

@@ -55,7 +55,7 @@ class Relay:
         with self._database.reading() as connection:
             families = connection.scalars(sa.select(steps.c.family).where(sent).distinct()).all()
         for family in families:
-            if not self._publisher.state_of(queue_for(family, "bulk")).waiting:
+            if not self._publisher.states_of(queue_for(family, "bulk"))[0].waiting:
                 self._move(self._find(sent & (steps.c.family == family)), state="waiting")
 
     def reclaim_all(self) -> None:

@@ -25,6 +25,7 @@ jobs = Table(
     metadata,
     Column("sequence", Integer, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
+    # After the owner and a line break, if there is an owner, so that each has its own ids.
     Column("request_id", Text, unique=True),
     Column("request_digest", Text, nullable=False),
     Column("kind", Text, nullable=False),
@@ -35,6 +36,11 @@ jobs = Table(
     Column("error_status", Text),
     Column("error", Text),
     Column("created_at", Double, nullable=False),
+    # The name of the token that made it.
+    Column("owner", Text, nullable=False, server_default=""),
+    Column("ended_at", Double),
+    Index("jobs_by_owner", "owner", "sequence"),
+    Index("jobs_by_state", "state"),
 )
 
 # A job's steps are removed when it ends.
@@ -52,6 +58,8 @@ steps = Table(
     Column("due_at", Double, nullable=False, default=0),
     Column("input", LargeBinary, nullable=False),
     Column("output", LargeBinary),
+    # The attempts that found the snapshot damaged, and do not count.
+    Column("postponed", Integer, nullable=False, server_default="0"),
     Index("steps_by_state", "state", "due_at"),
 )
 

@@ -14,12 +14,15 @@ from citewalk import limits
 from citewalk.errors import CitewalkError, InvalidInputError, NotFoundError
 from citewalk.jobs.database import Database
 from citewalk.jobs.schema import jobs, pieces, steps
-from citewalk.jobs.store import end_job
+from citewalk.jobs.store import cause, end_job
 from citewalk.methods.base import Family
 
 MOST_ATTEMPTS = 5
 LEASE_SECONDS = limits.LONGEST_DEADLINE_SECONDS + 30
 """Longer than any worker may spend on a step."""
+POSTPONE_SECONDS = 5
+MOST_POSTPONEMENTS = 120
+"""Ten minutes, in which to mend a snapshot."""
 PIECE_BYTES = 1 << 20
 
 log = logging.getLogger(__name__)
@@ -72,12 +75,12 @@ class StepStore:
             step = Step(
                 job_id, number, row.stage, row.family, row.input, attempt, row.kind, row.snapshot
             )
-            if attempt > MOST_ATTEMPTS:
-                cause = (
+            if attempt - row.postponed > MOST_ATTEMPTS:
+                why = (
                     f"{step.title} was tried {MOST_ATTEMPTS} times, and its worker died or ran out "
                     "of time. The workers' logs may say why."
                 )
-                end_job(connection, job_id, "failed", CitewalkError(cause))
+                end_job(connection, job_id, "failed", CitewalkError(why))
                 return None
             due_at = time.time() + LEASE_SECONDS
             _set(connection, step, state="running", attempts=attempt, due_at=due_at)
@@ -103,7 +106,9 @@ class StepStore:
                 )
                 job = jobs.update().where(jobs.c.id == step.job_id)
                 connection.execute(
-                    job.values(state="running", snapshot=snapshot, shards=len(shards))
+                    job.values(
+                        state="running", snapshot=snapshot, shards=len(shards), **cause(None)
+                    )
                 )
 
     def record_result(self, step: Step, output: bytes) -> None:
@@ -111,7 +116,7 @@ class StepStore:
             if still_open:
                 _set(connection, step, state="done", input=b"", output=output)
                 job = jobs.update().where(jobs.c.id == step.job_id)
-                counted = job.values(shards_done=jobs.c.shards_done + 1)
+                counted = job.values(shards_done=jobs.c.shards_done + 1, **cause(None))
                 done, shards = connection.execute(
                     counted.returning(jobs.c.shards_done, jobs.c.shards)
                 ).one()
@@ -142,20 +147,25 @@ class StepStore:
                             connection.execute(insert, piece)
                 end_job(connection, step.job_id, "succeeded")
 
-    def record_failure(self, step: Step, error: CitewalkError) -> None:
+    def record_failure(self, step: Step, error: CitewalkError, *, mendable: bool = False) -> None:
         """A fault in the request ends the job at once. Another may be this worker's alone."""
-        with self._open_step(step.job_id, step.number) as (connection, still_open):
-            if not still_open or still_open.attempts != step.attempt:
+        with self._open_step(step.job_id, step.number) as (connection, row):
+            if not row or row.attempts != step.attempt:
                 return
+            failures = step.attempt - row.postponed
             if isinstance(error, InvalidInputError | NotFoundError):
                 end_job(connection, step.job_id, "failed", error)
-            elif step.attempt >= MOST_ATTEMPTS:
-                cause = type(error)(f"{step.title} failed {step.attempt} times: {error}")
-                end_job(connection, step.job_id, "failed", cause)
-            else:
-                _set(
-                    connection, step, state="waiting", due_at=time.time() + 2 ** (step.attempt - 1)
+            elif mendable and row.postponed < MOST_POSTPONEMENTS:
+                due_at = time.time() + POSTPONE_SECONDS
+                _set(connection, step, state="waiting", due_at=due_at, postponed=row.postponed + 1)
+                connection.execute(
+                    jobs.update().where(jobs.c.id == step.job_id).values(cause(error))
                 )
+            elif failures >= MOST_ATTEMPTS:
+                last = type(error)(f"{step.title} failed {step.attempt} times: {error}")
+                end_job(connection, step.job_id, "failed", last)
+            else:
+                _set(connection, step, state="waiting", due_at=time.time() + 2 ** (failures - 1))
 
 
 def _is(job_id: str, number: int) -> sa.ColumnElement[bool]:

@@ -16,6 +16,7 @@ from citewalk import limits
 from citewalk.api.jobs import Job, JobFile, JobPage, JobRequest, State
 from citewalk.errors import (
     AlreadyExistsError,
+    BusyError,
     CitewalkError,
     InvalidInputError,
     NotFoundError,
@@ -29,8 +30,11 @@ ACTIVE = ("queued", "running")
 
 
 class JobStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    """One owner's jobs. Another's are not found."""
+
+    def __init__(self, database: Database, owner: str = "") -> None:
+        self._database, self._owner = database, owner
+        self._own = jobs.select().where(jobs.c.owner == owner)
 
     def create(self, request: JobRequest, family: Family) -> Job:
         """The job and its first step are stored together, and the relay sends the step."""
@@ -38,7 +42,8 @@ class JobStore:
         digest = hashlib.sha256(encoded).hexdigest()
         job = {
             "id": job_id,
-            "request_id": request.request_id or None,
+            "owner": self._owner,
+            "request_id": self._key(request.request_id) if request.request_id else None,
             "request_digest": digest,
             "kind": request.kind,
             "state": "queued",
@@ -49,13 +54,25 @@ class JobStore:
             with self._database.writing() as connection:
                 connection.execute(jobs.insert(), job)
                 connection.execute(steps.insert(), plan | {"job_id": job_id, "input": encoded})
-                return _job(connection, job_id)
+                self._check_quota(connection)
+                return self._job(connection, job_id)
         except IntegrityError:
             return self._made_before(request.request_id, digest)
 
+    def _key(self, request_id: str) -> str:
+        return f"{self._owner}\n{request_id}" if self._owner else request_id
+
+    def _check_quota(self, connection: sa.Connection) -> None:
+        unfinished = self._own.where(jobs.c.state.in_(ACTIVE)).offset(limits.UNFINISHED_JOBS)
+        if connection.execute(unfinished).first():
+            raise BusyError(
+                f"You have {limits.UNFINISHED_JOBS} unfinished jobs. Wait for one, or cancel it."
+            )
+
     def _made_before(self, request_id: str, digest: str) -> Job:
         with self._database.reading() as connection:
-            row = connection.execute(jobs.select().where(jobs.c.request_id == request_id)).first()
+            same_id = self._own.where(jobs.c.request_id == self._key(request_id))
+            row = connection.execute(same_id).first()
             if row is None or row.request_digest != digest:
                 raise AlreadyExistsError(
                     f"The request id {request_id!r} was used for other work. Choose a new one."
@@ -64,13 +81,13 @@ class JobStore:
 
     def get(self, job_id: str) -> Job:
         with self._database.reading() as connection:
-            return _job(connection, job_id)
+            return self._job(connection, job_id)
 
     def page(self, size: int, token: str) -> JobPage:
         if size < 0 or not re.fullmatch("[0-9]{0,9}", token):
             raise InvalidInputError("Give a positive page size, and the token of the last page.")
         size = min(size or DEFAULT_PAGE_SIZE, limits.JOBS_PER_PAGE)
-        query = jobs.select().order_by(jobs.c.sequence.desc()).limit(size + 1)
+        query = self._own.order_by(jobs.c.sequence.desc()).limit(size + 1)
         if token:
             query = query.where(jobs.c.sequence < int(token))
         with self._database.reading() as connection:
@@ -80,12 +97,12 @@ class JobStore:
 
     def cancel(self, job_id: str) -> Job:
         with self._database.writing() as connection:
-            end_job(connection, _job(connection, job_id).id, "cancelled")
-            return _job(connection, job_id)
+            end_job(connection, self._job(connection, job_id).id, "cancelled")
+            return self._job(connection, job_id)
 
     def delete(self, job_id: str) -> None:
         with self._database.writing() as connection:
-            connection.execute(jobs.delete().where(jobs.c.id == _job(connection, job_id).id))
+            connection.execute(jobs.delete().where(jobs.c.id == self._job(connection, job_id).id))
 
     def file(self, job_id: str, name: str) -> JobFile:
         job = self.get(job_id)
@@ -103,24 +120,30 @@ class JobStore:
             raise NotFoundError(f"Job {job_id} has been deleted.")
         return content
 
+    def _job(self, connection: sa.Connection, job_id: str) -> Job:
+        rows: Sequence[sa.Row[Any]] = []
+        if job_id.isalnum():
+            rows = connection.execute(self._own.where(jobs.c.id == job_id)).all()
+        if not rows:
+            raise NotFoundError(
+                f"There is no job {job_id[:80]!r}. `citewalk jobs list` names them."
+            )
+        return _with_files(connection, rows)[0]
+
 
 def end_job(
     connection: sa.Connection, job_id: str, state: State, error: CitewalkError | None = None
 ) -> None:
     """A job ends once. With its steps gone, the messages that name them do nothing."""
-    cause = {"error_status": error.status, "error": str(error).replace("\0", "")} if error else {}
     active = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(ACTIVE))
-    connection.execute(active.values(state=state, **cause))
+    connection.execute(active.values(state=state, ended_at=time.time(), **cause(error)))
     connection.execute(steps.delete().where(steps.c.job_id == job_id))
 
 
-def _job(connection: sa.Connection, job_id: str) -> Job:
-    rows: Sequence[sa.Row[Any]] = []
-    if job_id.isalnum():
-        rows = connection.execute(jobs.select().where(jobs.c.id == job_id)).all()
-    if not rows:
-        raise NotFoundError(f"There is no job {job_id[:80]!r}. `citewalk jobs list` names them.")
-    return _with_files(connection, rows)[0]
+def cause(error: CitewalkError | None) -> dict[str, str | None]:
+    if error is None:
+        return {"error_status": None, "error": None}
+    return {"error_status": error.status, "error": str(error).replace("\0", "")}
 
 
 def _with_files(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[Job]:
@@ -137,7 +160,7 @@ def _with_files(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> list[
             id=row.id,
             kind=row.kind,
             state=row.state,
-            request_id=row.request_id or "",
+            request_id=(row.request_id or "").rpartition("\n")[2],
             snapshot=row.snapshot or "",
             shards=row.shards,
             shards_done=row.shards_done,

@@ -1,30 +1,35 @@
 """A worker's reply: an answer, or an error with its status."""
 
-import logging
+import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
 
-from citewalk.errors import CitewalkError, error_for
+from citewalk import limits
+from citewalk.errors import BusyError, CitewalkError, error_for
 
 T = TypeVar("T")
 
-log = logging.getLogger(__name__)
-
 
 def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    text = msgspec.json.encode(value).decode()
+    # Celery wraps it in JSON again, which may make a character twelve bytes.
+    if 12 * len(text) > limits.TASK_BYTES and len(json.dumps(text)) > limits.TASK_BYTES:
+        raise BusyError(
+            f"The request or its answer is over {limits.TASK_BYTES >> 20} MiB. Split it."
+        )
+    return text
 
 
 def seal(work: Callable[[], object]) -> dict[str, str]:
+    """The work logs its own faults."""
     try:
         return {"answer": to_json(work())}
     except CitewalkError as error:
         return {"status": error.status, "message": str(error)}
-    except Exception:
-        log.exception("A task failed")
-        return {"status": "INTERNAL", "message": "A worker failed. Its log has the cause."}
+    except Exception:  # noqa: BLE001
+        return {"status": "INTERNAL", "message": "A worker failed."}
 
 
 def unseal(reply: dict[str, Any], kind: type[T]) -> T:
@@ -32,7 +37,7 @@ def unseal(reply: dict[str, Any], kind: type[T]) -> T:
     if reply["status"] == "REVOKED":
         raise error_for("DEADLINE_EXCEEDED", "The request expired before a worker took it.")
     if reply["status"] != "SUCCESS":
-        raise CitewalkError("A worker stopped while answering. Its log has the cause.")
+        raise CitewalkError("A worker stopped while answering.")
     envelope = reply["result"]
     if "answer" not in envelope:
         raise error_for(envelope["status"], envelope["message"])

@@ -13,6 +13,7 @@ from citewalk.messaging.topology import BROKER_TIMEOUT_SECONDS, make_app
 
 BROKER_ERRORS = (OSError, AMQPError, KombuError)
 BROKER_DOWN = "The message broker cannot be reached. Try again shortly."
+QUEUE_FULL = "Too many requests are waiting. Try again shortly."
 
 
 class QueueState(NamedTuple):
@@ -22,7 +23,7 @@ class QueueState(NamedTuple):
 
 class Publisher:
     def __init__(self, broker_url: str) -> None:
-        self._app = make_app(broker_url, confirm=True)
+        self._app = make_app(broker_url)
 
     def send(self, task: str, queue: Queue, arguments: list[Any], **options: Any) -> None:
         with _own_errors():
@@ -36,14 +37,14 @@ class Publisher:
                 **options,
             )
 
-    def state_of(self, queue: Queue) -> QueueState:
-        """Declares the queue too, since RabbitMQ drops what is sent to a missing one."""
+    def states_of(self, *queues: Queue) -> list[QueueState]:
+        """Declares the queues too, since RabbitMQ drops what is sent to a missing one."""
         with _own_errors(), self._app.connection_for_write() as connection:
             connection.connect()
-            bound: Any = queue(connection.default_channel)
-            bound.declare()
-            _, waiting, consumers = bound.queue_declare(passive=True)
-            return QueueState(waiting, consumers)
+            bound: list[Any] = [queue(connection.default_channel) for queue in queues]
+            for queue in bound:
+                queue.declare()
+            return [QueueState(*queue.queue_declare(passive=True)[1:]) for queue in bound]
 
     def close(self) -> None:
         self._app.close()
@@ -55,5 +56,5 @@ def _own_errors() -> Iterator[None]:
         yield
     except BROKER_ERRORS as error:
         if isinstance(error.__cause__, MessageNacked):
-            raise BusyError("Too many requests are waiting. Try again shortly.") from None
+            raise BusyError(QUEUE_FULL) from None
         raise UnavailableError(BROKER_DOWN) from error

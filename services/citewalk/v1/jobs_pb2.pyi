@@ -49,9 +49,9 @@ class Job(_message.Message):
     shards_done: _builtins.int
     """How many of them are done."""
     error_status: _builtins.str
-    """If it failed, the name of a canonical gRPC status."""
+    """With `error`, the name of a canonical gRPC status."""
     error: _builtins.str
-    """If it failed, why."""
+    """If it failed, why. Before it has ended, the damage to its snapshot that it is waiting on."""
     create_time: _builtins.str
     """In RFC 3339 form, in UTC."""
     @_builtins.property

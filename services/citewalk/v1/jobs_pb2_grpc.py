@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class JobServiceStub:
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     def __init__(self, channel):
@@ -75,7 +75,7 @@ class JobServiceStub:
 
 class JobServiceServicer:
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     def CreateJob(self, request, context):
@@ -176,7 +176,7 @@ def add_JobServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class JobService:
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     @staticmethod

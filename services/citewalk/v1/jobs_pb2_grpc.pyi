@@ -28,7 +28,7 @@ GRPC_VERSION: str
 
 class JobServiceStub:
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     @_typing.overload
@@ -55,7 +55,7 @@ class JobServiceStub:
 @_typing.type_check_only
 class JobServiceAsyncStub(JobServiceStub):
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -78,7 +78,7 @@ class JobServiceAsyncStub(JobServiceStub):
 
 class JobServiceServicer(metaclass=_abc_1.ABCMeta):
     """Bulk work that outlives the caller. A job is stored before its creation is answered, and bulk
-    workers run it on one snapshot. An unknown job is NOT_FOUND.
+    workers run it on one snapshot. An unknown job, or another token's, is NOT_FOUND.
     """
 
     @_abc_1.abstractmethod

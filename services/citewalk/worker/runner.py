@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -14,10 +14,13 @@ from kombu import Connection
 
 from citewalk import limits
 from citewalk.corpus.store import Corpus
-from citewalk.errors import InvalidInputError
+from citewalk.errors import CorpusError, InvalidInputError
 from citewalk.messaging.publisher import BROKER_ERRORS
 from citewalk.messaging.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
 from citewalk.methods.base import FAMILIES, Family
+from citewalk.operation import logs, traces
+from citewalk.worker.health import Pulse, monitored
+from citewalk.worker.snapshots import Snapshots
 from citewalk.worker.tasks import add_bulk_task, add_interactive_tasks
 
 INTERACTIVE_THREADS = 16
@@ -40,11 +43,17 @@ def run_worker(
     families: Sequence[Family],
     lane: Lane,
     concurrency: int | None,
-    on_ready: Callable[[], None],
+    monitor: str | None,
 ) -> int:
     """Serve until SIGTERM, and give the exit status."""
     _check_credentials(broker_url)
-    app = _worker_app(corpus, broker_url, database_url, [lane])
+    snapshots = _open(corpus)
+    with monitored(monitor, snapshots):
+        app = _worker_app(corpus, snapshots, broker_url, database_url, [lane])
+        return _consume(app, families, lane, concurrency)
+
+
+def _consume(app: Celery, families: Sequence[Family], lane: Lane, concurrency: int | None) -> int:
     app.conf.update(
         # A task is redelivered if its worker dies, and a busy worker leaves tasks to idle ones.
         task_acks_late=True,
@@ -54,13 +63,10 @@ def run_worker(
         task_time_limit=limits.LONGEST_DEADLINE_SECONDS + 10,
         broker_heartbeat=10,
     )
-
-    def announce(sender: Any, **_: object) -> None:
-        # An idle event loop would otherwise sleep through SIGTERM for up to ten seconds.
-        sender.timer.call_repeatedly(0.25, lambda: None)
-        on_ready()
-
-    signals.worker_ready.connect(announce, weak=False)
+    app.steps["consumer"].add(Pulse)
+    ready = f"Worker ready for {lane} tasks: {', '.join(families)}"
+    signals.worker_ready.connect(lambda **_: logs.announce(ready), weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: traces.flush(), weak=False)
     # Any receiver stops Celery from replacing the program's own logging.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     options = _options(families, lane, concurrency)
@@ -78,7 +84,7 @@ def embedded_workers(corpus: Corpus, database_url: str) -> Iterator[None]:
         "bulk": max(1, (os.cpu_count() or 1) - 1),
     }
     # Celery's threads look tasks up in one app for the whole process.
-    app = _worker_app(corpus, EMBEDDED_BROKER, database_url, threads)
+    app = _worker_app(corpus, _open(corpus), EMBEDDED_BROKER, database_url, threads)
     # With a prefetch limit, Celery's blocking loop waits two seconds for each acknowledgement.
     app.conf.worker_prefetch_multiplier = 0
     workers = [_start_on_threads(app, lane, count) for lane, count in threads.items()]
@@ -111,12 +117,23 @@ def _check_credentials(broker_url: str) -> None:
             ) from None
 
 
-def _worker_app(
-    corpus: Corpus, broker_url: str, database_url: str, lanes: Collection[Lane]
-) -> Celery:
+def _open(corpus: Corpus) -> Snapshots:
     corpus.open()  # A corpus that cannot be opened should stop the worker now.
-    app = make_app(broker_url, confirm=False, backend="rpc://")
-    add_interactive_tasks(app, corpus)
+    snapshots = Snapshots(corpus)
+    with suppress(CorpusError):
+        snapshots.describe()  # Once, for all its processes.
+    return snapshots
+
+
+def _worker_app(
+    corpus: Corpus,
+    snapshots: Snapshots,
+    broker_url: str,
+    database_url: str,
+    lanes: Collection[Lane],
+) -> Celery:
+    app = make_app(broker_url, backend="rpc://")
+    add_interactive_tasks(app, snapshots)
     if "bulk" in lanes:
         add_bulk_task(app, corpus, database_url, broker_url)
     app.set_current()

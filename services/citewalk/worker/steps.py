@@ -1,6 +1,5 @@
 """Runs one step of a job."""
 
-import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,19 +10,20 @@ from citewalk._native import Deadline
 from citewalk.api.jobs import JobRequest
 from citewalk.corpus.store import Corpus
 from citewalk.engine.workloads import WORKLOADS
-from citewalk.errors import CitewalkError, UnavailableError
+from citewalk.errors import CitewalkError, CorpusError, UnavailableError
 from citewalk.jobs.database import Database
 from citewalk.jobs.relay import Relay
 from citewalk.jobs.steps import Step, StepStore
-from citewalk.worker.snapshots import open_snapshot
+from citewalk.operation.activity import Activity
+from citewalk.worker.snapshots import Snapshots
 
-log = logging.getLogger(__name__)
+_STEPS = Activity("step")
 
 
 class StepRunner:
     def __init__(self, corpus: Corpus, database_url: str, broker_url: str) -> None:
         database = Database(database_url)
-        self._corpus = corpus
+        self._corpus, self._snapshots = corpus, Snapshots(corpus)
         self._store = StepStore(database)
         self._relay = Relay(database, broker_url)
 
@@ -31,14 +31,19 @@ class StepRunner:
         """Raises UnavailableError, and only that, if the message should come again."""
         if step := self._store.claim(job_id, number, redelivered=redelivered):
             try:
-                self._work(step)
+                with _STEPS.one(f"{step.family}.{step.stage}", {}, job=job_id, step=str(number)):
+                    self._work(step)
             except UnavailableError:
                 raise
+            except CorpusError as error:
+                is_gone = step.snapshot and not self._corpus.stamp(step.snapshot)
+                self._store.record_failure(step, error, mendable=not is_gone)
             except CitewalkError as error:
                 self._store.record_failure(step, error)
-            except Exception as error:
-                log.exception("%s of job %s failed", step.title, job_id)
-                self._store.record_failure(step, CitewalkError(f"{type(error).__name__}: {error}"))
+            except Exception as error:  # noqa: BLE001
+                # Its text is for the log alone.
+                cause = f"{type(error).__name__}. The workers' logs have the rest."
+                self._store.record_failure(step, CitewalkError(cause))
         # Workers pass a job on themselves, so that it goes on while no gateway runs.
         self._relay.send_waiting()
 
@@ -52,13 +57,15 @@ class StepRunner:
             with TemporaryDirectory(prefix="citewalk-") as folder:
                 workload.finish(header, results, Path(folder), brief=False)
                 self._store.record_files(step, Path(folder))
-            return
-        snapshot = open_snapshot(self._corpus, step.snapshot)
-        if step.stage == "plan":
-            plan = workload.plan(snapshot, msgspec.json.decode(step.input, type=JobRequest).work)
+        elif step.stage == "plan":
+            request = msgspec.json.decode(step.input, type=JobRequest).work
+            snapshot_id, plan = self._snapshots.read(lambda it: (it.id, workload.plan(it, request)))
             shards = [(family, encode(shard)) for family, shard in plan.shards]
-            self._store.record_plan(step, snapshot.id, encode(plan.header), shards)
+            self._store.record_plan(step, snapshot_id, encode(plan.header), shards)
         else:
             shard = msgspec.msgpack.decode(step.input, type=workload.shard_type)
-            result = workload.run(snapshot, shard, Deadline(limits.LONGEST_DEADLINE_SECONDS))
+            deadline = Deadline(limits.LONGEST_DEADLINE_SECONDS)
+            result = self._snapshots.read(
+                lambda it: workload.run(it, shard, deadline), step.snapshot
+            )
             self._store.record_result(step, encode(result))

@@ -33,9 +33,11 @@ from citewalk.messaging.topology import (
     RECOMMEND_TASK,
     RESOLVE_TASK,
     SEARCH_TASK,
+    SNAPSHOT_TASK,
     STEP_TASK,
 )
-from citewalk.worker.snapshots import open_snapshot
+from citewalk.operation.activity import Activity
+from citewalk.worker.snapshots import Snapshots
 
 R = TypeVar("R")
 
@@ -43,13 +45,16 @@ OUTAGE_PAUSE_SECONDS = 3
 MOST_LOST_WORKERS = 2
 """A request that has been on this many workers as they died is refused, not tried again."""
 
+_TASKS = Activity("task")
+
 
 def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: str) -> None:
     from citewalk.jobs.database import Database
     from citewalk.worker.steps import StepRunner
 
     with closing(Database(database_url)) as database:
-        database.migrate()
+        while not database.migrate_when_reachable():
+            time.sleep(OUTAGE_PAUSE_SECONDS)
     # Made on first use, so that each forked child has its own connections.
     runner = cache(partial(StepRunner, corpus, database_url, broker_url))
 
@@ -63,33 +68,39 @@ def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: st
     app.task(name=STEP_TASK, bind=True, shared=False, ignore_result=True)(task)
 
 
-def add_interactive_tasks(app: Celery, corpus: Corpus) -> None:
-    _add(app, corpus, RECOMMEND_TASK, RecommendRequest, _one_list)
-    _add(app, corpus, CITE_TASK, CiteRequest, cite)
-    _add(app, corpus, RESOLVE_TASK, ResolveRequest, resolve)
-    _add(app, corpus, SEARCH_TASK, SearchRequest, search)
-    _add(app, corpus, EXPORT_TASK, ExportRequest, export_papers)
+def add_interactive_tasks(app: Celery, snapshots: Snapshots) -> None:
+    def add(name: str, kind: type[R], answer: Callable[[Snapshot, R, Deadline], object]) -> None:
+        def work(request: str, deadline: Deadline) -> object:
+            checked = msgspec.json.decode(request, type=kind)
+            return snapshots.read(lambda snapshot: answer(snapshot, checked, deadline))
+
+        _add(app, name, work)
+
+    add(RECOMMEND_TASK, RecommendRequest, _one_list)
+    add(CITE_TASK, CiteRequest, cite)
+    add(RESOLVE_TASK, ResolveRequest, resolve)
+    add(SEARCH_TASK, SearchRequest, search)
+    add(EXPORT_TASK, ExportRequest, export_papers)
+    _add(app, SNAPSHOT_TASK, lambda *_: snapshots.describe())
 
 
 def _one_list(snapshot: Snapshot, request: RecommendRequest, deadline: Deadline) -> Recommendation:
     return recommend(snapshot, request, deadline).lists[0]
 
 
-def _add(
-    app: Celery,
-    corpus: Corpus,
-    name: str,
-    kind: type[R],
-    answer: Callable[[Snapshot, R, Deadline], object],
-) -> None:
+def _add(app: Celery, name: str, work: Callable[[str, Deadline], object]) -> None:
     def task(self: Any, request: str, deadline: float) -> dict[str, str]:
-        def work() -> object:
-            if (self.request.headers or {}).get("x-delivery-count", 0) >= MOST_LOST_WORKERS:
-                raise CitewalkError("Workers keep dying on this request. Their logs may say why.")
-            snapshot = open_snapshot(corpus)
-            checked = msgspec.json.decode(request, type=kind)
-            return answer(snapshot, checked, Deadline(deadline - time.time()))
+        headers = self.request.headers or {}
+        caller = headers.get("caller", {})
+        family = self.request.delivery_info["routing_key"].split(".")[1]
+        title = name.replace("citewalk", family)
 
-        return seal(work)
+        def answer() -> object:
+            with _TASKS.one(title, caller, request_id=caller.get("request_id", "")):
+                if headers.get("x-delivery-count", 0) >= MOST_LOST_WORKERS:
+                    raise CitewalkError("Workers keep dying on this request.")
+                return work(request, Deadline(deadline - time.time()))
+
+        return seal(answer)
 
     app.task(name=name, bind=True, shared=False)(task)

@@ -1,0 +1,77 @@
+"""`citewalk status`, `citewalk clean` and `citewalk migrate`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import citewalk
+from citewalk.address import DEFAULT_ADDRESS
+from citewalk.api.validation import check_range
+from citewalk.cli.options import Format, FormatOption, GatewayOption
+from citewalk.cli.output import notice, print_json, print_table
+
+
+def status(server: GatewayOption = DEFAULT_ADDRESS, output: FormatOption = Format.TABLE) -> None:
+    """Show which families are up, on which snapshot, and how many tasks wait."""
+    with citewalk.connect(server) as client:
+        found = client.status()
+    if output is Format.JSON:
+        print_json(found)
+        return
+    print_table(
+        {
+            "family": "key",
+            "lane": "key",
+            "workers": "number",
+            "waiting": "number",
+            "snapshot": "key",
+            "problem": "text",
+        },
+        [
+            (it.family, it.lane, str(it.workers), f"{it.waiting:,}", it.snapshot, it.problem)
+            for it in found.queues
+        ],
+        f"citewalk {found.version} at {server}",
+    )
+    for problem in found.problems:
+        notice(problem)
+
+
+def clean(
+    corpus: Annotated[Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus.")],
+    keep_hours: Annotated[
+        float, Option(metavar="HOURS", help="Keep those that were replaced more recently.")
+    ] = 24,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Remove old snapshots, except those of unfinished jobs in $CITEWALK_DATABASE_URL."""
+    from citewalk.corpus.store import Corpus
+    from citewalk.jobs.database import Database
+    from citewalk.jobs.upkeep import snapshots_in_use
+    from citewalk.operation import logs, settings
+
+    check_range("--keep-hours", keep_hours, 0, 1_000_000)
+    logs.start("clean")
+    in_use: set[str] = set()
+    for url in settings.database_urls():
+        with closing(Database(url)) as database:
+            database.migrate()
+            in_use |= snapshots_in_use(database)
+    removed = Corpus(corpus).remove_old(in_use, keep_hours * 3600)
+    if output is Format.JSON:
+        print_json({"removed": removed})
+    else:
+        print(f"Removed {', '.join(removed)}." if removed else "No snapshot is due for removal.")
+
+
+def migrate() -> None:
+    """Create or upgrade the job store at $CITEWALK_DATABASE_URL."""
+    from citewalk.jobs.database import Database
+    from citewalk.operation import logs, settings
+
+    logs.start("migrate")
+    with closing(Database(settings.database_url())) as database:
+        database.migrate()
+    print("The job store is up to date.")

@@ -1,0 +1,1 @@
+"""What every service gives its operator: settings, logs, traces, metrics and probes."""
