@@ -5,4 +5,8 @@ import os
 from celery import Celery
 
 app = Celery("no-op", broker=os.environ.get("CITEWALK_BROKER_URL"), backend="rpc://")
-app.task(name="nothing")(lambda: None)
+
+
+@app.task(name="nothing")
+def nothing() -> None:
+    pass

@@ -15,16 +15,7 @@ from citewalk.corpus.store import Corpus
 from tests.support.processes import Services
 from tests.support.rabbitmq import RabbitMQ
 
-NO_OP_WORKER = [
-    "-A",
-    "benchmarks.speed.no_op",
-    "worker",
-    "-c",
-    "1",
-    "-l",
-    "info",
-    "--without-mingle",
-]
+NO_OP_WORKER = ["-A", "benchmarks.speed.no_op", "worker", "-c1", "-linfo", "--without-mingle"]
 EVALUATED = 1000
 
 
