@@ -6,7 +6,7 @@ corpus: {accessMode: ReadWriteOnce, size: 1Gi}
 import:
   args: [/opt/citewalk/sample.jsonl.gz]
   resources: &small
-    requests: {cpu: 50m, memory: 192Mi}
+    requests: {cpu: 50m, memory: 128Mi}
 
 gateway: {replicas: 1, resources: *small}
 

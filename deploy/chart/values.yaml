@@ -15,7 +15,7 @@ tls: {enabled: true, secret: citewalk-tls}
 gateway:
   replicas: 2
   rateLimit: 50  # Calls a second, for each token on each replica. 0 for no limit.
-  keepJobsDays: 30
+  keepJobsDays: 30  # 0 keeps them.
   service: {type: ClusterIP, port: 50051, annotations: {}}
   resources:
     requests: {cpu: 250m, memory: 256Mi}
