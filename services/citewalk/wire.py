@@ -1,6 +1,5 @@
 """Between protobuf messages and the API's types, whose fields have the same names."""
 
-from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -16,6 +15,10 @@ from citewalk.errors import BusyError, InvalidInputError
 M = TypeVar("M", bound=Message)
 T = TypeVar("T")
 
+_VALUE_BYTES = 100
+_LONGEST_LIST = 2 * max(limits.EXCLUSIONS, limits.JOB_QUERIES)
+"""Far past every limit, a list is refused before it is copied, which takes seconds."""
+
 
 def to_message(value: msgspec.Struct, kind: type[M]) -> M:
     return kind(**msgspec.to_builtins(value, builtin_types=[bytes]))
@@ -26,15 +29,27 @@ def from_message(message: Message, kind: type[T]) -> T:
     return parse(_fields(message), kind)
 
 
+def weigh(data: bytes, kind: Descriptor) -> int:
+    """About the most bytes of memory that a request will take, found without building it."""
+    for halvings in range(14, -1, -1):
+        values = limits.MESSAGE_VALUES >> halvings
+        if fits := _native.message_fits(data, _outline(kind), values):
+            # It is held as a message, as a struct and as JSON.
+            return 3 * len(data) + _VALUE_BYTES * values
+        if fits is None:
+            raise _malformed(kind)
+    raise BusyError(f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it.")
+
+
 def decode(data: bytes, kind: Descriptor) -> Message:
-    """A request, which is weighed before it is built."""
-    fits = _native.message_fits(data, _outline(kind), limits.MESSAGE_VALUES)
-    if fits is False:
-        raise BusyError(f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it.")
-    if fits:
-        with suppress(DecodeError):
-            return GetMessageClass(kind).FromString(data)
-    raise InvalidInputError(f"The request is not a {kind.full_name}.")
+    try:
+        return GetMessageClass(kind).FromString(data)
+    except DecodeError:
+        raise _malformed(kind) from None
+
+
+def _malformed(kind: Descriptor) -> InvalidInputError:
+    return InvalidInputError(f"The request is not a {kind.full_name}.")
 
 
 @cache
@@ -52,6 +67,8 @@ def _fields(message: Message) -> dict[str, Any]:
 
 
 def _plain(field: FieldDescriptor, value: Any) -> Any:
+    if field.is_repeated and len(value) > _LONGEST_LIST:
+        raise InvalidInputError(f"{len(value):,} items are too many for `{field.name}`. Split it.")
     if field.message_type is None:
         return list(value) if field.is_repeated else value
     if field.message_type.GetOptions().map_entry:

@@ -1,6 +1,7 @@
 """What every RPC passes through: its token, its limits, its log line and its status."""
 
 import re
+import traceback
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
@@ -13,8 +14,8 @@ from google.protobuf import descriptor_pool
 from citewalk import limits
 from citewalk.errors import CitewalkError
 from citewalk.gateway.access import Access
+from citewalk.gateway.intake import Intake
 from citewalk.operation.activity import Activity
-from citewalk.wire import decode
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
@@ -38,7 +39,7 @@ def seconds_for_workers(context: Context) -> float:
 
 class Gate(grpc.aio.ServerInterceptor):
     def __init__(self, access: Access) -> None:
-        self._access = access
+        self._access, self._intake = access, Intake()
 
     async def intercept_service(  # type: ignore[override]
         self,
@@ -54,7 +55,9 @@ class Gate(grpc.aio.ServerInterceptor):
             call.owner = self._access.admit(call.headers.get("authorization", ""))
         except CitewalkError as error:
             return call.refusing(error)
-        return handler if path.startswith("/grpc.reflection.") else call.around(handler)
+        if path.startswith("/grpc.reflection."):
+            return handler
+        return call.around(handler, self._intake)
 
 
 class _Call:
@@ -71,24 +74,26 @@ class _Call:
         # As a stream, the request is never read.
         return grpc.stream_unary_rpc_method_handler(refuse)
 
-    def around(self, handler: Any) -> Handler:
+    def around(self, handler: Any, intake: Intake) -> Handler:
+        """As a stream, so that the request is not read before its turn."""
         kind = descriptor_pool.Default().FindMethodByName(self._method).input_type
 
-        async def one(data: bytes, context: Context) -> Any:
-            async with self._serving(context):
-                return await handler.unary_unary(decode(data, kind), context)
+        async def answer(context: Context) -> Any:
+            async with intake.request(self.owner, context.read, kind) as request:
+                if not handler.response_streaming:
+                    return await handler.unary_unary(request, context)
+                async with aclosing(handler.unary_stream(request, context)) as replies:
+                    async for reply in replies:
+                        await context.write(reply)
+                return None
 
-        async def many(data: bytes, context: Context) -> None:
-            async with (
-                self._serving(context),
-                aclosing(handler.unary_stream(decode(data, kind), context)) as replies,
-            ):
-                async for reply in replies:
-                    await context.write(reply)
+        async def serve(_: object, context: Context) -> Any:
+            async with self._serving(context):
+                return await answer(context)
 
         if handler.response_streaming:
-            return grpc.unary_stream_rpc_method_handler(many, None, handler.response_serializer)
-        return grpc.unary_unary_rpc_method_handler(one, None, handler.response_serializer)
+            return grpc.stream_stream_rpc_method_handler(serve, None, handler.response_serializer)
+        return grpc.stream_unary_rpc_method_handler(serve, None, handler.response_serializer)
 
     @asynccontextmanager
     async def _serving(self, context: Context) -> AsyncIterator[None]:
@@ -99,6 +104,8 @@ class _Call:
             with _CALLS.one(name, self.headers, request_id=self._id, caller=self.owner):
                 yield
         except CitewalkError as error:
+            # Its frames hold the request, in cycles that would wait for a full collection.
+            traceback.clear_frames(error.__traceback__)
             code = grpc.StatusCode[error.status]
             details = str(error).encode()[:_MOST_DETAIL_BYTES].decode(errors="ignore")
         except Exception:  # noqa: BLE001

@@ -11,6 +11,7 @@ from citewalk.api.jobs import Job, JobRequest
 from citewalk.engine.workloads import WORKLOADS
 from citewalk.errors import UnavailableError
 from citewalk.gateway.calls import Context, caller
+from citewalk.gateway.seed_sets import check_seed_sets
 from citewalk.jobs.database import Database
 from citewalk.jobs.store import JobStore
 from citewalk.v1 import jobs_pb2 as pb
@@ -40,8 +41,10 @@ class JobService(JobServiceServicer):
         self, request: pb.CreateJobRequest, context: Context
     ) -> pb.CreateJobResponse:
         def create(store: JobStore) -> Job:
+            is_bulk = request.HasField("recommendations")
+            family = check_seed_sets(request.recommendations.requests) if is_bulk else None
             checked = from_message(request, JobRequest)
-            return store.create(checked, WORKLOADS[checked.kind].check(checked.work))
+            return store.create(checked, family or WORKLOADS[checked.kind].check(checked.work))
 
         job = await self._ask(create)
         log.info("Job %s is stored", job.id, extra={"job": job.id})

@@ -47,6 +47,8 @@ _OPTIONS = [
     # Otherwise a second gateway binds the same port without a word.
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
+    # Otherwise each call may send megabytes before its turn to be read.
+    ("grpc.http2.bdp_probe", 0),
     # A Kubernetes Service balances connections, so a new gateway would get no old client.
     ("grpc.max_connection_age_ms", 600_000),
     # Clients ping, to notice a stalled connection while they watch a job.
