@@ -19,7 +19,7 @@ _Lines = list[tuple[str, str]]
 
 
 def recognises(head: str) -> bool:
-    return all(re.search(rf"^\s*{tag}", head, re.MULTILINE) for tag in (r"#\*", "#index"))
+    return all(re.search(rf"^[^\S\n]*+{tag}", head, re.MULTILINE) for tag in (r"#\*", "#index"))
 
 
 def read(content: IO[bytes], rows: Rows) -> Iterator[None]:
@@ -54,14 +54,15 @@ def _records(text: IO[str]) -> Iterator[tuple[int, _Lines]]:
 
 
 def _add(lines: _Lines, rows: Rows) -> None:
-    fields: dict[str, str] = {}
+    parts: dict[str, list[str]] = {}
     references = []
     for tag, value in lines:
         checked(value)
         if tag == _REFERENCE:
             references += [f"aminer:{cited}" for cited in value.replace(";", " ").split()]
         else:
-            fields[tag] = f"{fields[tag]} {value}" if tag in fields else value
+            parts.setdefault(tag, []).append(value)
+    fields = {tag: " ".join(values) for tag, values in parts.items()}
     if not (identifier := text_of(fields.get("index"))):
         raise BrokenRecordError("no #index")
     year, _ = rows.when(fields.get("t") or fields.get("year"))

@@ -22,13 +22,14 @@ from citewalk.sources.dumps.values import (
 from citewalk.sources.files import as_text
 
 _LONGEST_FILE = 1 << 20
-_PAPER = re.compile(r"^[ \t]*(?:Paper(?: \([^)]*\))?|arXiv): *(\S+)", re.MULTILINE)
+_PAPER = re.compile(r"^[ \t]*(?:Paper(?: \([^)\n]*\))?|arXiv): *(\S+)", re.MULTILINE)
 _DIVIDER = re.compile(r"^[ \t]*\\\\[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Z][\w-]*):(.*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
 _MONTH = "(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
 _DAY_FIRST = re.compile(rf"\b(\d\d?)[ -]+{_MONTH}[ -]+(\d{{4}}|\d\d)\b")
-_MONTH_FIRST = re.compile(rf"\b{_MONTH} +(\d\d?)\b.*?\b((?:19|20)\d\d)\b")
+_MONTH_FIRST = re.compile(rf"\b{_MONTH} +(\d\d?)\b.{{0,80}}?\b((?:19|20)\d\d)\b")
 _AFFILIATION = re.compile(r"\([^()]*\)")
+_DEEPEST_AFFILIATION = 8
 # The journal ends at the volume. A series letter stays with it: Nucl.Phys. B360 is Nucl.Phys.B.
 _JOURNAL = re.compile(r"([^\d(,:]*)(?:\d+([A-Z])\b)?")
 
@@ -118,9 +119,8 @@ def _submitted(written: str) -> date | None:
 
 
 def _authors(byline: str) -> list[str]:
-    removed = 1
-    while removed:
-        byline, removed = _AFFILIATION.subn("", byline)
+    for _ in range(_DEEPEST_AFFILIATION):
+        byline = _AFFILIATION.sub("", byline)
     return split_names(re.sub(r"\band\b|;|(?<!\\)&", ",", byline))
 
 

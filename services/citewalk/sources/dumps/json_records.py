@@ -21,7 +21,8 @@ _LINES_TRIED = 10
 _DEEPEST = 12
 _BETWEEN = "[], \t\n\ufeff"
 
-_FLAT = r'[^{}"]*+(?:"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"[^{}"]*+)*+'
+# A backslash outside a string ends a match. Else each brace in a string could start a full pass.
+_FLAT = r'[^{}"\\]*+(?:"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"[^{}"\\]*+)*+'
 _nested = rf"\{{{_FLAT}\}}"
 for _ in range(_DEEPEST):
     _nested = rf"\{{{_FLAT}(?:{_nested}{_FLAT})*+\}}"

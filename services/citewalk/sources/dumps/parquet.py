@@ -24,7 +24,14 @@ def parquet_records(content: IO[bytes], columns: Collection[str]) -> Iterator[tu
     first = 1
     with connect() as database:
         for batch in file.iter_batches(_ROWS_AT_ONCE, columns=present):
-            database.register("batch", pa.table(batch))
+            database.register(
+                "batch", pa.table(list(map(_as_text, batch.columns)), batch.schema.names)
+            )
             rows = database.sql("SELECT to_json(the_row) FROM batch AS the_row").fetchall()
             yield from enumerate((row for (row,) in rows), first)
             first += len(rows)
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """Older writers do not mark their strings as text."""
+    return column.cast(pa.string()) if pa.types.is_binary(column.type) else column

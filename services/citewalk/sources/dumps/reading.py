@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import duckdb
 import pyarrow as pa
 
 from citewalk.api.progress import Progress
@@ -144,5 +145,9 @@ def _read_parquet(content: IO[bytes], rows: Rows) -> Iterator[None]:
                 f"{rows.file} has neither papers (id, title) nor citations (citing, cited). Its "
                 f"columns are {', '.join(names[:20])}."
             )
-    except pa.ArrowException as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InvalidInputError(f"{rows.file} is a damaged Parquet file ({error}).") from None
+    except duckdb.Error as error:
+        raise InvalidInputError(
+            f"{rows.file} has a column that cannot be read ({error}). Save it as text or integers."
+        ) from None

@@ -1,6 +1,7 @@
 """Semantic Scholar's data sets of papers, abstracts and citations, and its Graph API's replies."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -87,24 +88,33 @@ def recognises(fields: Mapping[str, Any]) -> bool:
 
 def read(text: str, rows: Rows) -> None:
     record = decode(_RECORD, text)
+
+    @cache
+    def shared_end(is_citing: bool) -> str | None:
+        """The paper that a page is about is added once, not for each item."""
+        end = record.citing_paper_info if is_citing else record.cited_paper_info
+        return _add_paper(end, rows) if end else None
+
     if record.data is None:
-        _add(record, record, rows)
+        _add(record, record, shared_end, rows)
     for number, item in enumerate(record.data or (), 1):
         try:
-            _add(decode(_RECORD, item), record, rows)
+            _add(decode(_RECORD, item), record, shared_end, rows)
         except BrokenRecordError as error:
             rows.broken(f"item {number}: {error}")
 
 
-def _add(record: _Record, page: _Record, rows: Rows) -> None:
+def _add(
+    record: _Record, page: _Record, shared_end: Callable[[bool], str | None], rows: Rows
+) -> None:
     if record.citingcorpusid or record.citedcorpusid:
         _cite(_prefixed(record.citingcorpusid), _prefixed(record.citedcorpusid), record, rows)
     elif record.citing_paper or record.cited_paper:
-        citing = record.citing_paper or page.citing_paper_info
-        cited = record.cited_paper or page.cited_paper_info
-        ends = [_add_paper(end, rows) if end else None for end in (citing, cited)]
-        if citing and cited:
-            _cite(ends[0], ends[1], record, rows)
+        citing, cited = record.citing_paper, record.cited_paper
+        source = _add_paper(citing, rows) if citing else shared_end(True)
+        target = _add_paper(cited, rows) if cited else shared_end(False)
+        if (citing or page.citing_paper_info) and (cited or page.cited_paper_info):
+            _cite(source, target, record, rows)
         else:
             rows.notice(
                 "Semantic Scholar's citation and reference items name one end only, so they give "

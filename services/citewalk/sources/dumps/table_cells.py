@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from citewalk.sources.dumps.values import arxiv_of, doi_of, pmid_of, split_names, text_of
+from citewalk.sources.dumps.values import arxiv_of, checked, doi_of, pmid_of, split_names, text_of
 
 # Where a table has several of a column's synonyms, the earliest here wins.
 _SYNONYMS = {
@@ -42,7 +42,7 @@ _SCHEME = re.compile(
     r"(?:omid|meta|doi|pmid|pmcid|arxiv|openalex|isbn|issn|wikidata|url):\S+", re.I
 )
 _WHOLE_DOI = re.compile(r"(?:(?:https?://)?(?:dx\.)?doi\.org/|doi: ?)?10\.\d+[./]\S+", re.I)
-_BRACKETED_IDS = re.compile(r"(.*?) ?\[((?:\w+:\S+ ?)*)\]")
+_LABELLED_ID = re.compile(r"\w++:\S")
 _LIST = msgspec.json.Decoder(list[str | int | float | None])
 
 
@@ -90,14 +90,16 @@ def identity_of(cell: str) -> Identity:
 
 def without_ids(cell: str) -> tuple[str, str | None]:
     """The name and the id in `Li, Ann [orcid:0000-0001 omid:ra/1]`."""
-    if not (cell.endswith("]") and (found := _BRACKETED_IDS.fullmatch(cell))):
+    # A DOI may hold a bracket, but no space.
+    start = cell.rfind(" [") + 1 or cell.find("[")
+    ids = cell[start + 1 : -1].split()
+    if start < 0 or not cell.endswith("]") or not all(map(_LABELLED_ID.match, ids)):
         return cell, None
-    ids = found[2].split()
     # OpenCitations gives a person without an ORCID a new id of its own for each paper.
     lasting = (
         it for scheme in ("orcid:", "omid:br", "issn:") for it in ids if it.startswith(scheme)
     )
-    return found[1], next(lasting, None)
+    return cell[:start].removesuffix(" "), next(lasting, None)
 
 
 def items_of(cell: str) -> list[str]:
@@ -144,5 +146,5 @@ def _written_list(cell: str) -> list[str] | None:
         with suppress(msgspec.DecodeError):
             return list(filter(None, map(text_of, _LIST.decode(cell))))
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return list(filter(None, map(text_of, ast.literal_eval(cell))))
+            return list(map(checked, filter(None, map(text_of, ast.literal_eval(cell)))))
     return None

@@ -81,7 +81,7 @@ def read_parquet(names: list[str], content: IO[bytes], rows: Rows) -> Iterator[N
 
     def add(record: str, rows: Rows) -> None:
         values = decode(_ROW, record)
-        _add({column: _cell(values[name]) for column, name in columns.items()}, rows)
+        _add({column: _cell(values.get(name)) for column, name in columns.items()}, rows)
 
     return rows.each(parquet.parquet_records(content, columns.values()), add)
 
@@ -101,7 +101,8 @@ def _delimited(layout: Layout, text: IO[str]) -> Iterator[tuple[int, list[str] |
     again: list[str] = []
 
     def feed() -> Iterator[str]:
-        while line := again.pop() if again else next(lines, ""):
+        # A row that runs on among the lines of a broken one would meet the same fault.
+        while not (held and again) and (line := again.pop() if again else next(lines, "")):
             held.append(line)
             yield line
 

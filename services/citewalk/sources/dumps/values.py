@@ -14,12 +14,14 @@ from citewalk.sources.native import DAY_FORMATS, MONTH_FORMATS
 
 Scalar = str | int | float | None
 
-_DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")
+_DOI = re.compile(r"10\.\d++(?:\.\d++){0,9}+/\S+")
 _ARXIV_ID = r"(?:(\d{4}\.\d{4,5})|([a-z-]+)(?:\.[a-z]{2})?(/\d{7}))"
 _ARXIV_LINK = re.compile(rf"(?:arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.){_ARXIV_ID}")
 _ARXIV = re.compile(rf"(?:arxiv: ?)?{_ARXIV_ID}(?:v\d+)?")
 _PMID = re.compile(r"(?:.*[/: ])?([1-9]\d{0,8})(?:\.0|/)?")
 _YEAR = re.compile(r"([1-9]\d{3})(?:\.0*)?")
+# A position takes a few bytes, however long its word is.
+_LONGEST_REPEATED_WORD = 200
 _TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
 _TAG = re.compile(
     r"</?(?:i|b|u|em|strong|su[bp]|scp|sc|tt|italic|bold|mml:\w+)(?: [^<>=]+=[^<>]*)?>"
@@ -41,7 +43,7 @@ def title_of(value: Scalar) -> str | None:
     title = text_of(value)
     if title and ("<" in title or "&" in title):
         # Without the semicolon, "R&notes" would hold an entity.
-        title = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), title)
+        title = re.sub(r"&#?\w{1,31};", lambda entity: html.unescape(entity[0]), title)
         return text_of(_TAG.sub("", title))
     return title
 
@@ -96,7 +98,11 @@ def instant_of(value: str | None) -> str | None:
 
 def uninverted(index: Mapping[str, Sequence[int]]) -> str | None:
     """The text of an inverted index. Positions may have gaps, and need not be in order."""
-    words = {position: word for word, positions in index.items() for position in positions}
+    words = {
+        position: word
+        for word, positions in index.items()
+        for position in (positions if len(word) <= _LONGEST_REPEATED_WORD else positions[:1])
+    }
     return " ".join(map(words.__getitem__, sorted(words))).strip() or None
 
 
@@ -108,10 +114,10 @@ def checked(text: str) -> str:
 
 def split_names(byline: str) -> list[str]:
     """Names between semicolons if there are any, and else between commas."""
-    names: list[str] = []
+    names: list[list[str]] = []
     for name in filter(None, map(text_of, byline.split(";" if ";" in byline else ","))):
         if names and re.fullmatch(r"[JS]r\.?|II|III|IV", name):
-            names[-1] += f" {name}"
+            names[-1].append(name)
         else:
-            names.append(name)
-    return names
+            names.append([name])
+    return list(map(" ".join, names))

@@ -15,7 +15,8 @@ from citewalk.sources.fulltext.markers import MarkerFinder, Paragraph
 
 BATCH_ROWS = 20_000
 BATCH_CHARACTERS = 16 << 20
-ARTICLE_CONTEXTS = 50_000
+CONTEXT_CHARACTERS_AN_ARTICLE = 32_000_000
+_CHARACTERS_A_MARKER = 32
 
 _FILE = pa.field("file", pa.string())
 _Row = dict[str, Any]
@@ -62,7 +63,7 @@ def _next_batch(findings: Iterator[Found]) -> Batch | None:
         citing += new_citing
         characters += sum(len(new_papers[0][field] or "") for field in ("abstract", "body"))
         characters += sum(len(row["title"] or "") for row in new_papers)
-        characters += sum(len(row["text"]) for row in new_citing)
+        characters += sum(map(_size, new_citing))
         if len(papers) + len(citing) >= BATCH_ROWS or characters >= BATCH_CHARACTERS:
             break
     if file is None:
@@ -93,13 +94,19 @@ def _rows(article: Article, place: _Row) -> tuple[list[_Row], list[_Row]]:
     for entry_id, reference in zip(entry_ids, article.references, strict=True):
         papers.append(place | vars(reference.work) | {"id": entry_id, "cited_only": True})
     citing: list[_Row] = []
+    room = CONTEXT_CHARACTERS_AN_ARTICLE
     for paragraph in [*abstract, *body]:
         for marker, context in contexts(paragraph):
             shared = place | context | {"citing": own_id}
             citing += (shared | {"cited": entry_ids[index]} for index in marker.cited)
-            if len(citing) > ARTICLE_CONTEXTS:
-                raise UnreadableError(f"the article has over {ARTICLE_CONTEXTS:,} citations")
+            if (room := room - _size(context) * len(marker.cited)) < 0:
+                most = f"{CONTEXT_CHARACTERS_AN_ARTICLE:,}"
+                raise UnreadableError(f"the article's contexts have over {most} characters")
     return papers, citing
+
+
+def _size(context: _Row) -> int:
+    return len(context["text"]) + _CHARACTERS_A_MARKER * len(context["markers"])
 
 
 def _plain(paragraphs: Iterable[Paragraph]) -> str | None:

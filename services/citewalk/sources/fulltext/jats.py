@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
-from citewalk.sources.fulltext.markup import Element, first_text, passages, text_of
+from citewalk.sources.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.text import fields
 
 _BLOCKS = {"p", "title", "caption", "sec", "list-item", "def-item", "attrib", "fn"}
@@ -43,7 +43,7 @@ def read_article(article: Element) -> Article:
             pmid=fields.find_pmid(_typed(meta.iterfind("article-id"), "pmid")),
         ),
         published=published,
-        keywords=[text_of(keyword) for keyword in meta.iterfind("kwd-group//kwd")],
+        keywords=[text_of(keyword) for keyword in outermost(meta.iterfind("kwd-group//kwd"))],
         abstract=_passages(abstracts[:1], keys),
         body=_passages((part for path in _BODY_PARTS for part in article.iterfind(path)), keys),
         references=references,
@@ -78,9 +78,9 @@ def _first_publication(meta: Element) -> tuple[int | None, date | None]:
 
 def _references(article: Element) -> Iterator[Reference]:
     entries = [*article.iterfind("body//ref"), *article.iterfind("back//ref")]
-    for number, entry in enumerate(entries, 1):
+    for number, entry in enumerate(outermost(entries), 1):
         # Citations of different kinds are one work twice. Those of one kind are several works.
-        kinds = (list(entry.iter(kind)) for kind in _CITATIONS)
+        kinds = (outermost(entry.iter(kind)) for kind in _CITATIONS)
         citations = next(filter(None, kinds), [entry])
         alternatives = entry.find("citation-alternatives") is not None
         for citation in citations[:1] if alternatives else citations:

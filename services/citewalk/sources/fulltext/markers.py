@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from citewalk.sources.fulltext.article import Citation, Passage, Reference
+from citewalk.sources.fulltext.article import Citation, Passage, Reference, UnreadableError
 from citewalk.sources.fulltext.narrative import loose_names, name_words, start_of_names
 from citewalk.text.fields import squeezed
 
@@ -14,6 +14,7 @@ _DASH = r"[-\u2010-\u2015\u2212]{1,3}"
 _RANGE_GAP = re.compile(rf"[\])]? ?{_DASH} ?[\[(]?")
 _NUMBERS = re.compile(rf"(\d+)(?:{_RANGE_GAP.pattern}(\d+))?")
 _LONGEST_RANGE = 200
+ARTICLE_CONTEXTS = 50_000
 
 NUMERIC = re.compile(r"\W*\d{1,3}(?:\W+\d{1,3})*\W*")
 
@@ -43,6 +44,7 @@ class MarkerFinder:
             for key in reference.keys:
                 self._by_key[key].append(index)
         self._names = [name_words(reference) for reference in references]
+        self._citations = 0
 
     def paragraph(self, passage: Passage) -> Paragraph:
         text, tagged = self._joined(passage)
@@ -68,7 +70,9 @@ class MarkerFinder:
             if not parts or parts[-1].endswith(" "):
                 part = part.lstrip()
             if isinstance(piece, Citation):
-                cited = tuple(dict.fromkeys(i for key in piece.keys for i in self._by_key[key]))
+                keys = dict.fromkeys(piece.keys)
+                cited = tuple(dict.fromkeys(i for key in keys for i in self._by_key[key]))
+                self._count(cited)
                 if cited and not part.strip():
                     part += f"[{', '.join(str(self._references[i].number) for i in cited)}]"
                 if shown := squeezed(part):
@@ -95,8 +99,15 @@ class MarkerFinder:
             shown = {number + shift for number in shown}
         if not linked <= shown:
             return marker
-        added = (index for number in shown - linked for index in self._by_number[number])
+        added = [index for number in shown - linked for index in self._by_number[number]]
+        self._count(added)
         return replace(marker, cited=tuple(sorted({*marker.cited, *added})))
+
+    def _count(self, cited: Sequence[int]) -> None:
+        """As they are found, since every marker may name every entry."""
+        self._citations += len(cited)
+        if self._citations > ARTICLE_CONTEXTS:
+            raise UnreadableError(f"the article has over {ARTICLE_CONTEXTS:,} citations")
 
     def _with_names(self, text: str, marker: Marker, floor: int) -> Marker:
         start = start_of_names(text, floor, marker.start, self._names_of(marker.cited))

@@ -18,6 +18,8 @@ _EARLIER_NAME = re.compile(rf"(?P<name>{_NAME})(?:(?P<paired>,? (?:and|&) )|,? )
 _LOOSE_NAMES = re.compile(rf"(?P<name>{_NAME})(?:{_OTHERS}| (?:and|&) (?P<second>{_NAME}))")
 _BARE_YEAR = re.compile(r"[(\[]?(?:1[5-9]|20)\d\d(?!\d)")
 _REACH = 100
+# The names are gathered again for each marker, and prose gives only the first few.
+_BYLINE_CHARACTERS = 2000
 
 
 def name_words(reference: Reference) -> set[str]:
@@ -27,7 +29,7 @@ def name_words(reference: Reference) -> set[str]:
         title = reference.work.title or reference.raw
         parsed = title != reference.raw and title in reference.raw
         names = reference.raw.partition(title)[0] if parsed else re.split(r"\d", reference.raw)[0]
-    return {word for word in _words(names) if len(word) > 1}
+    return {word for word in _words(names[:_BYLINE_CHARACTERS]) if len(word) > 1}
 
 
 def start_of_names(text: str, floor: int, start: int, known: Set[str]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
-from citewalk.sources.fulltext.markup import Element, first_text, passages, text_of
+from citewalk.sources.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.text import fields
 
 _BLOCKS = {"p", "head", "div", "figDesc", "note", "item"}
@@ -32,7 +32,7 @@ def read_article(tei: Element) -> Article:
         body=_passages(part for path in _BODY_PARTS for part in tei.iterfind(path)),
         references=[
             _reference(entry, number)
-            for number, entry in enumerate(tei.iterfind("text//listBibl/biblStruct"), 1)
+            for number, entry in enumerate(outermost(tei.iterfind("text//listBibl/biblStruct")), 1)
         ],
     )
 
@@ -63,7 +63,9 @@ def _work(entry: Element) -> Work:
     # With no part named, the monograph is the work. A journal never is.
     book = "" if title else first_text(entry, "monogr/title[@level='m']")
     venue = first_text(entry, "monogr/title" if title else "monogr/title[@level='j']")
-    identifiers = {idno.get("type", "").lower(): text_of(idno) for idno in entry.iter("idno")}
+    identifiers = {
+        idno.get("type", "").lower(): text_of(idno) for idno in outermost(entry.iter("idno"))
+    }
     links = " ".join(link.get("target", "") for link in entry.iter("ptr"))
     authors = entry.findall("analytic/author/persName") or entry.findall("monogr/author/persName")
     return Work(
