@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from citewalk.api.catalog import Export, Match, Resolution, SearchResult
 from citewalk.api.cite import Citations, Suggestions
+from citewalk.api.describe import Description
 from citewalk.api.evaluate import (
     BulkRequest,
     ContextEvaluationRequest,
@@ -12,7 +13,14 @@ from citewalk.api.evaluate import (
     HiddenQuery,
 )
 from citewalk.api.jobs import Job
-from citewalk.api.recommend import Comparison, Failure, Paper, Recommendation, RecommendRequest
+from citewalk.api.recommend import (
+    Comparison,
+    Failure,
+    Group,
+    Paper,
+    Recommendation,
+    RecommendRequest,
+)
 from citewalk.api.recommender import Recommender
 from citewalk.api.status import Status
 from citewalk.bibliography.entry import Bibliography, Entry
@@ -43,10 +51,12 @@ __all__ = [
     "ContextEvaluationRequest",
     "CorpusError",
     "DeadlineExceededError",
+    "Description",
     "Entry",
     "EvaluationRequest",
     "Export",
     "Failure",
+    "Group",
     "HiddenQuery",
     "InvalidInputError",
     "Job",

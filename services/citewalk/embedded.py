@@ -1,7 +1,8 @@
-"""`citewalk serve`: the gateway and the workers in one process, with queues in memory."""
+"""`citewalk serve`: the gateway, the page and the workers in one process, with queues in memory."""
 
 import hashlib
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import count
 
 from filelock import FileLock, Timeout
@@ -12,6 +13,7 @@ from citewalk.errors import StateError
 from citewalk.gateway.options import GatewayOptions
 from citewalk.gateway.server import run_gateway
 from citewalk.messaging.topology import EMBEDDED_BROKER
+from citewalk.web.server import serving_page
 from citewalk.worker.runner import embedded_workers
 
 
@@ -19,7 +21,7 @@ def run_embedded(corpus: Corpus, options: GatewayOptions, database_url: str) -> 
     with ExitStack() as stack:
         database_url = database_url or _own_store(corpus, stack)
         stack.enter_context(embedded_workers(corpus, database_url))
-        run_gateway(options, EMBEDDED_BROKER, database_url)
+        run_gateway(options, EMBEDDED_BROKER, database_url, partial(serving_page, embedded=True))
 
 
 def _own_store(corpus: Corpus, stack: ExitStack) -> str:

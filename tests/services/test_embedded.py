@@ -34,12 +34,17 @@ def test_answers_equal_those_in_process(client, engine, papers):
     seeds = {paper["id"]: 2.0 for paper in papers[:5]} | {"nope": 1.0}
     for options in (
         {},
+        {"group": True},
         {"as_of": papers[200]["id"], "exact": True, "k": 1000},
         {"max_links": 0, "min_year": 1991, "exclude": ["p9"], "params": {"beta": 0.1}},
     ):
         assert client.compare(seeds, METHODS, **options) == engine.compare(
             seeds, METHODS, **options
         )
+
+
+def test_a_description_equals_the_one_in_process(client, engine):
+    assert client.describe("p7", ["p300", "nope"]) == engine.describe("p7", ["p300", "nope"])
 
 
 def test_the_command_line_prints_the_same_either_way(address, corpus):

@@ -13,7 +13,7 @@ from citewalk.api.validation import (
     check_text,
     unknown_name,
 )
-from citewalk.bibliography.entry import Bibliography
+from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.errors import InvalidInputError
 
 DEFAULT_SEARCH_K = 10
@@ -43,6 +43,8 @@ class Match(Struct, frozen=True, kw_only=True):
     """By the entry's word or the corpus's."""
     paper: Paper | None = None
     candidates: list[Paper] = field(default_factory=list)
+    entry: Entry | None = None
+    """As it was read, unless it was matched."""
 
 
 class Resolution(Struct, frozen=True, kw_only=True):

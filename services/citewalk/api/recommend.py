@@ -28,6 +28,7 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     diversity: float = 0
     novelty: float = 0
     bibliographies: list[Bibliography] = field(default_factory=list)
+    group: bool = False
 
     def __post_init__(self) -> None:
         if not (self.seeds or self.bibliographies):
@@ -104,6 +105,22 @@ class Paper(Struct, frozen=True, kw_only=True):
         return Entry(**{name: getattr(self, name) for name in shared})
 
 
+class Group(Struct, frozen=True, kw_only=True):
+    """A subtopic of a list."""
+
+    name: str = ""
+    keywords: list[str] = field(default_factory=list)
+    papers: list[str] = field(default_factory=list)
+    """Their ids, best first."""
+    seeds: list[str] = field(default_factory=list)
+    """The ids of the seeds that are closest to it."""
+
+
+class Citation(Struct, frozen=True):
+    citing: str = ""
+    cited: str = ""
+
+
 class Recommendation(Struct, frozen=True, kw_only=True):
     """One method's list, best first."""
 
@@ -116,6 +133,9 @@ class Recommendation(Struct, frozen=True, kw_only=True):
     """Seeds that did not count: not in the corpus, or not in the view that `as_of` gives."""
     notices: list[str] = field(default_factory=list)
     """Anything else that a person should be told."""
+    groups: list[Group] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    """Among the list's own papers. Like `groups`, only if the request asks for groups."""
 
 
 class Failure(Struct, frozen=True, kw_only=True):

@@ -18,6 +18,7 @@ from citewalk.api.catalog import (
     SearchResult,
 )
 from citewalk.api.cite import DEFAULT_CITE_K, DEFAULT_CONTEXT_METHOD, Citations, CiteRequest
+from citewalk.api.describe import DescribeRequest, Description
 from citewalk.api.evaluate import BulkRequest, ContextEvaluationRequest, EvaluationRequest
 from citewalk.api.folders import output_folder
 from citewalk.api.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
@@ -67,6 +68,8 @@ class Options(CommonOptions, total=False):
     """Negative seeds: ids or DOIs of papers that the results should not resemble."""
     bibliographies: Iterable[os.PathLike[str] | Bibliography]
     """More seeds, for when the others are a mapping."""
+    group: bool
+    """Also sort each list into named subtopics."""
 
 
 class CiteOptions(CommonOptions, total=False):
@@ -212,6 +215,13 @@ class Recommender(ABC):
         fields = {"query": query, "k": k, "min_year": min_year, "max_year": max_year}
         return self._search(parse(plain(fields), SearchRequest), _checked(timeout))
 
+    def describe(
+        self, paper: str, seeds: Iterable[str] = (), *, timeout: float | None = None
+    ) -> Description:
+        """A paper's abstract and keywords, and how it is related to the seeds."""
+        request = parse({"paper": paper, "seeds": as_list(seeds)}, DescribeRequest)
+        return self._describe(request, _checked(timeout))
+
     def export(
         self, papers: Iterable[str], format: str = "bibtex", *, timeout: float | None = None
     ) -> Export:
@@ -259,6 +269,9 @@ class Recommender(ABC):
 
     @abstractmethod
     def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult: ...
+
+    @abstractmethod
+    def _describe(self, request: DescribeRequest, timeout: float | None) -> Description: ...
 
     @abstractmethod
     def _export(self, request: ExportRequest, timeout: float | None) -> Export: ...

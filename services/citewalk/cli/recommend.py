@@ -8,6 +8,7 @@ from citewalk.api.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
     Comparison,
+    Paper,
     Recommendation,
     RecommendRequest,
     check_weights,
@@ -32,7 +33,7 @@ from citewalk.cli.options import (
     seeds_and_files,
     split_names,
 )
-from citewalk.cli.output import notice, print_json, print_table
+from citewalk.cli.output import notice, plain, print_json, print_table
 from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
 
 
@@ -71,6 +72,7 @@ def recommend(
     ] = None,
     diversity: DiversityOption = 0,
     novelty: NoveltyOption = 0,
+    group: Annotated[bool, Option("--group", help="Sort each list into subtopics.")] = False,
     param: ParamOption = None,
     corpus: CorpusOption = None,
     server: ServerOption = None,
@@ -121,6 +123,7 @@ def recommend(
             unlike=unlike or [],
             diversity=diversity,
             novelty=novelty,
+            group=group,
             timeout=timeout,
         )
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
@@ -156,26 +159,25 @@ def _print_as_tables(answer: Comparison) -> None:
     for position, found in enumerate(found for found in answer.lists if found.papers):
         if position:
             print()
-        print_table(
-            {
-                "#": "number",
-                "Paper": "text",
-                "Year": "number",
-                "Links": "number",
-                "Score": "number",
-            },
-            (
-                (
-                    str(rank),
-                    paper_lines(paper),
-                    str(paper.year or ""),
-                    str(paper.links),
-                    f"{paper.score:.4g}",
-                )
-                for rank, paper in enumerate(found.papers, 1)
-            ),
-            title=_title(found),
-        )
+        ranked = {paper.id: (rank, paper) for rank, paper in enumerate(found.papers, 1)}
+        if found.groups:
+            print(plain(_title(found)))
+        else:
+            _print_papers(_title(found), list(ranked.values()))
+        for group in found.groups:
+            print()
+            _print_papers(group.name, [ranked[it] for it in group.papers])
+
+
+def _print_papers(title: str, ranked: list[tuple[int, Paper]]) -> None:
+    print_table(
+        {"#": "number", "Paper": "text", "Year": "number", "Links": "number", "Score": "number"},
+        (
+            (str(rank), paper_lines(it), str(it.year or ""), str(it.links), f"{it.score:.4g}")
+            for rank, it in ranked
+        ),
+        title,
+    )
 
 
 def _title(found: Recommendation) -> str:

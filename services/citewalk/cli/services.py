@@ -1,6 +1,8 @@
 """`citewalk serve`, `citewalk gateway` and `citewalk worker`."""
 
 import os
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -28,30 +30,37 @@ AnonymousOption = Annotated[
 def serve(
     corpus: CorpusOption = None,
     listen: ListenOption = DEFAULT_ADDRESS,
+    http: Annotated[
+        str | None,
+        Option(metavar="HOST:PORT", help="Where to serve the page. Default: 127.0.0.1:8765."),
+    ] = None,
     monitor: MonitorOption = None,
     allow_anonymous: AnonymousOption = False,
 ) -> None:
-    """Run the gateway and the workers in one process, with no broker."""
+    """Run the web page, the gRPC gateway and the workers in one process, with no broker."""
     _start("serve", "warning")
     from citewalk.embedded import run_embedded
     from citewalk.gateway.options import GatewayOptions
 
-    options = GatewayOptions.read(listen, monitor, allow_anonymous=allow_anonymous)
+    options = GatewayOptions.read(listen, monitor, http, allow_anonymous=allow_anonymous)
     run_embedded(chosen_corpus(corpus), options, settings.text("DATABASE_URL"))
 
 
 def gateway(
     listen: ListenOption = DEFAULT_ADDRESS,
+    http: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve the page too.")] = None,
     monitor: MonitorOption = None,
     allow_anonymous: AnonymousOption = False,
 ) -> None:
     """Run the gRPC gateway, on the RabbitMQ at $CITEWALK_BROKER_URL."""
     _start("gateway", "info")
     from citewalk.gateway.options import GatewayOptions
-    from citewalk.gateway.server import run_gateway
+    from citewalk.gateway.server import Beside, run_gateway
+    from citewalk.web.server import serving_page
 
-    options = GatewayOptions.read(listen, monitor, allow_anonymous=allow_anonymous)
-    run_gateway(options, _broker_url(), settings.database_url())
+    options = GatewayOptions.read(listen, monitor, http, allow_anonymous=allow_anonymous)
+    page: Beside = partial(serving_page, embedded=False) if http else nullcontext
+    run_gateway(options, _broker_url(), settings.database_url(), page)
 
 
 def worker(

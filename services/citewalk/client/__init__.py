@@ -15,6 +15,7 @@ from citewalk.api.catalog import (
     SearchResult,
 )
 from citewalk.api.cite import Citations, CiteRequest
+from citewalk.api.describe import DescribeRequest, Description
 from citewalk.api.jobs import SUMMARY_FILE, JobRequest
 from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
@@ -54,6 +55,9 @@ class Client(Recommender):
 
     def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult:
         return self._call("Search", request, SearchResult, timeout)
+
+    def _describe(self, request: DescribeRequest, timeout: float | None) -> Description:
+        return self._call("Describe", request, Description, timeout)
 
     def _export(self, request: ExportRequest, timeout: float | None) -> Export:
         return self._call("Export", request, Export, timeout)

@@ -12,6 +12,7 @@ from citewalk.api.catalog import (
     SearchResult,
 )
 from citewalk.api.cite import Citations, CiteRequest
+from citewalk.api.describe import DescribeRequest, Description
 from citewalk.api.jobs import JobRequest
 from citewalk.api.progress import Progress
 from citewalk.api.recommend import Comparison, RecommendRequest
@@ -43,6 +44,11 @@ class Engine(Recommender):
         from citewalk.engine.search import search
 
         return search(self._snapshot, request, Deadline(timeout))
+
+    def _describe(self, request: DescribeRequest, timeout: float | None) -> Description:
+        from citewalk.engine.detail import detail
+
+        return detail(self._snapshot, request, Deadline(timeout))
 
     def _export(self, request: ExportRequest, timeout: float | None) -> Export:
         from citewalk.engine.export import export_papers

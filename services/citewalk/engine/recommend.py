@@ -120,7 +120,7 @@ def _answer(
 
     papers = describe(view, ranked, seeds)
     add_seed_reasons(view, papers, ranked.numbers, seeds)
-    return Recommendation(
+    found = Recommendation(
         method=asked.choice.method.name,
         lens=asked.lens_name,
         snapshot=snapshot.id,
@@ -129,6 +129,13 @@ def _answer(
         unknown_seeds=resolved.unknown,
         notices=notices,
     )
+    if not request.group:
+        return found
+    # SciPy takes longer to import than a query does.
+    from citewalk.engine.groups import citations_among, subtopics
+
+    groups = subtopics(view, ranked.numbers, seeds)
+    return replace(found, groups=groups, citations=citations_among(view, ranked.numbers))
 
 
 def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:

@@ -59,6 +59,7 @@ def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadl
                 retracted=entry.retracted or bool(paper and paper.retracted),
                 paper=paper,
                 candidates=[] if paper else [papers[it] for it in candidates],
+                entry=None if paper else entry,
             )
         )
     return Resolution(snapshot=snapshot.id, entries=matches, notices=problems)

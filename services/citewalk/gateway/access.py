@@ -24,6 +24,7 @@ class Access:
         self, tokens_file: Path | None, rate: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._owners = tokens_file and Watched([tokens_file], _read_tokens)
+        self.has_tokens = bool(tokens_file)
         self._rate, self._clock = rate, clock
         self._spent_until: dict[str, float] = {}
 

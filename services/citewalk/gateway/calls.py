@@ -23,7 +23,7 @@ Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
 REQUEST_ID = "x-request-id"
 # Statuses travel in trailers, which clients limit to 8 KiB after escaping.
 _MOST_DETAIL_BYTES = 2000
-_CALLS = Activity("call")
+CALLS = Activity("call")
 
 caller: ContextVar[str] = ContextVar("caller")
 """The name of the current call's token."""
@@ -101,7 +101,7 @@ class _Call:
         context.set_trailing_metadata(((REQUEST_ID, self._id),))
         caller.set(self.owner)
         try:
-            with _CALLS.one(name, self.headers, request_id=self._id, caller=self.owner):
+            with CALLS.one(name, self.headers, request_id=self._id, caller=self.owner):
                 yield
         except CitewalkError as error:
             # Its frames hold the request, in cycles that would wait for a full collection.

@@ -14,6 +14,7 @@ from citewalk.gateway.calls import Context, caller
 from citewalk.gateway.seed_sets import check_seed_sets
 from citewalk.jobs.database import Database
 from citewalk.jobs.store import JobStore
+from citewalk.methods.base import Family
 from citewalk.v1 import jobs_pb2 as pb
 from citewalk.v1.jobs_pb2_grpc import JobServiceServicer
 from citewalk.wire import from_message, to_message
@@ -29,7 +30,7 @@ class JobService(JobServiceServicer):
     def __init__(self, database: Database, created: asyncio.Event, stopping: asyncio.Event) -> None:
         self._database, self._created, self._stopping = database, created, stopping
 
-    async def _ask(self, work: Callable[[JobStore], T]) -> T:
+    async def ask(self, work: Callable[[JobStore], T]) -> T:
         """Of the caller's own jobs."""
         try:
             async with asyncio.timeout(limits.DEFAULT_DEADLINE_SECONDS):
@@ -37,26 +38,35 @@ class JobService(JobServiceServicer):
         except TimeoutError:
             raise UnavailableError("The job store does not answer. Try again shortly.") from None
 
+    async def create(self, read: Callable[[], tuple[JobRequest, Family | None]]) -> Job:
+        """A request may be large, so it is read off the event loop. With a family, it is checked."""
+
+        def create(store: JobStore) -> Job:
+            checked, family = read()
+            return store.create(checked, family or WORKLOADS[checked.kind].check(checked.work))
+
+        job = await self.ask(create)
+        log.info("Job %s is stored", job.id, extra={"job": job.id})
+        self._created.set()
+        return job
+
     async def CreateJob(
         self, request: pb.CreateJobRequest, context: Context
     ) -> pb.CreateJobResponse:
-        def create(store: JobStore) -> Job:
+        def read() -> tuple[JobRequest, Family | None]:
             is_bulk = request.HasField("recommendations")
             family = check_seed_sets(request.recommendations.requests) if is_bulk else None
-            checked = from_message(request, JobRequest)
-            return store.create(checked, family or WORKLOADS[checked.kind].check(checked.work))
+            return from_message(request, JobRequest), family
 
-        job = await self._ask(create)
-        log.info("Job %s is stored", job.id, extra={"job": job.id})
-        self._created.set()
+        job = await self.create(read)
         return pb.CreateJobResponse(job=to_message(job, pb.Job))
 
     async def GetJob(self, request: pb.GetJobRequest, context: Context) -> pb.GetJobResponse:
-        job = await self._ask(lambda store: store.get(request.id))
+        job = await self.ask(lambda store: store.get(request.id))
         return pb.GetJobResponse(job=to_message(job, pb.Job))
 
     async def ListJobs(self, request: pb.ListJobsRequest, context: Context) -> pb.ListJobsResponse:
-        page = await self._ask(lambda store: store.page(request.page_size, request.page_token))
+        page = await self.ask(lambda store: store.page(request.page_size, request.page_token))
         return to_message(page, pb.ListJobsResponse)
 
     async def WatchJob(
@@ -64,7 +74,7 @@ class JobService(JobServiceServicer):
     ) -> AsyncIterator[pb.WatchJobResponse]:
         sent = None
         while not self._stopping.is_set():
-            job = await self._ask(lambda store: store.get(request.id))
+            job = await self.ask(lambda store: store.get(request.id))
             if job != sent:
                 yield pb.WatchJobResponse(job=to_message(sent := job, pb.Job))
             if job.done:
@@ -75,22 +85,22 @@ class JobService(JobServiceServicer):
     async def CancelJob(
         self, request: pb.CancelJobRequest, context: Context
     ) -> pb.CancelJobResponse:
-        job = await self._ask(lambda store: store.cancel(request.id))
+        job = await self.ask(lambda store: store.cancel(request.id))
         return pb.CancelJobResponse(job=to_message(job, pb.Job))
 
     async def DeleteJob(
         self, request: pb.DeleteJobRequest, context: Context
     ) -> pb.DeleteJobResponse:
-        await self._ask(lambda store: store.delete(request.id))
+        await self.ask(lambda store: store.delete(request.id))
         return pb.DeleteJobResponse()
 
     async def FetchJobFile(
         self, request: pb.FetchJobFileRequest, context: Context
     ) -> AsyncIterator[pb.FetchJobFileResponse]:
-        file = await self._ask(lambda store: store.file(request.id, request.name))
+        file = await self.ask(lambda store: store.file(request.id, request.name))
         start = 0
         while start < file.size:
-            content = await self._ask(
+            content = await self.ask(
                 partial(JobStore.piece, job_id=request.id, name=file.name, start=start)
             )
             yield pb.FetchJobFileResponse(content=content)

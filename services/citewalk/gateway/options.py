@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import grpc
-
 from citewalk import limits
 from citewalk.address import is_loopback, split_address
 from citewalk.errors import InvalidInputError
-from citewalk.gateway import tls
 from citewalk.gateway.access import Access
+from citewalk.gateway.tls import Certificate
 from citewalk.operation import settings
 
 KEEP_JOBS_DAYS = 30
@@ -17,14 +15,20 @@ KEEP_JOBS_DAYS = 30
 @dataclass(frozen=True)
 class GatewayOptions:
     listen: str
+    http: str | None
     monitor: str | None
     access: Access
-    credentials: grpc.ServerCredentials | None
+    certificate: Certificate | None
+    is_private: bool
+    """On loopback and without tokens, as on one person's laptop."""
     keep_jobs_days: float
 
     @classmethod
-    def read(cls, listen: str, monitor: str | None, *, allow_anonymous: bool) -> "GatewayOptions":
-        host, tokens = split_address(listen)[0], settings.path("TOKENS_FILE")
+    def read(
+        cls, listen: str, monitor: str | None, http: str | None = None, *, allow_anonymous: bool
+    ) -> "GatewayOptions":
+        host = min((split_address(it)[0] for it in (listen, http or listen)), key=is_loopback)
+        tokens = settings.path("TOKENS_FILE")
         is_private = is_loopback(host) and not tokens
         if not (is_private or tokens or allow_anonymous):
             raise InvalidInputError(
@@ -37,8 +41,10 @@ class GatewayOptions:
         rate = settings.number("RATE_LIMIT", 0 if is_private else limits.CALLS_A_SECOND)
         return cls(
             listen,
+            http,
             monitor,
             Access(tokens, rate),
-            tls.credentials(certificate, key) if certificate and key else None,
+            Certificate(certificate, key) if certificate and key else None,
+            is_private,
             settings.number("KEEP_JOBS_DAYS", KEEP_JOBS_DAYS),
         )

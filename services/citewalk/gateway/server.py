@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import signal
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, closing
+from typing import NamedTuple
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -59,17 +61,30 @@ _OPTIONS = [
 log = logging.getLogger(__name__)
 
 
-def run_gateway(options: GatewayOptions, broker_url: str, database_url: str) -> None:
+class Gateway(NamedTuple):
+    """What another way in shares with gRPC."""
+
+    options: GatewayOptions
+    dispatcher: Dispatcher
+    jobs: JobService
+
+
+Beside = Callable[[Gateway], AbstractAsyncContextManager[object]]
+
+
+def run_gateway(
+    options: GatewayOptions, broker_url: str, database_url: str, beside: Beside
+) -> None:
     """Serve until SIGTERM or SIGINT."""
     with closing(Database(database_url)) as database, closing(Relay(database, broker_url)) as relay:
         database.migrate_when_reachable()
         if broker_url == EMBEDDED_BROKER:
             relay.reclaim_all()
-        asyncio.run(_serve(options, broker_url, database, relay))
+        asyncio.run(_serve(options, broker_url, database, relay, beside))
 
 
 async def _serve(
-    options: GatewayOptions, broker_url: str, database: Database, relay: Relay
+    options: GatewayOptions, broker_url: str, database: Database, relay: Relay, beside: Beside
 ) -> None:
     stopping, created = asyncio.Event(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -87,7 +102,8 @@ async def _serve(
     recommender_pb2_grpc.add_RecommenderServiceServicer_to_server(
         RecommenderService(dispatcher), server
     )
-    jobs_pb2_grpc.add_JobServiceServicer_to_server(JobService(database, created, stopping), server)
+    jobs = JobService(database, created, stopping)
+    jobs_pb2_grpc.add_JobServiceServicer_to_server(jobs, server)
     status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(dispatcher, database), server)
     reflection.enable_server_reflection(
         [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server
@@ -101,10 +117,13 @@ async def _serve(
         await dispatcher.first_attempt_made.wait()
         await server.start()
         with monitor(options.monitor, REGISTRY, live=state.live, ready=state.ready):
-            announce(f"Listening on {address}")
-            await stopping.wait()
-            await state.servicer.enter_graceful_shutdown()
-            await server.stop(GRACE_SECONDS)
+            async with beside(Gateway(options, dispatcher, jobs)):
+                announce(f"Listening on {address}")
+                await stopping.wait()
+                await state.servicer.enter_graceful_shutdown()
+                # Both ways in drain at once.
+                draining = asyncio.create_task(server.stop(GRACE_SECONDS))
+            await draining
     finally:
         for chore in running:
             chore.cancel()
@@ -115,8 +134,9 @@ async def _serve(
 def _bind(server: grpc.aio.Server, options: GatewayOptions) -> str:
     host, port = split_address(options.listen)
     try:
-        if options.credentials:
-            return f"tls://{host}:{server.add_secure_port(f'{host}:{port}', options.credentials)}"
+        if options.certificate:
+            credentials = options.certificate.for_grpc()
+            return f"tls://{host}:{server.add_secure_port(f'{host}:{port}', credentials)}"
         if not is_loopback(host):
             log.warning("There is no TLS, so the network can read requests and their tokens.")
         return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"

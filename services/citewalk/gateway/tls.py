@@ -2,6 +2,7 @@
 
 import ssl
 from pathlib import Path
+from typing import NamedTuple
 
 import grpc
 
@@ -9,25 +10,40 @@ from citewalk.errors import InvalidInputError
 from citewalk.gateway.watched import Watched
 
 
-def credentials(certificate: Path, key: Path) -> grpc.ServerCredentials:
-    watched = Watched([certificate, key], _read)
-    in_use = watched.get()
-
-    def renewed() -> grpc.ServerCertificateConfiguration | None:
-        nonlocal in_use
-        before, in_use = in_use, watched.get()
-        return None if in_use is before else in_use
-
-    return grpc.dynamic_ssl_server_credentials(in_use, renewed)  # type: ignore[arg-type]
+class _Loaded(NamedTuple):
+    for_grpc: grpc.ServerCertificateConfiguration
+    for_https: ssl.SSLContext
 
 
-def _read(certificate: Path, key: Path) -> grpc.ServerCertificateConfiguration:
-    pair = (key.read_bytes(), certificate.read_bytes())
+class Certificate:
+    def __init__(self, chain: Path, key: Path) -> None:
+        self._watched = Watched([chain, key], _read)
+
+    def for_grpc(self) -> grpc.ServerCredentials:
+        in_use = self._watched.get().for_grpc
+
+        def renewed() -> grpc.ServerCertificateConfiguration | None:
+            nonlocal in_use
+            before, in_use = in_use, self._watched.get().for_grpc
+            return None if in_use is before else in_use
+
+        return grpc.dynamic_ssl_server_credentials(in_use, renewed)  # type: ignore[arg-type]
+
+    def for_https(self) -> ssl.SSLContext:
+        def use_latest(connection: ssl.SSLObject | ssl.SSLSocket, *_: object) -> None:
+            connection.context = self._watched.get().for_https
+
+        first = self._watched.get().for_https
+        first.sni_callback = use_latest
+        return first
+
+
+def _read(chain: Path, key: Path) -> _Loaded:
+    pair, context = (key.read_bytes(), chain.read_bytes()), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
-        # gRPC would only say that it cannot bind the port.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+        context.load_cert_chain(chain, key, password="")
     except ssl.SSLError:
         raise InvalidInputError(
-            f"{certificate} and {key} are not a PEM certificate and its unencrypted key."
+            f"{chain} and {key} are not a PEM certificate and its unencrypted key."
         ) from None
-    return grpc.ssl_server_certificate_configuration([pair])
+    return _Loaded(grpc.ssl_server_certificate_configuration([pair]), context)

@@ -16,12 +16,16 @@ LEAST_SHARED = 0.5
 _MEMBERS = "entries.txt"
 
 
+def online_home() -> Path:
+    """One for each server, since another's ids may mean other works."""
+    return user_cache_path("citewalk") / "online" / digest(str(Settings.from_environment().url))
+
+
 def online_corpus(entries: Sequence[Entry], texts: Sequence[str] = ()) -> Corpus:
     """The folder of the most similar earlier bibliography, or else a new one."""
     members = {fingerprint(entry) for entry in entries if is_usable(entry)}
     members = members or set(map(digest, searchable_texts(texts)))
-    # Another server's ids may mean other works.
-    home = user_cache_path("citewalk") / "online" / digest(str(Settings.from_environment().url))
+    home = online_home()
     earlier = {path.parent: _read_members(path) for path in sorted(home.glob(f"*/{_MEMBERS}"))}
     similar = [
         folder

@@ -17,6 +17,8 @@ CITE_TASK = "citewalk.cite"
 RESOLVE_TASK = "citewalk.resolve"
 SEARCH_TASK = "citewalk.search"
 EXPORT_TASK = "citewalk.export"
+DESCRIBE_TASK = "citewalk.describe"
+OVERVIEW_TASK = "citewalk.overview"
 SNAPSHOT_TASK = "citewalk.snapshot"
 STEP_TASK = "citewalk.step"
 

@@ -78,6 +78,7 @@ class RecommendRequest(_message.Message):
     DIVERSITY_FIELD_NUMBER: _builtins.int
     NOVELTY_FIELD_NUMBER: _builtins.int
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -94,6 +95,8 @@ class RecommendRequest(_message.Message):
     """From 0 to 1: how much to avoid papers like those already listed."""
     novelty: _builtins.float
     """From 0 to 1: how much to favour papers with fewer citations."""
+    group: _builtins.bool
+    """Also sort each list into named subtopics."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The papers that you know, by id, DOI, arXiv id, PMID or title: at most 10,000."""
@@ -145,10 +148,11 @@ class RecommendRequest(_message.Message):
         diversity: _builtins.float = ...,
         novelty: _builtins.float = ...,
         bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        group: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -214,6 +218,8 @@ class Recommendation(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     LENS_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     snapshot: _builtins.str
@@ -234,6 +240,14 @@ class Recommendation(_message.Message):
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Anything else that a person should be told, such as why the list is empty."""
 
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___Group]:
+        """With `group`: its subtopics, in the order of their best papers."""
+
+    @_builtins.property
+    def citations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Citation]:
+        """With `group`: the citations among its own papers."""
+
     def __init__(
         self,
         *,
@@ -244,14 +258,80 @@ class Recommendation(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         lens: _builtins.str = ...,
         model: _builtins.str = ...,
+        groups: _abc.Iterable[Global___Group] | None = ...,
+        citations: _abc.Iterable[Global___Citation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class Group(_message.Message):
+    """A subtopic of a list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its keywords between commas, or a number if it has none."""
+    @_builtins.property
+    def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to three keywords or phrases of titles that set it apart."""
+
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of its papers, best first. Every paper of the list is in one group."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the seeds that are closest to it, of the newest 500."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        keywords: _abc.Iterable[_builtins.str] | None = ...,
+        papers: _abc.Iterable[_builtins.str] | None = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keywords", b"keywords", "name", b"name", "papers", b"papers", "seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Group: _TypeAlias = Group  # noqa: Y015
+
+@_typing.final
+class Citation(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CITING_FIELD_NUMBER: _builtins.int
+    CITED_FIELD_NUMBER: _builtins.int
+    citing: _builtins.str
+    """The citing paper's id."""
+    cited: _builtins.str
+    """The cited paper's id."""
+    def __init__(
+        self,
+        *,
+        citing: _builtins.str = ...,
+        cited: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cited", b"cited", "citing", b"citing"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Citation: _TypeAlias = Citation  # noqa: Y015
 
 @_typing.final
 class Paper(_message.Message):
@@ -818,6 +898,7 @@ class Match(_message.Message):
     RETRACTED_FIELD_NUMBER: _builtins.int
     PAPER_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """As the entry has it."""
     title: _builtins.str
@@ -840,6 +921,10 @@ class Match(_message.Message):
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
         """What an ambiguous entry may mean, best first."""
 
+    @_builtins.property
+    def entry(self) -> Global___Entry:
+        """The entry as it was read, unless it was matched."""
+
     def __init__(
         self,
         *,
@@ -852,10 +937,11 @@ class Match(_message.Message):
         retracted: _builtins.bool = ...,
         paper: Global___Paper | None = ...,
         candidates: _abc.Iterable[Global___Paper] | None = ...,
+        entry: Global___Entry | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "id", b"id", "line", b"line", "paper", b"paper"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "entry", b"entry", "id", b"id", "line", b"line", "paper", b"paper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "candidates", b"candidates", "how", b"how", "id", b"id", "key", b"key", "line", b"line", "paper", b"paper", "retracted", b"retracted", "status", b"status", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "candidates", b"candidates", "entry", b"entry", "how", b"how", "id", b"id", "key", b"key", "line", b"line", "paper", b"paper", "retracted", b"retracted", "status", b"status", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__id: _TypeAlias = _typing.Literal["id"]  # noqa: Y015
     _WhichOneofArgType__id: _TypeAlias = _typing.Literal["_id", b"_id"]  # noqa: Y015
@@ -990,3 +1076,105 @@ class ExportResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportResponse: _TypeAlias = ExportResponse  # noqa: Y015
+
+@_typing.final
+class DescribeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPER_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    paper: _builtins.str
+    """An id, DOI, arXiv id or PMID. One that is not in the corpus is NOT_FOUND."""
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The papers that you know, as for Recommend."""
+
+    def __init__(
+        self,
+        *,
+        paper: _builtins.str = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper", "seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeRequest: _TypeAlias = DescribeRequest  # noqa: Y015
+
+@_typing.final
+class DescribeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    PAPER_FIELD_NUMBER: _builtins.int
+    ABSTRACT_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    abstract: _builtins.str
+    """Empty if unknown."""
+    @_builtins.property
+    def paper(self) -> Global___Paper:
+        """With its links to the seeds, and its reasons."""
+
+    @_builtins.property
+    def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As the corpus has them."""
+
+    @_builtins.property
+    def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hop]:
+        """A shortest chain of citations from the paper to a seed, without the paper itself."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why there is no path, and anything else that a person should be told."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        paper: Global___Paper | None = ...,
+        abstract: _builtins.str = ...,
+        keywords: _abc.Iterable[_builtins.str] | None = ...,
+        path: _abc.Iterable[Global___Hop] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "keywords", b"keywords", "notices", b"notices", "paper", b"paper", "path", b"path", "snapshot", b"snapshot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeResponse: _TypeAlias = DescribeResponse  # noqa: Y015
+
+@_typing.final
+class Hop(_message.Message):
+    """A paper on a path."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPER_FIELD_NUMBER: _builtins.int
+    CITES_PREVIOUS_FIELD_NUMBER: _builtins.int
+    cites_previous: _builtins.bool
+    """Whether it cites the paper before it. Otherwise that one cites it."""
+    @_builtins.property
+    def paper(self) -> Global___Paper:
+        """The paper that the hop leads to."""
+
+    def __init__(
+        self,
+        *,
+        paper: Global___Paper | None = ...,
+        cites_previous: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cites_previous", b"cites_previous", "paper", b"paper"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hop: _TypeAlias = Hop  # noqa: Y015

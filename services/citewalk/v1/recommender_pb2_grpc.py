@@ -55,6 +55,11 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.SearchRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.Describe = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Describe',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.DescribeResponse.FromString,
+                _registered_method=True)
         self.Export = channel.unary_unary(
                 '/citewalk.v1.RecommenderService/Export',
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.ExportRequest.SerializeToString,
@@ -99,6 +104,13 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Describe(self, request, context):
+        """Gives a paper's abstract and keywords, and how it is related to some seeds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Export(self, request, context):
         """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND.
         """
@@ -128,6 +140,11 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.SearchRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.SearchResponse.SerializeToString,
+            ),
+            'Describe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.DescribeRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.DescribeResponse.SerializeToString,
             ),
             'Export': grpc.unary_unary_rpc_method_handler(
                     servicer.Export,
@@ -244,6 +261,33 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Search',
             citewalk_dot_v1_dot_recommender__pb2.SearchRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Describe',
+            citewalk_dot_v1_dot_recommender__pb2.DescribeRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.DescribeResponse.FromString,
             options,
             channel_credentials,
             insecure,

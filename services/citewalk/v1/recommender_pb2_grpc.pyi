@@ -48,6 +48,8 @@ class RecommenderServiceStub:
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]
     """Finds papers by an identifier, or by words of their titles and their authors' names."""
+    Describe: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.DescribeRequest, _recommender_pb2.DescribeResponse]
+    """Gives a paper's abstract and keywords, and how it is related to some seeds."""
     Export: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ExportRequest, _recommender_pb2.ExportResponse]
     """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND."""
 
@@ -71,6 +73,8 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _aio.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]  # type: ignore[assignment]
     """Finds papers by an identifier, or by words of their titles and their authors' names."""
+    Describe: _aio.UnaryUnaryMultiCallable[_recommender_pb2.DescribeRequest, _recommender_pb2.DescribeResponse]  # type: ignore[assignment]
+    """Gives a paper's abstract and keywords, and how it is related to some seeds."""
     Export: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ExportRequest, _recommender_pb2.ExportResponse]  # type: ignore[assignment]
     """Writes papers as a bibliography. A paper that is not in the corpus is NOT_FOUND."""
 
@@ -115,6 +119,14 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_recommender_pb2.SearchResponse, _abc.Awaitable[_recommender_pb2.SearchResponse]]:
         """Finds papers by an identifier, or by words of their titles and their authors' names."""
+
+    @_abc_1.abstractmethod
+    def Describe(
+        self,
+        request: _recommender_pb2.DescribeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.DescribeResponse, _abc.Awaitable[_recommender_pb2.DescribeResponse]]:
+        """Gives a paper's abstract and keywords, and how it is related to some seeds."""
 
     @_abc_1.abstractmethod
     def Export(

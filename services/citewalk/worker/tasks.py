@@ -4,42 +4,23 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from celery import Celery
 from celery.exceptions import Reject
 
 from citewalk._native import Deadline
-from citewalk.api.catalog import (
-    ExportRequest,
-    ResolveRequest,
-    SearchRequest,
-)
-from citewalk.api.cite import CiteRequest
-from citewalk.api.recommend import Recommendation, RecommendRequest
-from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.engine.cite import cite
-from citewalk.engine.export import export_papers
-from citewalk.engine.recommend import recommend
-from citewalk.engine.resolve import resolve
-from citewalk.engine.search import search
 from citewalk.errors import CitewalkError, UnavailableError
 from citewalk.messaging.envelope import seal
 from citewalk.messaging.topology import (
-    CITE_TASK,
-    EXPORT_TASK,
-    RECOMMEND_TASK,
-    RESOLVE_TASK,
-    SEARCH_TASK,
     SNAPSHOT_TASK,
     STEP_TASK,
 )
 from citewalk.operation.activity import Activity
+from citewalk.worker.answers import ANSWERS, Answer
 from citewalk.worker.snapshots import Snapshots
-
-R = TypeVar("R")
 
 OUTAGE_PAUSE_SECONDS = 3
 MOST_LOST_WORKERS = 2
@@ -69,23 +50,13 @@ def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: st
 
 
 def add_interactive_tasks(app: Celery, snapshots: Snapshots) -> None:
-    def add(name: str, kind: type[R], answer: Callable[[Snapshot, R, Deadline], object]) -> None:
-        def work(request: str, deadline: Deadline) -> object:
-            checked = msgspec.json.decode(request, type=kind)
-            return snapshots.read(lambda snapshot: answer(snapshot, checked, deadline))
+    def work(answer: Answer, request: str, deadline: Deadline) -> object:
+        checked = msgspec.json.decode(request, type=answer.request)
+        return snapshots.read(lambda snapshot: answer.give(snapshot, checked, deadline))
 
-        _add(app, name, work)
-
-    add(RECOMMEND_TASK, RecommendRequest, _one_list)
-    add(CITE_TASK, CiteRequest, cite)
-    add(RESOLVE_TASK, ResolveRequest, resolve)
-    add(SEARCH_TASK, SearchRequest, search)
-    add(EXPORT_TASK, ExportRequest, export_papers)
+    for name, answer in ANSWERS.items():
+        _add(app, name, partial(work, answer))
     _add(app, SNAPSHOT_TASK, lambda *_: snapshots.describe())
-
-
-def _one_list(snapshot: Snapshot, request: RecommendRequest, deadline: Deadline) -> Recommendation:
-    return recommend(snapshot, request, deadline).lists[0]
 
 
 def _add(app: Celery, name: str, work: Callable[[str, Deadline], object]) -> None:

@@ -1,5 +1,6 @@
 """Reading a draft: what it is about, and where it wants a citation."""
 
+import re
 from pathlib import Path
 
 from citewalk.bibliography.drafts import latex, markdown, plain
@@ -13,6 +14,7 @@ from citewalk.bibliography.drafts.files import (
 )
 from citewalk.bibliography.drafts.inputs import tagged_text, with_inputs
 from citewalk.bibliography.drafts.own_bibliography import draft_bibliographies
+from citewalk.text.markers import tag_placeholders
 
 __all__ = [
     "DRAFT_BYTES",
@@ -23,6 +25,12 @@ __all__ = [
     "draft_from_text",
     "read_draft",
 ]
+
+# Only a document's structure tells, since a paragraph with \cite may well mean its "%".
+_IS_LATEX = re.compile(
+    r"^[ \t]*\\(?:documentclass|begin\{(?:document|abstract)|(?:sub)?section)", re.M
+)
+_IS_MARKDOWN = re.compile(r"\A---\s*\n\w+:|^#{1,3} \w", re.M)
 
 
 def read_draft(path: Path) -> Draft:
@@ -35,6 +43,10 @@ def read_draft(path: Path) -> Draft:
 
 def draft_from_text(text: str) -> Draft:
     """A sentence or paragraph as a draft. With no placeholder, all of it wants one citation."""
+    if _IS_LATEX.search(text):
+        return assemble(latex.blocks(tag_placeholders(latex.visible(normalised(text)))))
+    if _IS_MARKDOWN.search(text):
+        return assemble(markdown.blocks(normalised(text)))
     paragraphs = plain.paragraphs(normalised(text))
     contexts = [placeholder.context for placeholder in assemble(paragraphs).placeholders]
     contexts = contexts or [" ".join(filter(None, (block.masked().text for block in paragraphs)))]

@@ -1,0 +1,1 @@
+"""The page, and the HTTP routes through which it asks the gateway."""

@@ -1,0 +1,94 @@
+// Calls to the server, and their results as things to paint.
+
+import { $ } from "./dom.js";
+import { repaint, state } from "./state.js";
+
+export const token = () => sessionStorage.getItem("token") ?? "";
+let signingIn = null;
+
+function signIn() {
+  signingIn ??= new Promise((resolve) => {
+    $("sign-in-note").textContent = token()
+      ? "It does not know that token."
+      : "Ask its operator for one. It is kept until you close this tab.";
+    $("token").value = "";
+    $("sign-in").showModal();
+    $("sign-in").onclose = () => {
+      const given = $("token").validity.valid && $("token").value.trim();
+      if (given) sessionStorage.setItem("token", given);
+      signingIn = null;
+      resolve(given);
+    };
+  });
+  return signingIn;
+}
+
+export async function call(name, body = null, { signal, corpus = state.corpus } = {}) {
+  const sent = token();
+  const headers = { "Content-Type": "application/json" };
+  // A proxy may have an Authorization header of its own.
+  if (sent) headers.Authorization = `Bearer ${sent}`;
+  const url = `api/${name}${corpus ? `?${new URLSearchParams({ corpus })}` : ""}`;
+  const reply = await fetch(url, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  }).catch(() => {
+    throw new Error("The server cannot be reached. Is it still running?");
+  });
+  if (reply.ok) return reply.json();
+  if (reply.status === 401 && (token() !== sent || (await signIn()))) {
+    return call(name, body, { signal, corpus });
+  }
+  throw new Error(await reply.text());
+}
+
+/** The answer to the latest request. The last value stays while the next one loads. */
+export class Resource {
+  value = null;
+  error = "";
+  isLoading = false;
+  #name;
+  #key;
+  #running;
+
+  constructor(name) {
+    this.#name = name;
+  }
+
+  get version() {
+    return [this.value, this.error, this.isLoading];
+  }
+
+  /** With undefined, it wants nothing. */
+  want(body) {
+    const key = JSON.stringify({ corpus: state.corpus, body });
+    if (key === this.#key) return this;
+    this.#key = key;
+    this.#running?.abort();
+    this.#running = new AbortController();
+    this.error = "";
+    this.isLoading = body !== undefined;
+    if (this.isLoading) this.#load(body, this.#running.signal);
+    else this.value = null;
+    return this;
+  }
+
+  retry = () => {
+    this.#key = undefined;
+    repaint();
+  };
+
+  async #load(body, signal) {
+    const outcome = await call(this.#name, body, { signal }).then(
+      (value) => ({ value }),
+      (error) => ({ value: null, error: error.message }),
+    );
+    if (signal.aborted) return;
+    Object.assign(this, outcome, { isLoading: false });
+    repaint();
+  }
+}
+
+export const overview = new Resource("Overview");

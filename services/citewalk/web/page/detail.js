@@ -1,0 +1,92 @@
+// The selected paper: why it is here, what it says, and how it connects to the user's papers.
+
+import { Resource } from "./api.js";
+import { button, failure, h, loading, muted } from "./dom.js";
+import { bibtexCopier, heading, sources, surname, titleOf } from "./paper.js";
+import { addSeeds, adjust, go, state, without } from "./state.js";
+
+const description = new Resource("Describe");
+
+export function wantDetail() {
+  return description.want(state.paper ? { paper: state.paper, seeds: state.seed } : undefined)
+    .version;
+}
+
+function hop({ paper, cites_previous }, place, path) {
+  const label = `${titleOf(paper)} (${[surname(paper), paper.year].filter(Boolean).join(" ")})`;
+  return h(
+    "li",
+    {},
+    `${place ? "which" : "It"} ${cites_previous ? "is cited by" : "cites"} `,
+    place === path.length - 1 && "your paper ",
+    button(label, () => adjust({ paper: paper.id }), { class: "link" }),
+  );
+}
+
+function actions(paper) {
+  const { id } = paper;
+  const reject = () =>
+    go({ reject: [...state.reject, id], pick: without(state.pick, id), paper: "" });
+  const remove = () => go({ seed: without(state.seed, id), paper: "" });
+  return h(
+    "div",
+    { class: "row" },
+    state.seed.includes(id)
+      ? button("Remove from your papers", remove)
+      : [
+          button("Add to your papers", () => addSeeds([id]), {
+            class: "primary",
+            "data-key": "add",
+          }),
+          !state.reject.includes(id) &&
+            button("Reject", reject, {
+              title: "Hide it, and show fewer like it",
+              "data-key": "reject",
+            }),
+        ],
+    bibtexCopier(paper),
+  );
+}
+
+/** With no `listed` paper, it is a card of its own. */
+export function detail(listed) {
+  const full = description.isLoading ? null : description.value;
+  const paper = listed ?? full?.paper;
+  const close = () => adjust({ paper: "" });
+  return h(
+    "div",
+    { class: "detail" },
+    !listed && button("×", close, { class: "remove", "aria-label": "Close", "data-key": "close" }),
+    !listed && paper && h("p", {}, heading(paper)),
+    paper && [
+      actions(paper),
+      sources(paper),
+      paper.reasons.length && [
+        h("h4", {}, "Why"),
+        h(
+          "ul",
+          {},
+          paper.reasons.map((it) => h("li", {}, it)),
+        ),
+      ],
+    ],
+    description.isLoading && loading("Loading"),
+    description.error && failure(description.error, description.retry),
+    full && [
+      full.path.length && [
+        h("h4", {}, "Shortest path to your papers"),
+        h("ul", { class: "path" }, full.path.map(hop)),
+      ],
+      full.notices.map((it) => muted(it)),
+      h("h4", {}, "Abstract"),
+      full.abstract ? h("p", {}, full.abstract) : muted("This corpus has none for it."),
+      full.paper.authors.length > 2 &&
+        muted(
+          "Authors: ",
+          full.paper.authors.slice(0, 30).join(", "),
+          full.paper.authors.length > 30 && " and others",
+        ),
+      full.keywords.length && muted("Keywords: ", full.keywords.join(", ")),
+    ],
+  );
+}

@@ -1,0 +1,122 @@
+// The ways to name papers: search as you type, paste, choose or drop a file, or take the example.
+
+import { overview, Resource } from "./api.js";
+import { $, failure, fill, h, loading, muted } from "./dom.js";
+import { addFiles } from "./matching.js";
+import { heading } from "./paper.js";
+import { addSeeds, go, onPaint, repaint, state } from "./state.js";
+
+const PAUSE_MS = 140;
+const IDENTIFIER = /10\.\d{4,9}\/|\b\d{4}\.\d{4,5}\b|[a-z-]\/\d{7}\b/;
+
+const input = $("find");
+const search = new Resource("Search");
+let query = "";
+let active = 0;
+let typing;
+
+function ask(text) {
+  clearTimeout(typing);
+  query = text.trim().slice(0, 2000);
+  active = 0;
+  repaint();
+}
+
+function clear() {
+  input.value = "";
+  ask("");
+}
+
+function choose(paper) {
+  addSeeds([paper.id]);
+  clear();
+}
+
+function addText(text) {
+  addFiles([new File([text], "The pasted text")]);
+  clear();
+}
+
+const isSettled = () => !search.isLoading && query === input.value.trim();
+
+input.addEventListener("input", () => {
+  clearTimeout(typing);
+  typing = setTimeout(() => ask(input.value), PAUSE_MS);
+});
+input.addEventListener("focus", () => ask(input.value));
+input.addEventListener("blur", () => ask(""));
+input.addEventListener("paste", (event) => {
+  const text = event.clipboardData.getData("text/plain").trim();
+  if (text.includes("\n") || IDENTIFIER.test(text)) {
+    event.preventDefault();
+    addText(text);
+  }
+});
+input.addEventListener("keydown", (event) => {
+  const papers = search.value?.papers ?? [];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step && papers.length) {
+    event.preventDefault();
+    active = (active + step + papers.length) % papers.length;
+    repaint();
+  } else if (event.key === "Escape") {
+    clear();
+  } else if (event.key === "Enter" && !event.isComposing && input.value.trim()) {
+    if (isSettled() && papers.length && !IDENTIFIER.test(query)) choose(papers[active]);
+    else addText(input.value);
+  }
+});
+// A click on the list must not close it first.
+$("found").addEventListener("mousedown", (event) => event.preventDefault());
+
+$("choose-file").addEventListener("click", () => $("file").click());
+$("file").addEventListener("change", () => {
+  addFiles([...$("file").files]);
+  $("file").value = "";
+});
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.add("dropping");
+});
+addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+addEventListener("drop", async (event) => {
+  const files = [...event.dataTransfer.files];
+  if (!files.length) return;
+  event.preventDefault();
+  document.body.classList.remove("dropping");
+  if (state.tab === "write") {
+    $("draft").value = await files[0].text();
+  } else {
+    if (state.tab !== "explore") go({ tab: "explore" });
+    addFiles(files);
+  }
+});
+$("example").addEventListener("click", () => {
+  addSeeds(overview.value.corpus.seeds);
+  input.focus();
+});
+
+function option(paper, place) {
+  const attributes = {
+    id: `found-${place}`,
+    role: "option",
+    "aria-selected": `${place === active}`,
+  };
+  return h("div", { ...attributes, click: () => choose(paper) }, heading(paper));
+}
+
+onPaint(() => {
+  const papers = search.want(query ? { query, k: 8 } : undefined).value?.papers ?? [];
+  $("example").disabled = !overview.value;
+  $("found").hidden = !query;
+  input.setAttribute("aria-expanded", `${Boolean(query)}`);
+  input.setAttribute("aria-activedescendant", papers.length ? `found-${active}` : "");
+  fill($("found"), [...search.version, active], () => {
+    if (search.error) return failure(search.error);
+    if (papers.length) return papers.map(option);
+    if (search.isLoading) return loading("Searching");
+    return muted("No title here has these words. Press Enter to add it as a reference.");
+  });
+  $(`found-${active}`)?.scrollIntoView({ block: "nearest" });
+});

@@ -1,0 +1,40 @@
+// The header and the tabs. Each other module paints its own part.
+
+import { overview } from "./api.js";
+import "./evaluations.js";
+import "./finder.js";
+import "./harvest.js";
+import "./results.js";
+import "./writing.js";
+import { $, count, failure, fill, h } from "./dom.js";
+import { link, onPaint, state } from "./state.js";
+
+const TABS = { explore: "Explore", write: "Write", evaluate: "Evaluate" };
+
+onPaint(
+  () => {
+    const corpus = overview.want(null).value?.corpus;
+    const current = Object.hasOwn(TABS, state.tab) ? state.tab : "explore";
+    for (const tab of Object.keys(TABS)) $(tab).hidden = tab !== current;
+    fill($("tabs"), [location.hash], () =>
+      Object.entries(TABS).map(([tab, name]) =>
+        h(
+          "a",
+          { href: link({ tab }), "aria-current": tab === current && "page", "data-key": tab },
+          name,
+        ),
+      ),
+    );
+    fill($("corpus"), [corpus, state.corpus], () => [
+      corpus &&
+        `${count(corpus.papers, "paper")} in ${state.corpus ? "your harvest" : "this corpus"} `,
+      state.corpus && h("a", { href: "#" }, "Leave the harvest"),
+    ]);
+    fill(
+      $("trouble"),
+      [overview.error],
+      () => overview.error && failure(overview.error, overview.retry),
+    );
+  },
+  { first: true },
+);

@@ -1,0 +1,144 @@
+// The map: a timeline with a lane for each subtopic.
+
+import { $, fill, keyed, svg } from "./dom.js";
+import { layOut } from "./layout.js";
+import { byline, titleOf } from "./paper.js";
+import { adjust, state } from "./state.js";
+
+const LEAST_YEAR_WIDTH = 36;
+const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
+
+let drawn = { nodes: new Map(), links: [] };
+
+function axis(bands, height) {
+  let labelled = Infinity;
+  // From the right, so that the latest year always has its label.
+  return [...bands].reverse().map(({ year, start, end }) => {
+    const x = Math.max((start + end) / 2, LEAST_YEAR_WIDTH / 2);
+    const hasRoom = labelled - x >= LEAST_YEAR_WIDTH;
+    if (hasRoom) labelled = x;
+    return [
+      svg("line", { class: "year", x1: start, x2: start, y1: 20, y2: height }),
+      hasRoom && svg("text", { class: "year", x, y: 14 }, year ? `${year}` : "n.d."),
+    ];
+  });
+}
+
+function lane({ name, top, height }, place, width) {
+  const most = Math.floor(width / 8);
+  return svg(
+    "g",
+    { class: `lane group-${place}` },
+    svg("rect", { y: top, width, height, rx: 6 }),
+    svg("text", { x: 8, y: top + 17 }, name.length > most ? `${name.slice(0, most - 1)}…` : name),
+  );
+}
+
+function linksOf(list, nodes) {
+  const pairs = [
+    ...list.papers.flatMap((it) => [...it.cites, ...it.cited_by].map((seed) => [it.id, seed])),
+    ...list.citations.map((it) => [it.citing, it.cited]),
+  ];
+  return pairs
+    .filter((ends) => ends.every((id) => nodes.has(id)))
+    .map((ends) => {
+      const [from, to] = ends.map((id) => nodes.get(id));
+      const middle = (from.y + to.y) / 2 - (from.y === to.y ? 14 : 0);
+      const d = `M${from.x} ${from.y}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${to.y}`;
+      return { ends, element: svg("path", { d, class: to.isSeed ? "link to-seed" : "link" }) };
+    });
+}
+
+function move(from, [across, down]) {
+  const cost = ({ x, y }) => {
+    const ahead = (x - from.x) * across + (y - from.y) * down;
+    return ahead > 0 ? ahead + 3 * Math.abs((x - from.x) * down + (y - from.y) * across) : Infinity;
+  };
+  const next = [...drawn.nodes.values()].reduce(
+    (best, it) => (cost(it) < cost(best) ? it : best),
+    from,
+  );
+  keyed($("map"), next.paper.id).focus();
+}
+
+function mark(node) {
+  const { paper, radius: r, flipped, isSeed } = node;
+  const select = () => adjust({ paper: state.paper === paper.id ? "" : paper.id });
+  function keydown(event) {
+    if (DIRECTIONS[event.key]) move(node, DIRECTIONS[event.key]);
+    else if (event.key === "Enter" || event.key === " ") select();
+    else return;
+    event.preventDefault();
+  }
+  const kind = isSeed ? "seed" : paper.links ? "linked" : "unlinked";
+  const [show, hide] = [() => highlight(paper.id), () => highlight()];
+  return svg(
+    "g",
+    {
+      class: `node ${kind} group-${node.lane}`,
+      transform: `translate(${node.x} ${node.y})`,
+      role: "button",
+      "data-key": paper.id,
+      tabindex: -1,
+      click: select,
+      keydown,
+      mouseenter: show,
+      mouseleave: hide,
+      focus: show,
+      blur: hide,
+    },
+    svg("title", {}, `${isSeed ? "Yours: " : ""}${titleOf(paper)}\n${byline(paper)}`),
+    svg("circle", { class: "halo", r: Math.max(r + 4, 10) }),
+    isSeed
+      ? svg("path", { class: "dot", d: `M0 ${-r}L${r} 0 0 ${r} ${-r} 0Z` })
+      : svg("circle", { class: "dot", r }),
+    svg("text", { x: flipped ? -r - 3 : r + 3, y: 4, "text-anchor": flipped && "end" }, node.label),
+  );
+}
+
+/** Shows one paper's citations, by default the selected one's. */
+export function highlight(id = state.paper) {
+  const near = new Set([id]);
+  for (const { ends, element } of drawn.links) {
+    if (element.classList.toggle("lit", ends.includes(id))) for (const end of ends) near.add(end);
+  }
+  for (const node of $("map").querySelectorAll(".node")) {
+    node.classList.toggle("far", drawn.nodes.has(id) && !near.has(node.dataset.key));
+    node.classList.toggle("current", node.dataset.key === id);
+  }
+}
+
+export function drawMap(list, seeds) {
+  const width = $("map").clientWidth;
+  if (!width) return;
+  fill($("map"), [list, width, ...seeds], () => {
+    const { bands, lanes, nodes, height } = layOut(
+      list,
+      seeds,
+      width,
+      getComputedStyle($("map")).font,
+    );
+    drawn = { nodes, links: linksOf(list, nodes) };
+    const busy = drawn.links.filter((it) => it.element.matches(".to-seed")).length;
+    $("map").style.setProperty("--link-opacity", Math.min(0.35, 1.3 / Math.sqrt(busy + 1)));
+    return svg(
+      "svg",
+      {
+        viewBox: `0 0 ${width} ${height}`,
+        role: "group",
+        "aria-label": "Map. Arrow keys move between papers.",
+      },
+      lanes.map((it, place) => lane(it, place, width)),
+      axis(bands, height),
+      drawn.links.map((it) => it.element),
+      [...nodes.values()].map(mark),
+    );
+  });
+  // The map is one stop for the Tab key.
+  const stop = drawn.nodes.has(state.paper) ? state.paper : list.papers[0].id;
+  for (const node of $("map").querySelectorAll(".node")) {
+    node.tabIndex = node.dataset.key === stop ? 0 : -1;
+    node.setAttribute("aria-pressed", `${node.dataset.key === state.paper}`);
+  }
+  highlight();
+}

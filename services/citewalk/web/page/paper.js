@@ -1,0 +1,60 @@
+// A paper in words, wherever it appears.
+
+import { call } from "./api.js";
+import { $, button, count, h, telling, toast } from "./dom.js";
+
+export const titleOf = (paper) => paper.title || `${paper.id} (no title)`;
+
+export function surname(paper) {
+  const [first = paper.id] = paper.authors;
+  return first.includes(",") ? first.split(",")[0] : first.trim().split(/\s+/).at(-1);
+}
+
+export function byline(paper) {
+  const { authors } = paper;
+  const names = authors.length > 2 ? `${authors[0]} et al.` : authors.join(" and ");
+  return [names, paper.year, paper.venue].filter(Boolean).join(" · ");
+}
+
+export const heading = (paper) => [
+  h(
+    "span",
+    { class: "title" },
+    paper.retracted && h("b", { class: "retracted" }, "Retracted"),
+    titleOf(paper),
+  ),
+  h("span", { class: "byline" }, byline(paper)),
+];
+
+export function sources(paper) {
+  const outside = (label, base, id) => {
+    const path = id.split("/").map(encodeURIComponent).join("/");
+    return id && h("a", { href: base + path, target: "_blank", rel: "noreferrer" }, label + id);
+  };
+  return h(
+    "p",
+    { class: "row sources" },
+    outside("doi:", "https://doi.org/", paper.doi),
+    outside("arXiv:", "https://arxiv.org/abs/", paper.arxiv),
+    outside("PMID:", "https://pubmed.ncbi.nlm.nih.gov/", paper.pmid),
+    h("span", { class: "muted" }, `${count(paper.citations, "citation")} in this corpus`),
+  );
+}
+
+/** `pick` takes the paper's export, with its BibTeX and its key, and gives the text to copy. */
+export function copier(label, paper, pick) {
+  async function copy() {
+    const text = pick(await call("Export", { papers: [paper.id] }));
+    try {
+      await navigator.clipboard.writeText(text);
+      toast(text.includes("\n") ? "Copied the BibTeX." : `Copied ${text}`);
+    } catch {
+      $("by-hand-text").value = text;
+      $("by-hand").showModal();
+      $("by-hand-text").select();
+    }
+  }
+  return button(label, telling(copy), { "data-key": `${label}:${paper.id}` });
+}
+
+export const bibtexCopier = (paper) => copier("Copy BibTeX", paper, (it) => it.text);

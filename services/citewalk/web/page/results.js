@@ -1,0 +1,173 @@
+// The recommendations: one list with its map, or two lists side by side.
+
+import { Resource } from "./api.js";
+import { isLens, offerExport, viewName, viewSummary } from "./controls.js";
+import { detail, wantDetail } from "./detail.js";
+import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
+import { drawMap, highlight } from "./map.js";
+import { heading, titleOf } from "./paper.js";
+import { seedPapers } from "./seeds.js";
+import { adjust, onPaint, repaint, state, without } from "./state.js";
+
+const [first, second] = [new Resource("Recommend"), new Resource("Recommend")];
+let revealed = "";
+
+function request(view, group) {
+  if (!view || !state.seed.length) return undefined;
+  return {
+    seeds: state.seed,
+    unlike: state.reject,
+    [isLens(view) ? "lenses" : "methods"]: [view],
+    k: Number(state.k),
+    min_year: Number(state.from) || null,
+    max_year: Number(state.to) || null,
+    group,
+  };
+}
+
+const listOf = (resource) => resource.value?.lists[0];
+const ranksOf = (list) => new Map(list?.papers.map((paper, place) => [paper.id, place + 1]));
+
+function item(paper, rank, side, note) {
+  const { id } = paper;
+  const isSelected = state.paper === id;
+  const pick = (event) =>
+    adjust({ pick: event.target.checked ? [...state.pick, id] : without(state.pick, id) });
+  const why = paper.reasons.filter((it) => it !== "no citation link").slice(0, 2);
+  const face = [
+    heading(paper),
+    h(
+      "span",
+      { class: "why" },
+      note && h("b", { class: "tag" }, note),
+      !paper.links && h("b", { class: "tag unlinked" }, "no link to yours"),
+      !isSelected && why.join("; "),
+    ),
+  ];
+  return h(
+    "li",
+    {
+      class: isSelected && "selected",
+      mouseenter: () => highlight(id),
+      mouseleave: () => highlight(),
+    },
+    h(
+      "label",
+      { class: "rank" },
+      `${rank}`,
+      h("input", {
+        type: "checkbox",
+        checked: state.pick.includes(id),
+        change: pick,
+        "aria-label": `Choose ${titleOf(paper)}`,
+        "data-key": `pick${side}:${id}`,
+      }),
+    ),
+    button(face, () => adjust({ paper: isSelected ? "" : id }), {
+      class: "paper",
+      "aria-expanded": `${isSelected}`,
+      "data-key": `paper${side}:${id}`,
+      focus: () => highlight(id),
+      blur: () => highlight(),
+    }),
+    isSelected && detail(paper),
+  );
+}
+
+function single(list) {
+  const ranks = ranksOf(list);
+  const rows = (ids) =>
+    h(
+      "ol",
+      {},
+      ids.map((id) => item(list.papers[ranks.get(id) - 1], ranks.get(id), "")),
+    );
+  if (state.order === "rank") return rows([...ranks.keys()]);
+  return list.groups.map((group, place) =>
+    h("section", { class: `group-${place}` }, h("h3", {}, group.name), rows(group.papers)),
+  );
+}
+
+function column(view, resource, other, side) {
+  const [list, theirs] = [listOf(resource), ranksOf(listOf(other))];
+  const note = (id) =>
+    theirs.has(id) ? `also #${theirs.get(id)} in the other` : theirs.size && "only here";
+  return h(
+    "section",
+    { class: "column", "aria-label": viewName(view) },
+    h("h3", {}, viewName(view)),
+    muted(viewSummary(view)),
+    resource.error && failure(resource.error, resource.retry),
+    list && [
+      notices(list.notices),
+      h(
+        "ol",
+        {},
+        list.papers.map((it, at) => item(it, at + 1, side, note(it.id))),
+      ),
+    ],
+  );
+}
+
+function summary() {
+  if (first.isLoading || second.isLoading) return loading("Finding papers");
+  const [list, theirs] = [listOf(first), ranksOf(listOf(second))];
+  if (state.versus) {
+    const shared = list?.papers.filter((it) => theirs.has(it.id)).length ?? 0;
+    return h("p", {}, `The two lists share ${count(shared, "paper")}.`);
+  }
+  if (!list) return failure(first.error, first.retry);
+  const unlinked = list.papers.filter((it) => !it.links).length;
+  const tally = list.papers.length
+    ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, "subtopic")}, ${unlinked || "none"} with no citation link to yours. `
+    : "No papers. ";
+  return [
+    h("p", {}, tally, h("span", { class: "muted" }, viewSummary(state.view))),
+    notices(list.notices),
+  ];
+}
+
+$("list").addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const buttons = [...$("list").querySelectorAll("li > .paper")];
+  if (step && buttons.includes(event.target)) {
+    event.preventDefault();
+    buttons[buttons.indexOf(event.target) + step]?.focus();
+  }
+});
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && state.paper) adjust({ paper: "" });
+});
+addEventListener("resize", repaint);
+
+onPaint(() => {
+  first.want(request(state.view, true));
+  second.want(request(state.versus, false));
+  const list = listOf(first);
+  const ids = [...new Set([...ranksOf(list).keys(), ...ranksOf(listOf(second)).keys()])];
+  const versions = [...first.version, ...second.version, state.versus];
+  $("explore").classList.toggle("empty", !state.seed.length);
+  $("panes").classList.toggle("comparing", Boolean(state.versus));
+  $("panes").setAttribute("aria-busy", `${first.isLoading || second.isLoading}`);
+  $("figure").hidden = Boolean(state.versus) || !list?.papers.length;
+  offerExport(ids);
+  if (!state.seed.length) return;
+
+  fill($("summary"), versions, summary);
+  fill(
+    $("list"),
+    [...versions, ...wantDetail(), state.order, state.paper, state.pick, state.seed],
+    () => [
+      state.paper && !ids.includes(state.paper) && h("div", { class: "aside selected" }, detail()),
+      state.versus
+        ? [column(state.view, first, second, ""), column(state.versus, second, first, "2")]
+        : list && single(list),
+    ],
+  );
+  if (!$("figure").hidden) drawMap(list, seedPapers());
+  if (list && revealed !== state.paper) {
+    revealed = state.paper;
+    const own = document.activeElement.closest("#list .selected");
+    (own ?? $("list").querySelector(".selected"))?.scrollIntoView({ block: "nearest" });
+  }
+});

@@ -1,0 +1,73 @@
+// The papers that the user gave, and those that they rejected.
+
+import { Resource } from "./api.js";
+import { $, button, count, failure, fill, h, loading } from "./dom.js";
+import { forget } from "./matching.js";
+import { heading, titleOf } from "./paper.js";
+import { adjust, go, onPaint, state, without } from "./state.js";
+
+const records = new Resource("Resolve");
+let isOpen = matchMedia("(min-width: 1200px)").matches;
+
+function recordsById() {
+  return new Map(records.value?.entries.map((it) => [it.key, it.paper]));
+}
+
+export function seedPapers() {
+  const papers = recordsById();
+  return state.seed.map((id) => papers.get(id)).filter(Boolean);
+}
+
+function rows(list, verb) {
+  const papers = recordsById();
+  const row = (id) => {
+    const paper = papers.get(id);
+    const select = () => adjust({ paper: state.paper === id ? "" : id });
+    const attributes = {
+      class: "paper",
+      "data-key": `${list}:${id}`,
+      "aria-pressed": `${state.paper === id}`,
+    };
+    return h(
+      "li",
+      {},
+      paper
+        ? button(heading(paper), select, attributes)
+        : h("span", { class: "muted" }, papers.has(id) ? `${id} is not in this corpus` : id),
+      button("×", () => go({ [list]: without(state[list], id) }), {
+        class: "remove",
+        title: verb,
+        "aria-label": `${verb} ${paper ? titleOf(paper) : id}`,
+      }),
+    );
+  };
+  return h("ul", { class: "short" }, state[list].map(row));
+}
+
+function startAgain() {
+  forget();
+  go({ seed: [], reject: [], pick: [], paper: "" });
+  $("find").focus();
+}
+
+onPaint(() => {
+  const entries = [...state.seed, ...state.reject].map((id) => ({ id, key: id }));
+  records.want(entries.length ? { bibliographies: [{ entries }] } : undefined);
+  fill($("seeds"), [...records.version, state.seed, state.reject, state.paper], () => {
+    if (!entries.length) return null;
+    if (records.error) return failure(records.error, records.retry);
+    if (!records.value) return loading("Looking them up");
+    const toggle = (event) => {
+      isOpen = event.target.open;
+    };
+    const rejected = state.reject.length ? `, ${state.reject.length} rejected` : "";
+    return h(
+      "details",
+      { open: isOpen, toggle },
+      h("summary", { "data-key": "summary" }, count(state.seed.length, "paper"), rejected),
+      rows("seed", "Remove"),
+      rejected && [h("h3", {}, "Rejected"), rows("reject", "Restore")],
+      button("Start again", startAgain, { class: "link" }),
+    );
+  });
+});
