@@ -36,7 +36,7 @@ x-worker: &worker
 services:
   gateway:
     <<: *service
-    command: [gateway, --listen, "0.0.0.0:50051", --monitor, "127.0.0.1:9090"]
+    command: [gateway, --listen, "0.0.0.0:50051", --http, "0.0.0.0:8765", --monitor, "127.0.0.1:9090"]
     environment:
       <<: [*broker, *database]
       CITEWALK_TOKENS_FILE: /etc/citewalk/tokens
@@ -44,7 +44,7 @@ services:
     # Compose copies the tokens into the container's own file system.
     read_only: false
     # Loopback only, since there is no TLS here.
-    ports: ["127.0.0.1:50051:50051"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8765:8765"]
     stop_grace_period: 30s
     depends_on:
       rabbitmq: {condition: service_healthy}

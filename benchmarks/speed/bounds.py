@@ -1,9 +1,12 @@
 """What must not grow: the heaviest queries, opening a corpus, and starting the command."""
 
+import json
+import random
 import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -14,23 +17,37 @@ from citewalk.engine.recommend import CUT_SHORT
 
 METHODS = ("fusion", "paperrank", "c+k", "locrank", "cocitation", "pathsim-pkp", "logavk")
 MANY_SEEDS = 5_000
+MANY_CITERS = 100_000
 
 
 def heaviest(corpus: Path) -> None:
-    engine, snapshot = citewalk.open(corpus), Corpus(corpus).open()
-    citers = np.diff(snapshot.array("citers.offsets"))
-    famous = np.argsort(citers)[::-1][:MANY_SEEDS].astype(np.uint32)
-    cases = {
-        f"the most cited paper ({citers.max():,} citers)": famous[:1],
-        f"the {MANY_SEEDS:,} most cited": famous,
-    }
-    before = private_megabytes()
-    header("seeds: ms, and * if cut short", *(f"`{method}`" for method in METHODS))
-    for name, papers in cases.items():
-        seeds = snapshot.ids.take(papers)
-        timed = [Timed(lambda it: engine.recommend(*it), [(seeds, way)] * 3) for way in METHODS]
-        row(name, *(f"{it.p50:,.0f}{'*' * (CUT_SHORT in it.results[0].notices)}" for it in timed))
-    print(f"\nPrivate memory grew by {private_megabytes() - before:.0f} MB.")
+    snapshot = Corpus(corpus).open()
+    famous = np.argsort(np.diff(snapshot.array("citers.offsets")))[::-1][:MANY_SEEDS]
+    header("seeds: ms, and * if cut short", *(f"`{it}`" for it in METHODS), "private MB added")
+    _row(f"the {MANY_SEEDS:,} most cited", corpus, snapshot.ids.take(famous.astype(np.uint32)))
+    with TemporaryDirectory() as folder:
+        _row(f"one with {MANY_CITERS:,} citers", _corpus_with_hub(Path(folder)), ["0"])
+
+
+def _row(name: str, corpus: Path, seeds: list[str]) -> None:
+    engine, before = citewalk.open(corpus), private_megabytes()
+    timed = [Timed(lambda it: engine.recommend(*it), [(seeds, way)] * 3) for way in METHODS]
+    cells = (f"{it.p50:,.0f}{'*' * (CUT_SHORT in it.results[0].notices)}" for it in timed)
+    row(name, *cells, private_megabytes() - before)
+
+
+def _corpus_with_hub(folder: Path) -> Path:
+    """Every other paper cites paper 0, and ten more at random."""
+    rng = random.Random(0)
+    with (folder / "papers.jsonl").open("w") as file:
+        for number in range(MANY_CITERS + 1):
+            cited = [0, *(rng.randrange(number) for _ in range(10))] if number else []
+            paper = {"id": number, "year": 1990 + number // 4000, "references": cited}
+            drawn = {it: [f"{it} {rng.randrange(5000)}"] for it in ("authors", "keywords")}
+            print(json.dumps(paper | drawn), file=file)
+    command = ["-m", "citewalk", "import", str(folder / "papers.jsonl"), "--corpus", str(folder)]
+    subprocess.run([sys.executable, *command], check=True, capture_output=True)
+    return folder
 
 
 def starting(corpus: Path) -> None:

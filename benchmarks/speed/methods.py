@@ -103,7 +103,7 @@ class Race:
         line("igraph", self._theirs(peers.igraph_paperrank(self._snapshot)))
         line("scikit-network", self._theirs(peers.sknetwork_paperrank(self._snapshot)))
         push = peers.networkit_paperrank(self._snapshot)
-        for epsilon in (1e-5, 3e-6, 1e-6, 3e-7, 1e-7):
+        for epsilon in (1e-5, 3e-6, 1e-6):
 
             def best(query: Query, epsilon: float = epsilon) -> list[str]:
                 seeds = set(query.numbers.tolist())

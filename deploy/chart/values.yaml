@@ -16,7 +16,7 @@ gateway:
   replicas: 2
   rateLimit: 50  # Calls a second, for each token on each replica. 0 for no limit.
   keepJobsDays: 30  # 0 keeps them.
-  service: {type: ClusterIP, port: 50051, annotations: {}}
+  service: {type: ClusterIP, port: 50051, pagePort: 8765, annotations: {}}
   resources:
     requests: {cpu: 250m, memory: 256Mi}
     limits: {memory: 1Gi}

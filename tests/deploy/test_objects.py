@@ -103,7 +103,7 @@ def open_ports(objects, direction):
 
 def test_policies_open_only_what_is_used(render):
     objects = render("trial")
-    served = {"gateway": {50051}, "rabbitmq": {5672}, "postgresql": {5432}}
+    served = {"gateway": {50051, 8765}, "rabbitmq": {5672}, "postgresql": {5432}}
     inward, outward = open_ports(objects, "ingress"), open_ports(objects, "egress")
     for part in objects.pods():
         assert inward[part] == {9090} | served.get(part, set())

@@ -1,7 +1,9 @@
 """The chart's commands, with their environment, as local processes on real servers."""
 
 import json
+import ssl
 
+import httpx
 import pytest
 
 import citewalk
@@ -63,6 +65,12 @@ def test_every_method_answers_over_tls_with_the_token(trial):
         assert len(answer.lists) == len(METHODS)
         assert client.cite("Google Scholar covers more than Scopus [?].").placeholders[0].papers
     assert trial.corpus_files() == trial.imported, "the workers' mount is read-only"
+
+
+def test_the_service_leads_to_the_page(trial):
+    address = trial.services["gateway"].address(trial.objects.one("Service", "gateway"), "page")
+    trusted = ssl.create_default_context(cafile=trial.ca_file)
+    assert "<title>citewalk" in httpx.get(f"https://{address}/", verify=trusted).text
 
 
 def test_a_job_finishes(trial):

@@ -29,9 +29,9 @@ class Pod:
             probe = self.main[name]["httpGet"]
             self.process.wait_until_ok(self.ports[probe["port"]], probe["path"])
 
-    def address(self, service):
-        """Where the Service's one port leads."""
-        [port] = service["spec"]["ports"]
+    def address(self, service, name="grpc"):
+        """Where one of the Service's ports leads."""
+        [port] = [it for it in service["spec"]["ports"] if it["name"] == name]
         return f"127.0.0.1:{self.process.ports[self.ports[port['targetPort']]]}"
 
     def _volume(self, volume):

@@ -64,6 +64,7 @@ ports:
   - {name: monitor, containerPort: 9090}
 {{- if eq .part "gateway" }}
   - {name: grpc, containerPort: 50051}
+  - {name: page, containerPort: 8765}
 {{- /* Calls go on arriving until every node has heard that the pod is stopping. */}}
 lifecycle:
   preStop: {sleep: {seconds: 5}}

@@ -1,5 +1,5 @@
 {{- $gateway := .Values.gateway }}
-{{- $args := list "gateway" "--listen" "0.0.0.0:50051" }}
+{{- $args := list "gateway" "--listen" "0.0.0.0:50051" "--http" "0.0.0.0:8765" }}
 {{- $uses := list "broker" "database" }}
 {{- if .Values.tokens.enabled }}
 {{- $uses = append $uses "tokens" }}
@@ -29,3 +29,7 @@ spec:
       port: {{ $gateway.service.port }}
       targetPort: grpc
       appProtocol: {{ .Values.tls.enabled | ternary "tls" "kubernetes.io/h2c" }}
+    - name: page
+      port: {{ $gateway.service.pagePort }}
+      targetPort: page
+      appProtocol: {{ .Values.tls.enabled | ternary "https" "http" }}

@@ -20,7 +20,7 @@ spec:
     matchLabels: {{- include "citewalk.labels" (list $ "gateway") | nindent 6 }}
   policyTypes: [Ingress]
   {{- with $policy.clients }}
-  ingress: [{from: {{ toJson . }}, ports: [{port: 50051}]}]
+  ingress: [{from: {{ toJson . }}, ports: [{port: 50051}, {port: 8765}]}]
   {{- end }}
 ---
 apiVersion: networking.k8s.io/v1

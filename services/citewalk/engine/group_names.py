@@ -14,7 +14,10 @@ from citewalk.text.terms import terms_of
 
 NAMES = 3
 LONGEST_PHRASE = 3
+LENGTH_WEIGHTS = (1, 1.7, 2)
+"""A phrase says more than a word."""
 _BREAK = re.compile(r"\$[^$]*\$|\\\w+|[^\w\s/=+'-]|\s-+\s")
+_MODIFIER_AT_END = re.compile(r"(?:[glstv]e?ly|[^e]ed)$")
 _FILLER = """accurate analysis approach aspect based basic case comment construct data different
 effect efficient evidence exact general improve introduction large method model new note novel paper
 problem remark research result review role scientific simple study system theory three towards two
@@ -35,7 +38,7 @@ def keywords_of_groups(view: View, groups: list[Numbers]) -> list[list[str]]:
         for key, count in own.items():
             elsewhere = (everywhere[key] - count) / max(total - len(papers), 1)
             share = count / len(papers)
-            weight = (1.7 if len(key) > 1 else 1) * (1 if count > 1 else 0.2)
+            weight = LENGTH_WEIGHTS[min(len(key), LONGEST_PHRASE) - 1] * (1 if count > 1 else 0.2)
             scores[key] = weight * share * share / (share + 3 * elsewhere)
         leaders = sorted(scores, key=lambda key: (-scores[key], key))[:40]
         for key in leaders:
@@ -62,7 +65,8 @@ def _count(view: View, papers: Numbers, spellings: dict[Key, Counter[str]]) -> C
         keys, words = set(), [keyword.partition(" (")[0] for keyword in own[:30]]
         for phrase in [*filter(partial(_stands_alone, title), words), *_phrases(title[:400])]:
             key = tuple(term for word in phrase.lower().split() for term in terms_of(word))
-            if len(phrase) in range(3, 50) and not _FILLERS.issuperset(key):
+            is_name = len(phrase) in range(3, 50) and not _MODIFIER_AT_END.search(phrase)
+            if is_name and not _FILLERS.issuperset(key):
                 keys.add(key)
                 spellings.setdefault(key, Counter())[phrase] += 1
         counts.update(keys)

@@ -32,6 +32,7 @@ def overview(snapshot: Snapshot, _: None, deadline: _native.Deadline) -> Overvie
         cited = snapshot.references.entries(paper)[1][::-1]
         seeds = np.concatenate([paper, cited[:: len(cited) // EXAMPLE_SEEDS or 1]])[:EXAMPLE_SEEDS]
         topics = keywords_of_groups(View.present(snapshot), [np.concatenate([paper, cited])])[0]
+        topics = [topic for topic in topics if " " in topic] or topics[:1]
         openings = ("There is much work on", "Others have looked at")
         text = " ".join(f"{it} {topic} [?]." for it, topic in zip(openings, topics, strict=False))
         return Overview(

@@ -1,5 +1,6 @@
 """Fits LambdaMART with LightGBM, and writes its trees in citewalk's own format."""
 
+import os
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -45,6 +46,8 @@ def fit(
 
 
 def boost(examples: Sequence[Example], names: list[str], trees: int, progress: Progress) -> Any:
+    # Idle OpenMP threads otherwise spin, which doubles the time on cores that are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import lightgbm
 
     columns = [examples[0].names.index(name) for name in names]

@@ -3,14 +3,9 @@
 import { Resource } from "./api.js";
 import { button, failure, h, loading, muted } from "./dom.js";
 import { bibtexCopier, heading, sources, surname, titleOf } from "./paper.js";
-import { addSeeds, adjust, go, state, without } from "./state.js";
+import { addSeeds, adjust, go, link, state, without } from "./state.js";
 
-const description = new Resource("Describe");
-
-export function wantDetail() {
-  return description.want(state.paper ? { paper: state.paper, seeds: state.seed } : undefined)
-    .version;
-}
+export const description = new Resource("Describe");
 
 function hop({ paper, cites_previous }, place, path) {
   const label = `${titleOf(paper)} (${[surname(paper), paper.year].filter(Boolean).join(" ")})`;
@@ -19,7 +14,7 @@ function hop({ paper, cites_previous }, place, path) {
     {},
     `${place ? "which" : "It"} ${cites_previous ? "is cited by" : "cites"} `,
     place === path.length - 1 && "your paper ",
-    button(label, () => adjust({ paper: paper.id }), { class: "link" }),
+    h("a", { href: link({ paper: paper.id }) }, label),
   );
 }
 

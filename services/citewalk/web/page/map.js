@@ -10,16 +10,14 @@ const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], 
 
 let drawn = { nodes: new Map(), links: [] };
 
-function axis(bands, height) {
-  let labelled = Infinity;
-  // From the right, so that the latest year always has its label.
-  return [...bands].reverse().map(({ year, start, end }) => {
-    const x = Math.max((start + end) / 2, LEAST_YEAR_WIDTH / 2);
-    const hasRoom = labelled - x >= LEAST_YEAR_WIDTH;
-    if (hasRoom) labelled = x;
+function axis(bands, width, height) {
+  let free = 0;
+  return bands.map(({ year, start }) => {
+    const hasRoom = start >= free && start + LEAST_YEAR_WIDTH <= width + 8;
+    if (hasRoom) free = start + LEAST_YEAR_WIDTH;
     return [
-      svg("line", { class: "year", x1: start, x2: start, y1: 20, y2: height }),
-      hasRoom && svg("text", { class: "year", x, y: 14 }, year ? `${year}` : "n.d."),
+      svg("line", { class: "year", x1: start, x2: start, y1: hasRoom ? 4 : 20, y2: height }),
+      hasRoom && svg("text", { class: "year", x: start + 3, y: 14 }, year ? `${year}` : "n.d."),
     ];
   });
 }
@@ -129,7 +127,7 @@ export function drawMap(list, seeds) {
         "aria-label": "Map. Arrow keys move between papers.",
       },
       lanes.map((it, place) => lane(it, place, width)),
-      axis(bands, height),
+      axis(bands, width, height),
       drawn.links.map((it) => it.element),
       [...nodes.values()].map(mark),
     );

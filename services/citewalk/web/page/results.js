@@ -2,7 +2,7 @@
 
 import { Resource } from "./api.js";
 import { isLens, offerExport, viewName, viewSummary } from "./controls.js";
-import { detail, wantDetail } from "./detail.js";
+import { description, detail } from "./detail.js";
 import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
 import { drawMap, highlight } from "./map.js";
 import { heading, titleOf } from "./paper.js";
@@ -10,7 +10,7 @@ import { seedPapers } from "./seeds.js";
 import { adjust, onPaint, repaint, state, without } from "./state.js";
 
 const [first, second] = [new Resource("Recommend"), new Resource("Recommend")];
-let revealed = "";
+let [revealed, lastQuestion] = ["", ""];
 
 function request(view, group) {
   if (!view || !state.seed.length) return undefined;
@@ -90,8 +90,7 @@ function single(list) {
 
 function column(view, resource, other, side) {
   const [list, theirs] = [listOf(resource), ranksOf(listOf(other))];
-  const note = (id) =>
-    theirs.has(id) ? `also #${theirs.get(id)} in the other` : theirs.size && "only here";
+  const note = (id) => theirs.has(id) && `#${theirs.get(id)} in the other list`;
   return h(
     "section",
     { class: "column", "aria-label": viewName(view) },
@@ -118,8 +117,9 @@ function summary() {
   }
   if (!list) return failure(first.error, first.retry);
   const unlinked = list.papers.filter((it) => !it.links).length;
+  const reach = unlinked ? `${unlinked} with no citation link to yours` : "all linked to yours";
   const tally = list.papers.length
-    ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, "subtopic")}, ${unlinked || "none"} with no citation link to yours. `
+    ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, "subtopic")}, ${reach}. `
     : "No papers. ";
   return [
     h("p", {}, tally, h("span", { class: "muted" }, viewSummary(state.view))),
@@ -143,6 +143,7 @@ addEventListener("resize", repaint);
 onPaint(() => {
   first.want(request(state.view, true));
   second.want(request(state.versus, false));
+  description.want(state.paper ? { paper: state.paper, seeds: state.seed } : undefined);
   const list = listOf(first);
   const ids = [...new Set([...ranksOf(list).keys(), ...ranksOf(listOf(second)).keys()])];
   const versions = [...first.version, ...second.version, state.versus];
@@ -154,19 +155,20 @@ onPaint(() => {
   if (!state.seed.length) return;
 
   fill($("summary"), versions, summary);
-  fill(
-    $("list"),
-    [...versions, ...wantDetail(), state.order, state.paper, state.pick, state.seed],
-    () => [
-      state.paper && !ids.includes(state.paper) && h("div", { class: "aside selected" }, detail()),
-      state.versus
-        ? [column(state.view, first, second, ""), column(state.versus, second, first, "2")]
-        : list && single(list),
-    ],
-  );
+  fill($("list"), [...versions, ...description.version, location.hash], () => [
+    state.paper && !ids.includes(state.paper) && h("div", { class: "aside selected" }, detail()),
+    state.versus
+      ? [column(state.view, first, second, ""), column(state.versus, second, first, "2")]
+      : list && single(list),
+  ]);
   if (!$("figure").hidden) drawMap(list, seedPapers());
-  if (list && revealed !== state.paper) {
-    revealed = state.paper;
+  const question = [state.view, state.versus, state.order, state.from, state.to].join();
+  if (question !== lastQuestion) $("list").scrollTop = 0;
+  lastQuestion = question;
+  // Again when its abstract has come, since that makes it taller.
+  const selection = `${description.isLoading} ${state.paper}`;
+  if (list && revealed !== selection) {
+    revealed = selection;
     const own = document.activeElement.closest("#list .selected");
     (own ?? $("list").querySelector(".selected"))?.scrollIntoView({ block: "nearest" });
   }

@@ -2,6 +2,7 @@
 
 import { Resource } from "./api.js";
 import { $, button, count, failure, fill, h, loading } from "./dom.js";
+import { highlight } from "./map.js";
 import { forget } from "./matching.js";
 import { heading, titleOf } from "./paper.js";
 import { adjust, go, onPaint, state, without } from "./state.js";
@@ -25,6 +26,8 @@ function rows(list, verb) {
     const select = () => adjust({ paper: state.paper === id ? "" : id });
     const attributes = {
       class: "paper",
+      mouseenter: () => highlight(id),
+      mouseleave: () => highlight(),
       "data-key": `${list}:${id}`,
       "aria-pressed": `${state.paper === id}`,
     };
