@@ -18,6 +18,7 @@ T = TypeVar("T")
 _VALUE_BYTES = 100
 _LONGEST_LIST = 2 * max(limits.EXCLUSIONS, limits.JOB_QUERIES)
 """Far past every limit, a list is refused before it is copied, which takes seconds."""
+_TOO_MANY = f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it."
 
 
 def to_message(value: msgspec.Struct, kind: type[M]) -> M:
@@ -38,7 +39,15 @@ def weigh(data: bytes, kind: Descriptor) -> int:
             return 3 * len(data) + _VALUE_BYTES * values
         if fits is None:
             raise _malformed(kind)
-    raise BusyError(f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it.")
+    raise BusyError(_TOO_MANY)
+
+
+def weigh_json(data: bytes) -> int:
+    """The same for JSON, in which a comma in a string counts too."""
+    values = data.count(b",") + 10 * (data.count(b"{") + data.count(b"["))
+    if values > limits.MESSAGE_VALUES:
+        raise BusyError(_TOO_MANY)
+    return 3 * len(data) + _VALUE_BYTES * values
 
 
 def decode(data: bytes, kind: Descriptor) -> Message:

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeAlias
 
 import grpc
@@ -16,6 +17,7 @@ from citewalk.errors import CitewalkError
 from citewalk.gateway.access import Access
 from citewalk.gateway.intake import Intake
 from citewalk.operation.activity import Activity
+from citewalk.wire import decode, weigh
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
@@ -38,8 +40,8 @@ def seconds_for_workers(context: Context) -> float:
 
 
 class Gate(grpc.aio.ServerInterceptor):
-    def __init__(self, access: Access) -> None:
-        self._access, self._intake = access, Intake()
+    def __init__(self, access: Access, intake: Intake) -> None:
+        self._access, self._intake = access, intake
 
     async def intercept_service(  # type: ignore[override]
         self,
@@ -77,9 +79,10 @@ class _Call:
     def around(self, handler: Any, intake: Intake) -> Handler:
         """As a stream, so that the request is not read before its turn."""
         kind = descriptor_pool.Default().FindMethodByName(self._method).input_type
+        reading = (partial(weigh, kind=kind), partial(decode, kind=kind))
 
         async def answer(context: Context) -> Any:
-            async with intake.request(self.owner, context.read, kind) as request:
+            async with intake.request(self.owner, context.read, *reading) as request:
                 if not handler.response_streaming:
                     return await handler.unary_unary(request, context)
                 async with aclosing(handler.unary_stream(request, context)) as replies:

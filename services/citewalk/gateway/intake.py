@@ -4,13 +4,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-
-from google.protobuf.descriptor import Descriptor
-from google.protobuf.message import Message
+from typing import TypeVar
 
 from citewalk import limits
 from citewalk.errors import BusyError, InvalidInputError
-from citewalk.wire import decode, weigh
+
+T = TypeVar("T")
 
 READERS = 4
 """A request's size is known only once it has been read, so few are read at a time."""
@@ -30,19 +29,23 @@ class Intake:
 
     @asynccontextmanager
     async def request(
-        self, owner: str, read: Callable[[], Awaitable[object]], kind: Descriptor
-    ) -> AsyncIterator[Message]:
+        self,
+        owner: str,
+        read: Callable[[], Awaitable[object]],
+        weigh: Callable[[bytes], int],
+        decode: Callable[[bytes], T],
+    ) -> AsyncIterator[T]:
         async with self._own_turns[owner], self._turns:
             reading = asyncio.ensure_future(read())
             await asyncio.wait([reading], timeout=TURN_SECONDS)
         if not isinstance(data := await reading, bytes):
             raise InvalidInputError("The call has no request.")
-        weight = weigh(data, kind)
+        weight = weigh(data)
         if weight <= LIGHT_BYTES:
             weight = 0
         elif self._held >= limits.OPEN_BYTES:
             raise BusyError("Too many large requests are under way. Try again shortly.")
-        message = decode(data, kind)
+        message = decode(data)
         del data, reading
         self._held += weight
         try:

@@ -17,6 +17,7 @@ from citewalk.address import cannot_listen, is_loopback, split_address
 from citewalk.gateway import chores
 from citewalk.gateway.calls import Gate
 from citewalk.gateway.dispatcher import Dispatcher
+from citewalk.gateway.intake import Intake
 from citewalk.gateway.jobs import JobService
 from citewalk.gateway.options import GatewayOptions
 from citewalk.gateway.recommender import RecommenderService
@@ -67,6 +68,7 @@ class Gateway(NamedTuple):
     options: GatewayOptions
     dispatcher: Dispatcher
     jobs: JobService
+    intake: Intake
 
 
 Beside = Callable[[Gateway], AbstractAsyncContextManager[object]]
@@ -86,13 +88,13 @@ def run_gateway(
 async def _serve(
     options: GatewayOptions, broker_url: str, database: Database, relay: Relay, beside: Beside
 ) -> None:
-    stopping, created = asyncio.Event(), asyncio.Event()
+    stopping, created, intake = asyncio.Event(), asyncio.Event(), Intake()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
 
     server = grpc.aio.server(
         options=_OPTIONS,
-        interceptors=[Gate(options.access)],
+        interceptors=[Gate(options.access, intake)],
         maximum_concurrent_rpcs=limits.OPEN_CALLS,
     )
     address = _bind(server, options)
@@ -117,7 +119,7 @@ async def _serve(
         await dispatcher.first_attempt_made.wait()
         await server.start()
         with monitor(options.monitor, REGISTRY, live=state.live, ready=state.ready):
-            async with beside(Gateway(options, dispatcher, jobs)):
+            async with beside(Gateway(options, dispatcher, jobs, intake)):
                 announce(f"Listening on {address}")
                 await stopping.wait()
                 await state.servicer.enter_graceful_shutdown()

@@ -1,6 +1,7 @@
 """The page's calls: JSON in and out, under the gateway's tokens and limits."""
 
 import asyncio
+import traceback
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from urllib.parse import quote
 import msgspec
 from aiohttp import web
 from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from citewalk import limits
 from citewalk.api.cite import CiteRequest
+from citewalk.api.evaluate import ContextEvaluationRequest, EvaluationRequest
 from citewalk.api.jobs import JobRequest
 from citewalk.api.validation import check_range, parse, plain
 from citewalk.bibliography.drafts import draft_from_text
@@ -27,6 +30,7 @@ from citewalk.messaging.topology import OVERVIEW_TASK
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 from citewalk.web.guard import REPORT_POLICY
 from citewalk.web.harvests import HarvestRequest, Harvests
+from citewalk.wire import weigh_json
 
 T = TypeVar("T")
 
@@ -50,6 +54,11 @@ class _Text(Struct, forbid_unknown_fields=True):
     k: int = 5
 
 
+class _Evaluation(Struct, forbid_unknown_fields=True):
+    evaluation: EvaluationRequest | None = None
+    context_evaluation: ContextEvaluationRequest | None = None
+
+
 class _JobId(Struct, forbid_unknown_fields=True):
     id: str = ""
 
@@ -65,7 +74,10 @@ class Api:
         } | {
             "CiteText": (_Text, _cite_text),
             "Overview": (None, self._overview),
-            "CreateJob": (JobRequest, lambda _, it: jobs.create(lambda: it)),
+            "CreateJob": (
+                _Evaluation,
+                lambda _, it: jobs.create(lambda: (JobRequest(**asdict(it)), None)),
+            ),
             "ListJobs": (None, lambda *_: jobs.ask(lambda store: store.page(0, ""))),
             "CancelJob": (_JobId, lambda _, it: jobs.ask(lambda store: store.cancel(it.id))),
             "DeleteJob": (_JobId, lambda _, it: jobs.ask(lambda store: store.delete(it.id))),
@@ -82,9 +94,11 @@ class Api:
             # Another site's form cannot send this type.
             if request.content_type != "application/json":
                 raise InvalidInputError("Send application/json.")
-            asked, corpus = await _read(request, kind), request.query.get("corpus")
+            corpus = request.query.get("corpus")
             workers = self._local().workers(corpus) if corpus else self._gateway.dispatcher
-            body = msgspec.json.encode(await answer(workers, asked))
+            reading = (partial(_read, request), weigh_json, partial(_decode, kind))
+            async with self._gateway.intake.request(caller.get(), *reading) as asked:
+                body = msgspec.json.encode(await answer(workers, asked))
         return web.Response(body=body, content_type="application/json")
 
     async def job_file(self, request: web.Request) -> web.StreamResponse:
@@ -122,6 +136,7 @@ class Api:
             told = (
                 error if isinstance(error, CitewalkError) else CitewalkError("The server failed.")
             )
+            traceback.clear_frames(error.__traceback__)  # They hold the request.
             failure = web.HTTPError(text=str(told), headers={REQUEST_ID: request_id})
             failure.set_status(_HTTP_STATUS.get(told.status, 500))
             raise failure from None
@@ -142,16 +157,17 @@ class Api:
         }
 
 
-async def _read(request: web.Request, kind: type[T]) -> T:
+async def _read(request: web.Request) -> bytes:
     try:
         async with asyncio.timeout(SECONDS):
-            body = await request.read()
+            return await request.read()
     except web.HTTPRequestEntityTooLarge:
         raise BusyError(f"A request is at most {limits.TASK_BYTES >> 20} MiB.") from None
     except TimeoutError:
         raise InvalidInputError("The request took too long to arrive.") from None
-    if body.count(b",") + 10 * body.count(b"{") > limits.MESSAGE_VALUES:
-        raise BusyError(f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it.")
+
+
+def _decode(kind: type[T], body: bytes) -> T:
     try:
         return msgspec.json.decode(body, type=kind)
     except (ValueError, RecursionError) as error:
