@@ -32,6 +32,7 @@ def draw_queries(snapshot: Snapshot, count: int, seed: int) -> list[Query]:
     queries = []
     for paper in np.random.default_rng(seed).choice(eligible, count):
         seeds = snapshot.references.entries(numbers([paper]))[1]
+        seeds = seeds[seeds < paper]
         queries.append(
             Query(snapshot.ids.take(numbers([paper]))[0], snapshot.ids.take(seeds), seeds)
         )

@@ -78,10 +78,6 @@ class Process:
         return self.wait_for(r'Listening on ([^\s"]+)["\n]')[1]
 
     @property
-    def page(self):
-        return self.wait_for(r'The page is at ([^\s"]+)["\n]')[1]
-
-    @property
     def monitor(self):
         return "http://" + self.wait_for(r'Metrics and probes on ([^\s"]+)["\n]')[1]
 

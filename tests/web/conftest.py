@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.corpora import import_papers
+from tests.support.page import page_of
 from tests.support.processes import Services
 from tests.support.topics import topical_papers
 
@@ -19,7 +20,7 @@ def topics(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory, topics):
     with Services(tmp_path_factory.mktemp("site")) as services:
-        yield services.serve("--corpus", topics, "--http", ":0").page
+        yield page_of(services.serve("--corpus", topics, "--http", ":0"))
 
 
 @pytest.fixture(scope="module")

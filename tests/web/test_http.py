@@ -6,6 +6,7 @@ import httpx
 import pytest
 import trustme
 
+from tests.support.page import page_of
 from tests.support.processes import cli
 
 SEARCH = {"query": "coral"}
@@ -65,12 +66,12 @@ def test_it_shares_the_gateways_certificate_tokens_and_rate(services, topics, tm
     env = {f"CITEWALK_TLS_{it}_FILE": str(tmp_path / "pem") for it in ("CERT", "KEY")}
     env |= {"CITEWALK_TOKENS_FILE": str(tmp_path / "tokens"), "CITEWALK_RATE_LIMIT": "0.001"}
     server = services.serve("--corpus", topics, "--http", ":0", env=env)
-    with httpx.Client(base_url=server.page, verify=trusted, timeout=60) as client:
+    with httpx.Client(base_url=page_of(server), verify=trusted, timeout=60) as client:
         assert client.post("api/Search", json=SEARCH).status_code == 401
         assert client.post("api/file", data={"id": "a", "name": "b"}).status_code == 401
         client.headers["Authorization"] = f"Bearer {'x' * 16}"
         assert [client.post("api/Search", json=SEARCH).status_code for _ in "12"] == [200, 429]
-    assert server.page.startswith("https://")
+    assert page_of(server).startswith("https://")
     assert server.stop() == 0
 
 
@@ -79,4 +80,4 @@ def test_a_port_in_use_is_an_error_only_if_it_was_asked_for(services, site, topi
     done = cli("serve", "--corpus", topics, "--listen", ":0", "--http", taken, status=2)
     assert "Choose another with --http" in done.stderr
     one, other = (services.serve("--corpus", topics) for _ in range(2))
-    assert one.page != other.page
+    assert page_of(one) != page_of(other)

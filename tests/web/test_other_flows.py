@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import citewalk
 from tests.support.openalex import Literature, StandIn
+from tests.support.page import page_of
 from tests.support.topics import topical_papers
 
 DRAFT = r"""\documentclass{article}
@@ -52,7 +53,7 @@ def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topic
     }
     gateway = cluster.gateway("--http", ":0")
     cluster.worker()
-    page.goto(gateway.page)
+    page.goto(page_of(gateway))
     for token, note in ("wrong", "Ask its operator"), (TOKEN, "does not know"):
         expect(page.locator("#sign-in[open]")).to_contain_text(note)
         page.locator("#token").fill(token)
@@ -62,7 +63,9 @@ def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topic
     expect(page.locator(".missing")).to_have_text("10.9999/absent")
     expect(page.locator("#harvest")).to_be_empty()
     headers = {"Authorization": f"Bearer {TOKEN}"}
-    refused = httpx.post(f"{gateway.page}api/StartHarvest", json={"entries": []}, headers=headers)
+    refused = httpx.post(
+        f"{page_of(gateway)}api/StartHarvest", json={"entries": []}, headers=headers
+    )
     assert "off on a shared server" in refused.text
 
     page.get_by_role("link", name="Evaluate").click()
@@ -84,7 +87,7 @@ def test_missing_papers_are_harvested_and_answered_from(page, services, corpus, 
     with StandIn(Literature(topical_papers()[:80])) as openalex:
         env = {"CITEWALK_OPENALEX_URL": openalex.url, "XDG_CACHE_HOME": str(tmp_path)}
         server = services.serve("--corpus", corpus, "--http", ":0", env=env)
-        page.goto(server.page)
+        page.goto(page_of(server))
         page.locator("#find").fill("10.1234/g30, 10.1234/g20")
         page.keyboard.press("Enter")
         expect(page.locator("#matching")).to_contain_text("Matched 0 of 2")

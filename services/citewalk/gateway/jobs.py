@@ -39,7 +39,7 @@ class JobService(JobServiceServicer):
             raise UnavailableError("The job store does not answer. Try again shortly.") from None
 
     async def create(self, read: Callable[[], tuple[JobRequest, Family | None]]) -> Job:
-        """A request may be large, so it is read off the event loop. With a family, it is checked."""
+        """`read` runs off the event loop. It gives a family if it has checked the work."""
 
         def create(store: JobStore) -> Job:
             checked, family = read()
