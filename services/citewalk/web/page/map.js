@@ -11,10 +11,14 @@ const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], 
 let drawn = { nodes: new Map(), links: [] };
 
 function axis(bands, width, height) {
-  let free = 0;
+  // The busiest years have the first claim on room for a label.
+  const labelled = [];
+  for (const band of bands.toSorted((a, b) => b.end - b.start - (a.end - a.start))) {
+    const isClear = labelled.every((it) => Math.abs(it.start - band.start) >= LEAST_YEAR_WIDTH);
+    if (isClear && band.start + LEAST_YEAR_WIDTH <= width + 4) labelled.push(band);
+  }
   return bands.map(({ year, start }) => {
-    const hasRoom = start >= free && start + LEAST_YEAR_WIDTH <= width + 8;
-    if (hasRoom) free = start + LEAST_YEAR_WIDTH;
+    const hasRoom = labelled.some((it) => it.year === year);
     return [
       svg("line", { class: "year", x1: start, x2: start, y1: hasRoom ? 4 : 20, y2: height }),
       hasRoom && svg("text", { class: "year", x: start + 3, y: 14 }, year ? `${year}` : "n.d."),
@@ -126,8 +130,8 @@ export function drawMap(list, seeds) {
         role: "group",
         "aria-label": "Map. Arrow keys move between papers.",
       },
-      lanes.map((it, place) => lane(it, place, width)),
       axis(bands, width, height),
+      lanes.map((it, place) => lane(it, place, width)),
       drawn.links.map((it) => it.element),
       [...nodes.values()].map(mark),
     );
