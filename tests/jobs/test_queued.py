@@ -131,3 +131,20 @@ def test_a_job_outlives_the_embedded_server(services, corpus, expected):
         services.start(*arguments, first.address)
         assert list(watch)[-1].state == "succeeded"
         assert figures(client, job) == expected
+
+
+def test_a_shard_that_kills_its_whole_worker_fails_only_its_own_job(cluster):
+    command = patched(
+        "time.sleep(3) if step.family == 'walk' else (time.sleep(0.2), os.killpg(0, 9))"
+    )
+    sets = [citewalk.RecommendRequest(seeds=["p1"], methods=[it]) for it in ("paperrank", "cf")]
+    with citewalk.connect(cluster.gateway().address) as client:
+        jobs = [client.jobs.create(citewalk.BulkRequest(requests=[it])).id for it in sets]
+
+        def ended():
+            if len(cluster.started) == 1 or cluster.started[-1].popen.poll() is not None:
+                cluster.start("worker", "--bulk", "--concurrency", 2, command=command)
+            found = list(map(client.jobs.get, jobs))
+            return all(job.done for job in found) and [job.state for job in found]
+
+        assert wait_until(ended, 150) == ["succeeded", "failed"]

@@ -81,6 +81,8 @@ def test_status_probes_and_metrics(cluster, engine):
     assert [name for name in queues if queues[name]["workers"]] == [("walk", "interactive")]
     assert queues["walk", "interactive"]["snapshot"] == engine.recommend("p1").snapshot
     assert (queues["neighbourhood", "bulk"]["waiting"], status["problems"]) == (1, [])
+    assert queues["walk", "bulk"]["problem"]
+    assert not queues["catalog", "bulk"]["problem"]
     assert "No worker is running" in cli("status", "--server", gateway.address).stdout
 
     assert metric(gateway, "citewalk_calls_total", name="Recommend", status="OK") == 5

@@ -1,6 +1,8 @@
 """A gateway and workers as separate processes, on a real RabbitMQ."""
 
+import re
 import signal
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -138,3 +140,39 @@ def test_a_wrong_password_is_one_message(rabbitmq, corpus):
     done = cli("worker", "--corpus", corpus, env=env, status=2)
     assert "refused the user" in done.stderr
     assert "not-this" not in done.stderr
+
+
+def test_a_call_outlasts_a_worker_that_gives_its_task_back(cluster, engine, rabbitmq):
+    """Celery says RETRY for the tasks that it drops when it loses the broker."""
+    queue = queue_for("walk", "interactive")
+    with (
+        citewalk.connect(cluster.gateway().address) as client,
+        ThreadPoolExecutor() as pool,
+        Connection(rabbitmq.url) as broker,
+    ):
+        taken = []
+        with broker.Consumer([queue], on_message=taken.append):
+            call = pool.submit(client.recommend, SEEDS, "paperrank", timeout=150)
+            while not taken:
+                broker.drain_events(timeout=60)
+            reply = {"task_id": taken[0].headers["id"], "status": "RETRY", "result": None}
+            broker.Producer().publish(reply, routing_key=taken[0].properties["reply_to"])
+            cluster.worker()
+            rabbitmq.wait_for_consumers("walk", "interactive", 2)
+        broker.close()
+        assert call.result() == engine.recommend(SEEDS, "paperrank")
+
+
+def test_a_worker_keeps_no_timer_for_a_task_that_has_ended(cluster):
+    program = (
+        "from citewalk.worker import upkeep; forget = upkeep.forget_cancelled; "
+        "upkeep.forget_cancelled = lambda it: (forget(it), print('timers', len(it), flush=True)); "
+        "from citewalk.cli import main; main()"
+    )
+    worker = cluster.worker(command=[sys.executable, "-c", program])
+    with citewalk.connect(cluster.gateway().address) as client:
+        for _ in range(30):
+            client.recommend(SEEDS, "cf")
+    end = len(worker.log.read_text())
+    timers = wait_until(lambda: re.search(r"timers (\d+)\n", worker.log.read_text()[end:]))
+    assert int(timers[1]) < 10

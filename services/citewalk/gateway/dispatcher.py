@@ -141,7 +141,8 @@ class Dispatcher:
 
     def _deliver(self, reply: dict[str, Any]) -> None:
         pending = self._pending.get(reply["task_id"])
-        if pending and not pending.done():
+        # RETRY is from a worker that has lost the broker, which then delivers the task again.
+        if pending and not pending.done() and reply["status"] != "RETRY":
             pending.set_result(reply)
 
     def _use_reply_queue(self, name: str | None) -> None:

@@ -47,7 +47,9 @@ class StatusService(StatusServiceServicer):
         return to_message(status, pb.GetStatusResponse)
 
     async def _queue(self, family: Family, lane: Lane, state: QueueState) -> QueueStatus:
-        snapshot, problem = "", "" if state.consumers else "No worker is running."
+        # No job has a step for the catalog.
+        is_staffed = state.consumers or (family, lane) == ("catalog", "bulk")
+        snapshot, problem = "", "" if is_staffed else "No worker is running."
         if lane == "interactive" and state.consumers:
             try:
                 snapshot, problem = await self._dispatcher.call(

@@ -9,6 +9,7 @@ from typing import Any
 
 from amqp.exceptions import AccessRefused, NotAllowed
 from celery import Celery, signals
+from celery.apps import worker as celery_worker
 from celery.worker.consumer import Consumer
 from kombu import Connection
 
@@ -22,6 +23,7 @@ from citewalk.operation import logs, traces
 from citewalk.worker.health import Pulse, monitored
 from citewalk.worker.snapshots import Snapshots
 from citewalk.worker.tasks import add_bulk_task, add_interactive_tasks
+from citewalk.worker.upkeep import Upkeep
 
 INTERACTIVE_THREADS = 16
 """More than the cores, so that a few slow walks do not hold up every family."""
@@ -62,8 +64,11 @@ def _consume(app: Celery, families: Sequence[Family], lane: Lane, concurrency: i
         worker_cancel_long_running_tasks_on_connection_loss=True,
         task_time_limit=limits.LONGEST_DEADLINE_SECONDS + 10,
         broker_heartbeat=10,
+        worker_lost_wait=0.5,
     )
-    app.steps["consumer"].add(Pulse)
+    app.steps["consumer"].update((Pulse, Upkeep))
+    # It writes past the logging, which breaks a log of JSON lines.
+    celery_worker.safe_say = lambda *_: None  # type: ignore[assignment]
     ready = f"Worker ready for {lane} tasks: {', '.join(families)}"
     signals.worker_ready.connect(lambda **_: logs.announce(ready), weak=False)
     signals.worker_process_shutdown.connect(lambda **_: traces.flush(), weak=False)

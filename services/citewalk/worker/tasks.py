@@ -21,6 +21,7 @@ from citewalk.messaging.topology import (
 from citewalk.operation.activity import Activity
 from citewalk.worker.answers import ANSWERS, Answer
 from citewalk.worker.snapshots import Snapshots
+from citewalk.worker.solitude import Solitude
 
 OUTAGE_PAUSE_SECONDS = 3
 MOST_LOST_WORKERS = 2
@@ -38,10 +39,13 @@ def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: st
             time.sleep(OUTAGE_PAUSE_SECONDS)
     # Made on first use, so that each forked child has its own connections.
     runner = cache(partial(StepRunner, corpus, database_url, broker_url))
+    solitude = Solitude()
 
     def task(self: Any, job_id: str, number: int) -> None:
+        redelivered = self.request.delivery_info["redelivered"]
         try:
-            runner().run(job_id, number, redelivered=self.request.delivery_info["redelivered"])
+            with solitude.entered(alone=redelivered):
+                runner().run(job_id, number, redelivered=redelivered)
         except UnavailableError as error:
             time.sleep(OUTAGE_PAUSE_SECONDS)
             raise Reject(str(error), requeue=True) from None
