@@ -40,8 +40,9 @@ class PostgreSQL:
         self.server = Process([*command, "-k", "", "-F"], self.folder / "log", **self.options)
         self.server.wait_for("ready to accept connections")
 
-    def stop(self):
-        self.server.popen.send_signal(signal.SIGINT)
+    def stop(self, *, crash=False):
+        """After a crash, the next start replays the log."""
+        self.server.popen.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
         self.server.popen.wait(60)
 
     def new_database(self):

@@ -14,6 +14,11 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 CITEWALK = [sys.executable, "-m", "citewalk"]
 
+# A shell that runs the tests in the background has them ignore SIGINT, and their children would
+# inherit that. They do not inherit a handler.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, lambda *_: None)
+
 
 def cli(*arguments, env=None, status=0, cwd=None):
     done = subprocess.run(
@@ -60,8 +65,6 @@ class Process:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
-                # A shell that runs the tests in the background has them ignore SIGINT.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                 **options,
             )
 
@@ -80,6 +83,10 @@ class Process:
     @property
     def monitor(self):
         return "http://" + self.wait_for(r'Metrics and probes on ([^\s"]+)["\n]')[1]
+
+    def children(self):
+        pid = self.popen.pid
+        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 
     def signal_all(self, number):
         with suppress(ProcessLookupError):

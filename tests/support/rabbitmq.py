@@ -10,19 +10,23 @@ from citewalk.messaging.topology import queue_for
 from citewalk.methods.base import FAMILIES
 from tests.support.processes import ROOT, Process, free_port, wait_until
 
-# Not the wrappers on the PATH, which switch user and folder.
-SERVERS = [
-    ROOT / ".tools/lib/rabbitmq/sbin/rabbitmq-server",
-    Path("/usr/lib/rabbitmq/bin/rabbitmq-server"),
-]
+# Not the wrappers on the PATH, which switch user and folder. The first that exists is the default.
+SERVERS = {
+    "tools": ROOT / ".tools/lib/rabbitmq/sbin/rabbitmq-server",
+    "debian": Path("/usr/lib/rabbitmq/bin/rabbitmq-server"),
+    "4": ROOT / ".tools/rabbitmq4/lib/rabbitmq/sbin/rabbitmq-server",
+}
 
 
 class RabbitMQ:
-    def __init__(self, folder):
+    def __init__(self, folder, build=None):
         self.folder = folder
-        self.script = next((path for path in SERVERS if path.exists()), None)
-        assert self.script, "RabbitMQ is not installed: run scripts/install-tools rabbitmq-server"
-        port, epmd_port = free_port(), free_port()
+        scripts = [SERVERS[build]] if build else SERVERS.values()
+        self.script = next((path for path in scripts if path.exists()), None)
+        package = "rabbitmq4" if build == "4" else "rabbitmq-server"
+        assert self.script, f"RabbitMQ is not installed: run scripts/install-tools {package}"
+        self.port = port = free_port()
+        epmd_port = free_port()
         self.url = f"amqp://guest:guest@127.0.0.1:{port}/"
         (folder / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{port}\n"
@@ -33,7 +37,8 @@ class RabbitMQ:
         (folder / "env.conf").touch()
         self.env = {
             "HOME": str(folder),
-            "PATH": f"{ROOT / '.tools/bin'}:{os.environ['PATH']}",
+            # Each build has its own Erlang.
+            "PATH": f"{self.script.parents[3] / 'bin'}:{os.environ['PATH']}",
             "ERL_EPMD_PORT": str(epmd_port),
             "ERL_AFLAGS": "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
             "RABBITMQ_NODENAME": f"citewalk{port}@localhost",
@@ -64,6 +69,10 @@ class RabbitMQ:
     def start(self):
         self.server = Process([self.script], self.folder / "server.log", self.env, cwd=self.folder)
         self.server.wait_for("Server startup complete")
+
+    @property
+    def version(self):
+        return self.server.wait_for(r"Starting RabbitMQ (\S+)")[1]
 
     def stop(self):
         self.server.stop()

@@ -1,0 +1,1 @@
+"""The services under faults, under a long load, and over their limits."""

@@ -1,0 +1,40 @@
+"""Every fault of tests/faults, in a seeded order."""
+
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from benchmarks.speed.timing import header, row
+from tests.faults.faults import FAULTS
+from tests.faults.load import DEADLINE_SECONDS
+from tests.faults.trial import trial
+
+
+def run(folder: Path, broker: str, rounds: int, seed: int, only: str) -> None:
+    names = [name for name in FAULTS if only in name] * rounds
+    random.Random(seed).shuffle(names)
+    outcomes: dict[str, list[Any]] = defaultdict(list)
+    with trial(folder, broker, seed) as running:
+        version = running.cluster.stack.broker.version
+        for number, name in enumerate(names, 1):
+            print(f"{number}/{len(names)} {name}: ", end="", flush=True)
+            outcomes[name].append(outcome := running.inject(name))
+            print("answers after {:.1f} s, jobs after {:.1f} s".format(*outcome))
+    header("fault", "answers after, s", "jobs after, s", "failed calls", "their statuses")
+    for name in filter(outcomes.get, FAULTS):
+        statuses = {status for it in outcomes[name] for status, _ in it.errors}
+        slowest = (max(it[column] for it in outcomes[name]) for column in (0, 1))
+        failed = sum(it.errors.total() for it in outcomes[name])
+        row(name, *slowest, failed, ", ".join(sorted(statuses)))
+    counts, held = running.load.counts, _longest_call(running.cluster.gateways)
+    header("RabbitMQ", "faults", *counts, "latest return, ms", "longest hold, s", "deadline, s")
+    row(version, len(names), *counts.values(), 1000 * running.load.latest, held, DEADLINE_SECONDS)
+
+
+def _longest_call(gateways: list[Any]) -> float:
+    """By the gateways' own logs, since a client gives up at its deadline whatever they do."""
+    lines = (line for it in gateways for line in it.log.read_text().splitlines())
+    calls = (json.loads(line) for line in lines if '"activity"' in line and line.endswith("}"))
+    return max(float(it["seconds"]) for it in calls if "Job" not in it["activity"])
