@@ -72,6 +72,13 @@ def test_verify_finds_other_damage_and_queries_survive_it(copy):
         path.write_bytes(content)
 
 
+def test_a_damaged_number_does_not_size_a_table(copy):
+    citing = Corpus(copy).open().folder / "contexts.citing.bin"
+    citing.write_bytes(b"\x7f" * citing.stat().st_size)
+    with pytest.raises(citewalk.CorpusError, match="contexts are damaged"):
+        citewalk.open(copy).cite(WORDS[0], title=" ".join(WORDS))
+
+
 def test_importing_again_mends_a_snapshot(copy, literature):
     titles = Corpus(copy).open().folder / "titles.text.bin"
     titles.write_bytes(titles.read_bytes().upper())

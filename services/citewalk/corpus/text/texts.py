@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from citewalk._native import Bags, Matrix, Strings
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.manifest import REMEDY
 from citewalk.corpus.shelf import Shelf
+from citewalk.errors import CorpusError
 
 
 class PaperText(IntEnum):
@@ -93,6 +95,13 @@ class Texts:
             self.offsets[numbered].tolist(), self.offsets[numbered + 1].tolist(), strict=True
         )
         return [self.words.take(self.tokens[start:end]) for start, end in bounds]
+
+    def ends_of(self, contexts: Numbers) -> tuple[Numbers, Numbers]:
+        """The citing and the cited papers. They are checked, since tables are sized by them."""
+        ends = self.citing[contexts], self.cited[contexts]
+        if any(papers.max(initial=0) >= self.papers for papers in ends):
+            raise CorpusError(f"The snapshot's contexts are damaged. {REMEDY}")
+        return ends
 
     def contexts_citing(self, paper: int) -> Numbers:
         start, end = np.searchsorted(self.cited, numbers([paper, paper + 1]))

@@ -81,9 +81,9 @@ def _signals(library: Library, passage: Passage) -> tuple[dict[str, Sparse], Spa
     search = bm25.score(library, passage, bm25.Bm25Params())
     focused = _by_nearness(library, passage)
     sentences = best(index.by_sentence.bm25(focused, 1.2, 0.6), SIMILAR_SENTENCES)
-    cited, weights = texts.cited[sentences.numbers], relative(sentences).values ** 6
+    (citing, cited), weights = texts.ends_of(sentences.numbers), relative(sentences).values ** 6
     voted, first, which = np.unique(cited, return_index=True, return_inverse=True)
-    topical = weights * (0.1 + like_draft.at(texts.citing[sentences.numbers])) ** 2
+    topical = weights * (0.1 + like_draft.at(citing)) ** 2
 
     citers = library.only_citing(similar_citers(View.present(snapshot), Sparse.ones(passage.seeds)))
     cocited = spread(powered(best(citers, 100), 2), snapshot.references)
