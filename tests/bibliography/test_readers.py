@@ -266,6 +266,10 @@ def test_other_files_are_named(content, message):
         parse_bibliography(content, "refs")
 
 
+def test_half_a_surrogate_pair_does_not_reach_an_id():
+    assert entries(r'["a\ud800"]')[0].id == "a?"
+
+
 def test_missing_and_empty_files(tmp_path):
     with pytest.raises(InvalidInputError, match="No such file"):
         read_bibliography(tmp_path / "none.bib")

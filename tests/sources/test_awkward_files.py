@@ -81,6 +81,12 @@ def test_text_in_nested_entries_is_read_once(read):
     assert len(read(jats(entries="<ref>" * 100 + "A" + "</ref>" * 100)).papers) == 2
 
 
+def test_a_pmid_that_pandas_made_a_float(read):
+    entries = {"a": {"ids": {"pubmed_id": 7.0}}}
+    batch = read(json.dumps({"paper_id": "2101.00001", "body_text": [], "bib_entries": entries}))
+    assert batch.papers["pmid"].to_pylist() == [None, "7"]
+
+
 def parquet(**columns):
     pq.write_table(pa.table({"id": [1], **columns}), file := io.BytesIO(), store_schema=False)
     return file.getvalue()

@@ -74,7 +74,8 @@ def make_entry(
     return Entry(
         key=_cut(plain_text(key)),
         line=line,
-        id=(id or found.id)[: limits.FIELD_CHARACTERS],
+        # JSON can spell half a surrogate pair.
+        id=(id or found.id)[: limits.FIELD_CHARACTERS].encode(errors="replace").decode(),
         title=_cut(title),
         authors=list(islice(names, limits.ENTRY_AUTHORS)),
         year=int(year[1]) if year else None,

@@ -53,7 +53,7 @@ class _Link(Struct):
 class _Identifiers(Struct):
     doi: str | None = None
     arxiv_id: str | None = None
-    pubmed_id: str | int | None = None
+    pubmed_id: str | int | float | None = None
 
 
 class _Entry(Struct):
@@ -161,6 +161,6 @@ def _reference(key: str, entry: _Entry, number: int) -> Reference:
         year=fields.find_year(raw),
         doi=fields.find_doi(stated) or fields.find_doi(matched.doi or ""),
         arxiv=next(filter(None, (fields.find_arxiv(text or "") for text in arxiv_texts)), None),
-        pmid=fields.find_pmid(str(matched.pubmed_id or "")),
+        pmid=fields.find_pmid(str(matched.pubmed_id or "").removesuffix(".0")),
     )
     return Reference(work, [key], number, raw)
