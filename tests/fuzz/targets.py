@@ -1,0 +1,164 @@
+"""What is fuzzed. A target takes bytes, and may raise nothing but a CitewalkError."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+import citewalk
+from citewalk import _native
+from citewalk.api.validation import parse
+from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
+from citewalk.bibliography.export import EXPORT_FORMATS, export
+from citewalk.bibliography.readers import parse_bibliography
+from citewalk.corpus.store import Corpus
+from citewalk.methods.fusion.model import Model
+from citewalk.sources.contexts import read_contexts
+from citewalk.sources.dumps.reading import reader_for
+from citewalk.sources.formats import _format_of, read_files
+from citewalk.sources.importer import import_files
+from citewalk.sources.native import read_papers
+from citewalk.sources.queries import read_queries
+from tests.fuzz import samples
+from tests.fuzz.messages import MESSAGES, check_weighing
+from tests.fuzz.snapshots import MODEL, SmallCorpus
+
+_REAL_BYTES = 4000
+
+
+class Target(NamedTuple):
+    run: Callable[[bytes], object]
+    seeds: list[bytes]
+
+    def accepts(self, data):
+        try:
+            self.run(data)
+        except citewalk.CitewalkError:
+            return False
+        return True
+
+
+def target(name, folder):
+    run, seeds = TARGETS[name](folder)
+    return Target(run, [it.encode() if isinstance(it, str) else it for it in seeds])
+
+
+def real_seeds(name):
+    """The starts of real exports, where they are at hand."""
+    folder = os.environ.get("CITEWALK_REFERENCE_DATA")
+    paths = [it for kind in _REAL.get(name, "").split() for it in Path(f"{folder}").glob(kind)]
+    return [path.read_bytes()[:_REAL_BYTES].rpartition(b"\n")[0] for path in sorted(paths)]
+
+
+@cache
+def _corpus(folder):
+    return SmallCorpus(folder / "corpus")
+
+
+def _arrays(folder):
+    return _corpus(folder).with_arrays, _corpus(folder).edits()
+
+
+def _manifest(folder):
+    corpus = _corpus(folder)
+    return corpus.with_manifest, [corpus.manifest.read_bytes(), corpus.manifest.parent.name]
+
+
+def _model(data):
+    model = Model(data)
+    assert np.isfinite(model.predict(np.ones((9, 1), np.float32), ["query.seeds"])).all()
+
+
+def _bibliography(folder):
+    engine = citewalk.open(_corpus(folder).folder)
+
+    def run(data):
+        found = parse_bibliography(data, "refs")
+        msgspec.json.encode(found)
+        engine.resolve(citewalk.Bibliography(entries=found.entries[:3]))
+        for format in EXPORT_FORMATS:
+            export(found.entries[:3], format).encode()
+
+    return run, samples.BIBLIOGRAPHIES
+
+
+def _draft(path):
+    msgspec.json.encode([read_draft(path), draft_bibliographies(path)])
+    if path.suffix == ".txt":
+        draft_from_text(path.read_text("utf-8"))
+
+
+def _records(read, path):
+    for batch in read(path):
+        for table in (batch.papers, batch.contexts):
+            table.validate(full=True)
+        msgspec.json.encode([batch.broken, batch.unreadable, batch.notices])
+
+
+def _any_records(path):
+    """What no other reader takes is native, which is slow to start and has its own target."""
+    if not reader_for(path, lambda: None) and _format_of(path) == "native":
+        raise citewalk.InvalidInputError
+    _records(lambda path: read_files([path]), path)
+
+
+def _import(path):
+    corpus = Corpus(path.with_name("imported"))
+    import_files(corpus, [path])
+    corpus.remove_old((), keep_seconds=0)
+
+
+def _queries(path):
+    with suppress(citewalk.CitewalkError):
+        return read_queries(path, partial(parse, kind=citewalk.HiddenQuery))
+    return read_queries(path, partial(parse, kind=citewalk.RecommendRequest))
+
+
+def _words(data):
+    text = data.decode(errors="ignore")
+    folded = _native.fold(text)
+    assert folded == " ".join(folded.split())
+    assert all(0 < len(token.encode()) <= 60 for token in _native.tokenise(text))
+
+
+def _file(name, read, seeds):
+    def prepare(folder):
+        (folder / "refs.bib").write_text(samples.BIBTEX)
+        (folder / "part.tex").write_text(r"More \cite{?}. \input{draft}")
+
+        def run(data):
+            (folder / name).write_bytes(data)
+            read(folder / name)
+
+        return run, seeds
+
+    return prepare
+
+
+TARGETS = {
+    "arrays": _arrays,
+    "manifest": _manifest,
+    "model": lambda _: (_model, [MODEL]),
+    "bibliography": _bibliography,
+    "latex": _file("draft.tex", _draft, samples.LATEX),
+    "markdown": _file("draft.md", _draft, samples.MARKDOWN),
+    "plain": _file("draft.txt", _draft, samples.PLAIN),
+    "dumps": _file("dump", _any_records, samples.DUMPS),
+    "archives": _file("archive", _any_records, list(samples.archives())),
+    "fulltext": _file("article", _any_records, samples.FULL_TEXTS),
+    "native": _file("papers", partial(_records, read_papers), samples.NATIVE),
+    "contexts": _file("contexts", partial(_records, read_contexts), samples.CONTEXTS),
+    "import": _file("any", _import, [*samples.NATIVE, *samples.DUMPS, *samples.FULL_TEXTS]),
+    "queries": _file("queries", _queries, samples.QUERIES),
+    "protobuf": lambda _: (check_weighing, MESSAGES),
+    "words": lambda _: (_words, samples.TEXTS),
+}
+_REAL = {
+    "bibliography": "formats/bib*/* formats/c*/* formats/[nrwz]*/* formats/scopus*/*",
+    "dumps": "formats/aminer*/* formats/open*/* formats/semantic*/* formats/snap/*",
+}
