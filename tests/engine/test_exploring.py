@@ -1,6 +1,7 @@
 """Subtopics, and a paper in full with its path to the seeds."""
 
 import random
+from collections import Counter
 
 import networkx as nx
 import pytest
@@ -45,6 +46,24 @@ def test_every_paper_is_in_one_group(engine, k):
     assert all(group.name for group in found.groups)
 
 
+def test_a_name_has_each_word_once_and_as_abstracts_spell_it(tmp_path):
+    titles = ["Noncommutative: AdS", "Non-commutative: AdS"] * 2
+    shared = {"abstract": "It leads to AdS.", "keywords": ["ads"], "references": ["seed"]}
+    papers = [{"id": f"p{at}", "title": title} | shared for at, title in enumerate(titles)]
+    import_papers(tmp_path / "corpus", [{"id": "seed", "title": "Other"}, *papers])
+    [group] = citewalk.open(tmp_path / "corpus").recommend("seed", "paperrank", group=True).groups
+    assert sorted(it.replace("Non-", "Non") for it in group.keywords) == ["AdS", "Noncommutative"]
+
+
+def test_of_too_many_seeds_the_most_linked_are_placed(folder, monkeypatch):
+    monkeypatch.setattr("citewalk.engine.groups.MOST_SEEDS_PLACED", 1)
+    seeds = ["c1", "c2", "g39"]
+    found = citewalk.open(folder).recommend(seeds, "paperrank", k=10, max_year=2005, group=True)
+    links = Counter(it for paper in found.papers for it in paper.cites + paper.cited_by)
+    [placed] = [it for group in found.groups for it in group.seeds]
+    assert links[placed] == max(links.values()) > links["g39"]
+
+
 def test_an_empty_list_has_no_groups(engine):
     assert engine.recommend("p1", max_year=1, group=True).groups == []
 
@@ -68,7 +87,7 @@ def test_the_command_line_groups(folder):
 
 
 def test_a_path_is_as_short_as_networkx_finds(tmp_path):
-    papers = random_papers(seed=5, count=300, most_references=2)
+    papers = random_papers(seed=5, count=300, most_references=3)
     import_papers(tmp_path / "corpus", papers)
     engine, rng = citewalk.open(tmp_path / "corpus"), random.Random(0)
     graph = nx.DiGraph({it["id"]: it["references"] for it in papers})

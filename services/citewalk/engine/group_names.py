@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 
 from citewalk import _native
 from citewalk.corpus.arrays import Numbers
@@ -46,11 +47,17 @@ def keywords_of_groups(view: View, groups: list[Numbers]) -> list[list[str]]:
         chosen: list[Key] = []
         for key in sorted(leaders, key=lambda key: -scores[key]):
             is_weak = chosen and scores[key] < 0.3 * scores[chosen[0]]
-            if len(chosen) < NAMES and not is_weak and all(map(set(key).isdisjoint, chosen)):
+            if len(chosen) < NAMES and not is_weak and not any(_overlap(key, it) for it in chosen):
                 chosen.append(key)
-        prose = " ".join(text[:2000] for text in view.snapshot.abstracts.take(papers))
+        prose = "\n".join(text[:2000] for text in view.snapshot.abstracts.take(papers))
         named.append([_spelling(spellings[key], prose) for key in chosen])
     return named
+
+
+def _overlap(one: Key, other: Key) -> bool:
+    """They share a word, if only as "noncommutative" and "non-commutative" do."""
+    first, second = ({*key, *map("".join, pairwise(key))} for key in (one, other))
+    return not first.isdisjoint(second)
 
 
 def _count(view: View, papers: Numbers, spellings: dict[Key, Counter[str]]) -> Counter[Key]:
@@ -64,7 +71,8 @@ def _count(view: View, papers: Numbers, spellings: dict[Key, Counter[str]]) -> C
         # OpenAlex tells senses apart, often wrongly, as in "Rank (graph theory)".
         keys, words = set(), [keyword.partition(" (")[0] for keyword in own[:30]]
         for phrase in [*filter(partial(_stands_alone, title), words), *_phrases(title[:400])]:
-            key = tuple(term for word in phrase.lower().split() for term in terms_of(word))
+            parts = phrase.lower().replace("/", " ").split()
+            key = tuple(term for word in parts for term in terms_of(word))
             is_name = len(phrase) in range(3, 50) and not _MODIFIER_AT_END.search(phrase)
             if is_name and not _FILLERS.issuperset(key):
                 keys.add(key)
@@ -95,9 +103,10 @@ def _rarity(view: View, phrase: str) -> float:
 
 
 def _spelling(seen: Counter[str], prose: str) -> str:
-    """The commonest form, with the fewest capitals that anyone gives it, which keeps names."""
+    """The commonest form, with the capitals that abstracts give it, or else with the fewest."""
     folded = Counter(text.lower() for text in seen.elements())
     form = min(folded, key=lambda text: (-folded[text], text))
     found = [text for text in seen if text.lower() == form]
-    found += re.findall(re.escape(form), prose, re.IGNORECASE)
-    return min(found, key=lambda text: (sum(map(str.isupper, text)), text))
+    # A sentence's first word has a capital whatever it is.
+    used = Counter(re.findall(rf"(?<=[^.?!\s] ){re.escape(form)}\b", prose, re.IGNORECASE))
+    return min([*found, *used], key=lambda text: (-used[text], sum(map(str.isupper, text)), text))

@@ -24,7 +24,7 @@ def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
     """In the order of their best papers. Seeds do not shape the groups, and join the closest."""
     if not len(papers):
         return []
-    seeds = seeds[-MOST_SEEDS_PLACED:]
+    seeds = _most_linked(view, seeds, papers)
     likeness = _likeness(view, np.concatenate([papers, seeds]))[:, : len(papers)]
     labels = _clusters(likeness[: len(papers)])
     members = [labels == label for label in dict.fromkeys(labels.tolist())]
@@ -45,6 +45,12 @@ def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
 def citations_among(view: View, papers: Numbers) -> list[Citation]:
     ids, (citing, cited) = view.snapshot.ids.take(papers), view.references.meeting(papers, papers)
     return [Citation(ids[one], ids[other]) for one, other in zip(citing, cited, strict=True)]
+
+
+def _most_linked(view: View, seeds: Numbers, papers: Numbers) -> Numbers:
+    ends = view.references.meeting(seeds, papers)[0], view.references.meeting(papers, seeds)[1]
+    links = np.bincount(np.concatenate(ends), minlength=len(seeds))
+    return seeds[np.sort(np.argsort(links, kind="stable")[-MOST_SEEDS_PLACED:])]
 
 
 def _likeness(view: View, papers: Numbers) -> Floats:
