@@ -52,6 +52,10 @@ def test_a_dropped_bibliography_is_matched_and_doubts_are_settled(page, site):
     page.dispatch_event("body", "drop", {"dataTransfer": transfer})
     expect(page.locator("#matching")).to_contain_text("Matched 1 of 3 entries")
     expect(page.locator(".missing")).to_have_text("A book that is in no corpus")
+    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    expect(page.locator("#matching .loading")).to_have_count(0)
+    page.reload()
+    expect(page.locator("#matching")).to_contain_text("Matched 1 of 3 entries")
     page.locator(".doubt button", has_text="Max Two").click()
     expect(page.locator("#matching")).to_contain_text("Matched 2 of 3 entries")
     assert page.url.endswith("#seed=c30&seed=twin2")
@@ -91,7 +95,13 @@ def test_it_works_by_keyboard_alone(page, site):
     page.locator("#list li > .paper").first.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator(".detail")).to_contain_text("We study")
-    expect(page.locator("#list li > .paper").nth(1)).to_be_focused()
+    rows = page.locator("#list li > .paper")
+    expect(rows.nth(1)).to_be_focused()
+    page.get_by_role("button", name="Copy BibTeX").press("Escape")
+    expect(rows.nth(1)).to_be_focused()
+    page.keyboard.press("Enter")
+    page.locator(".path a").last.press("Enter")
+    expect(page.locator(".aside button:focus")).to_have_count(1)
 
 
 def test_selecting_adding_and_rejecting_and_the_url_keeps_it_all(page, site, engine, browser):
@@ -103,7 +113,7 @@ def test_selecting_adding_and_rejecting_and_the_url_keeps_it_all(page, site, eng
     expect(selected).to_be_in_viewport()
     expect(selected).to_contain_text(added.reasons[-1])
     expect(selected.locator(".path li")).to_have_count(len(engine.describe(added.id, SEEDS).path))
-    expect(selected.get_by_role("link")).to_have_attribute("href", f"https://doi.org/{added.doi}")
+    expect(selected.locator(".sources a")).to_have_attribute("href", f"https://doi.org/{added.doi}")
     selected.get_by_role("button", name="Add to your papers").click()
 
     seeds = [*SEEDS, added.id]
@@ -117,6 +127,7 @@ def test_selecting_adding_and_rejecting_and_the_url_keeps_it_all(page, site, eng
     expect_list(page, last := engine.recommend(seeds, max_year=2018, **options))
 
     url = page.url
+    page.get_by_role("button", name="Recent").click()  # No change, so nothing for Back to undo.
     page.go_back()
     expect_list(page, engine.recommend(seeds, **options))
     with browser.new_page() as other:
@@ -146,7 +157,7 @@ def test_methods_side_by_side_and_an_export_of_the_chosen(page, site, engine):
 def test_markup_in_a_paper_stays_text(page, site):
     visit(page, site, seed=["c1", "c2", ODD["id"]], paper=ODD["id"])
     expect(page.locator(".detail p").filter(has_text=HOSTILE)).to_have_count(2)
-    href = page.locator(".detail a").get_attribute("href")
+    href = page.locator(".sources a").get_attribute("href")
     assert href == "https://doi.org/10.1234/%22%3E%3Cscript%3E%23%3F"
     expect(page.locator(".node.seed")).to_have_count(3)
     expect(page.locator("main img, main script, .title b")).to_have_count(0)
@@ -167,6 +178,41 @@ def test_loading_empty_and_failed_states(page, site):
     visit(page, site, seed="gone")
     expect(page.locator("#seeds")).to_contain_text("gone is not in this corpus")
     expect(page.locator("#summary .error")).to_contain_text("No usable seed")
+
+    page.route("**/api/*", lambda route: route.fulfill(status=502, body=""))
+    page.reload()
+    expect(page.locator(".error:visible")).to_contain_text(["status 502"] * 3)
+    page.unroute("**/api/*")
+    page.locator("#trouble button").click()
+    expect(page.locator("#seeds")).to_contain_text("gone is not in this corpus")
+
+
+def test_an_edited_url_falls_back_to_what_the_controls_can_show(page, site, engine):
+    visit(page, site, seed=[*SEEDS, ""], k="abc", view="", to="x", order="?", tab="none")
+    expect_list(page, engine.recommend(SEEDS, k=40, group=True))
+    expect(page.locator(".notice")).to_have_count(0)
+    visit(page, site, versus="none")
+    expect(page.locator(".column .error")).to_contain_text("Unknown method")
+    expect(page.locator("#summary")).to_be_empty()
+
+
+def test_a_library_does_not_bury_the_map(page, site):
+    page.set_viewport_size({"width": 1400, "height": 400})
+    visit(page, site, seed=[f"{topic}{it}" for topic in "cgs" for it in range(20)])
+    expect(page.locator(".node.seed")).to_have_count(50)
+    expect(page.locator("figcaption")).to_contain_text("the 50 most linked of yours")
+    page.locator("#list li > .paper").last.click()
+    expect(page.locator(".node[aria-pressed=true] .dot")).to_be_in_viewport()
+    expect(page.locator("#map .axis")).to_be_in_viewport()
+
+
+def test_a_click_outlasts_a_repaint_during_it(page, site):
+    visit(page, site)
+    page.locator("#list li > .paper").first.hover()
+    page.get_by_label("To year").fill("2018")
+    page.mouse.down()  # It takes the focus from the year, which changes the list.
+    page.mouse.up()
+    expect(page.locator(".detail")).to_contain_text("We study")
 
 
 def test_it_fits_a_phone_in_light_and_dark(page, site):

@@ -1,5 +1,7 @@
 """Writing, evaluations, tokens and harvests, in Chromium."""
 
+import threading
+
 import httpx
 from playwright.sync_api import expect
 
@@ -43,6 +45,16 @@ def test_a_draft_gets_suggestions_to_copy(page, site, topics):
         expect(page.locator("#toast")).to_contain_text(told)
         assert page.evaluate("navigator.clipboard.readText()") == text
     assert "leaching" not in page.url
+
+    page.locator("#draft").fill("Not yet sent")
+    transfer = page.evaluate_handle(
+        "() => { const it = new DataTransfer(); "
+        "it.items.add(new File(['%PDF-1.4'], 'a.pdf')); return it }"
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    expect(page.locator("#toast")).to_contain_text("a.pdf is not plain text")
+    page.reload()
+    expect(page.locator("#draft")).to_have_value("Not yet sent")
 
 
 def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topics, tmp_path):
@@ -92,8 +104,27 @@ def test_missing_papers_are_harvested_and_answered_from(page, services, corpus, 
         page.keyboard.press("Enter")
         expect(page.locator("#matching")).to_contain_text("Matched 0 of 2")
         assert openalex.requests == []
-        page.get_by_role("button", name="Harvest from OpenAlex").click()
+        may_answer = threading.Event()
+        openalex.interfere = lambda _: may_answer.wait(60) and None
+        start = page.get_by_role("button", name="Harvest from OpenAlex")
+        start.click()
+        expect(page.locator("#harvest")).to_contain_text("Looking up")
+
+        with page.context.new_page() as other:
+            other.goto(page_of(server))
+            expect(other.locator("#harvest")).to_contain_text("Another tab")
+            with other.expect_response("**/api/StopHarvest"):
+                other.get_by_role("button", name="Stop").click()
+        may_answer.set()
+        expect(page.locator("#harvest .error")).to_contain_text("was stopped")
+
+        may_answer.clear()
+        start.click()
+        expect(page.locator("#harvest [role=status]")).to_contain_text("OpenAlex")
+        page.get_by_role("button", name="Dismiss").click()
+        page.reload()
         expect(page.get_by_role("progressbar")).to_be_visible()
+        may_answer.set()
         expect(page.locator("#matching")).to_contain_text("Matched 2 of 2")
     page.reload()
     expect(page.locator("#corpus")).to_contain_text("in your harvest")

@@ -1,7 +1,8 @@
 // Calls to the server, and their results as things to paint.
 
 import { $ } from "./dom.js";
-import { repaint, state } from "./state.js";
+import { repaint } from "./paint.js";
+import { state } from "./state.js";
 
 export const token = () => sessionStorage.getItem("token") ?? "";
 let signingIn = null;
@@ -41,8 +42,12 @@ export async function call(name, body = null, { signal, corpus = state.corpus } 
   if (reply.status === 401 && (token() !== sent || (await signIn()))) {
     return call(name, body, { signal, corpus });
   }
-  throw new Error(await reply.text());
+  // A proxy's own error is a whole page, or nothing.
+  const told = reply.headers.get("Content-Type")?.startsWith("text/plain") && (await reply.text());
+  throw new Error(told || `The server answered with status ${reply.status}.`);
 }
+
+const resources = [];
 
 /** The answer to the latest request. The last value stays while the next one loads. */
 export class Resource {
@@ -55,6 +60,7 @@ export class Resource {
 
   constructor(name) {
     this.#name = name;
+    resources.push(this);
   }
 
   get version() {
@@ -75,8 +81,9 @@ export class Resource {
     return this;
   }
 
+  /** One outage fails several, so the others that failed are asked again too. */
   retry = () => {
-    this.#key = undefined;
+    for (const it of resources) if (it === this || it.error) it.#key = undefined;
     repaint();
   };
 

@@ -2,7 +2,8 @@
 
 import { call, overview } from "./api.js";
 import { $, button, fill, h, telling } from "./dom.js";
-import { adjust, go, onPaint, state } from "./state.js";
+import { onPaint } from "./paint.js";
+import { adjust, go, state } from "./state.js";
 
 const LENSES = {
   best: ["Best", "The most relevant, by every signal together."],
@@ -19,13 +20,16 @@ export const viewSummary = (view) =>
   isLens(view) ? LENSES[view][1] : (overview.value?.methods[view] ?? "");
 
 for (const name of ["versus", "from", "to", "k", "order"]) {
-  $(name).addEventListener(
-    "change",
-    () => $(name).reportValidity() && go({ [name]: $(name).value }),
-  );
+  const field = $(name);
+  // A number field also takes "2e3" and "02000".
+  const value = () => `${field.valueAsNumber || field.value}`;
+  field.addEventListener("change", () => field.reportValidity() && go({ [name]: value() }));
 }
 $("method").addEventListener("change", () => go({ view: $("method").value || "best" }));
-$("unpick").addEventListener("click", () => adjust({ pick: [] }));
+$("unpick").addEventListener("click", () => {
+  adjust({ pick: [] });
+  $("export").focus();
+});
 
 let listed = [];
 

@@ -1,7 +1,7 @@
 // The selected paper: why it is here, what it says, and how it connects to the user's papers.
 
 import { Resource } from "./api.js";
-import { button, failure, h, loading, muted } from "./dom.js";
+import { $, button, failure, h, loading, muted } from "./dom.js";
 import { bibtexCopier, heading, sources, surname, titleOf } from "./paper.js";
 import { addSeeds, adjust, go, link, state, without } from "./state.js";
 
@@ -20,8 +20,17 @@ function hop({ paper, cites_previous }, place, path) {
 
 function actions(paper) {
   const { id } = paper;
-  const reject = () =>
-    go({ reject: [...state.reject, id], pick: without(state.pick, id), paper: "" });
+  // Its row is about to go, so the keyboard goes on from a neighbour.
+  const leaving = (act) => (event) => {
+    const rows = [...$("list").querySelectorAll("li > .paper")];
+    const place = rows.indexOf(event.target.closest("li")?.querySelector(".paper"));
+    (rows[place + 1] ?? rows[place - 1])?.focus({ preventScroll: true });
+    act();
+  };
+  const add = leaving(() => addSeeds([id]));
+  const reject = leaving(() =>
+    go({ reject: [...state.reject, id], pick: without(state.pick, id), paper: "" }),
+  );
   const remove = () => go({ seed: without(state.seed, id), paper: "" });
   return h(
     "div",
@@ -29,10 +38,7 @@ function actions(paper) {
     state.seed.includes(id)
       ? button("Remove from your papers", remove)
       : [
-          button("Add to your papers", () => addSeeds([id]), {
-            class: "primary",
-            "data-key": "add",
-          }),
+          button("Add to your papers", add, { class: "primary", "data-key": "add" }),
           !state.reject.includes(id) &&
             button("Reject", reject, {
               title: "Hide it, and show fewer like it",

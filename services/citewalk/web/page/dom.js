@@ -42,15 +42,13 @@ export function fill(container, inputs, build) {
   const before = shown.get(container);
   if (before?.length === inputs.length && before.every((it, at) => it === inputs[at])) return;
   shown.set(container, inputs);
-  const hadFocus = container.contains(document.activeElement);
-  const key = document.activeElement?.dataset?.key;
-  const place =
-    hadFocus && [...container.querySelectorAll("button")].indexOf(document.activeElement);
+  const stops = () => [...container.querySelectorAll("a, button, input, summary")];
+  const focused = container.contains(document.activeElement) && document.activeElement;
+  const place = focused && stops().indexOf(focused);
   container.replaceChildren(...present(build()));
-  if (hadFocus) {
-    const buttons = [...container.querySelectorAll("button")];
-    const same = key && keyed(container, key);
-    (same || buttons[place] || buttons.at(-1))?.focus({ preventScroll: true });
+  if (focused) {
+    const same = focused.dataset.key && keyed(container, focused.dataset.key);
+    (same || stops()[place] || stops().at(-1))?.focus({ preventScroll: true });
   }
 }
 

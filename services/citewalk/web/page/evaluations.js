@@ -1,8 +1,9 @@
 // Evaluations: submit, watch, cancel, and open the report.
 
 import { call, overview, token } from "./api.js";
-import { $, button, failure, fill, h, loading, muted, telling } from "./dom.js";
-import { onPaint, repaint, state } from "./state.js";
+import { $, button, failure, fill, h, loading, muted, telling, toast } from "./dom.js";
+import { onPaint, repaint } from "./paint.js";
+import { state } from "./state.js";
 
 const POLL_MS = 1000;
 const USUAL_METHODS = ["fusion", "paperrank", "cf", "context-fusion", "bm25"];
@@ -46,7 +47,8 @@ $("job-form").addEventListener("submit", (event) => {
   const methods = [...$("job-methods").querySelectorAll(":checked")].map((it) => it.value);
   const work = { methods, sample: $("job-sample").valueAsNumber };
   if (kind === "evaluation") work.min_references = $("job-least").valueAsNumber;
-  act("CreateJob", { [kind]: work });
+  if (methods.length) act("CreateJob", { [kind]: work });
+  else toast("Tick at least one method.");
 });
 
 function open(job, name) {

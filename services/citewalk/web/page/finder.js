@@ -3,8 +3,10 @@
 import { overview, Resource } from "./api.js";
 import { $, failure, fill, h, loading, muted } from "./dom.js";
 import { addFiles } from "./matching.js";
+import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
-import { addSeeds, go, onPaint, repaint, state } from "./state.js";
+import { addSeeds, go, state } from "./state.js";
+import { addDraft } from "./writing.js";
 
 const PAUSE_MS = 140;
 const IDENTIFIER = /10\.\d{4,9}\/|\b\d{4}\.\d{4,5}\b|[a-z-]\/\d{7}\b/;
@@ -80,13 +82,13 @@ addEventListener("dragover", (event) => {
   document.body.classList.add("dropping");
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-addEventListener("drop", async (event) => {
+addEventListener("drop", (event) => {
   const files = [...event.dataTransfer.files];
   if (!files.length) return;
   event.preventDefault();
   document.body.classList.remove("dropping");
   if (state.tab === "write") {
-    $("draft").value = await files[0].text();
+    addDraft(files[0]);
   } else {
     if (state.tab !== "explore") go({ tab: "explore" });
     addFiles(files);

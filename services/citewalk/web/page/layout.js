@@ -2,7 +2,7 @@
 
 import { surname } from "./paper.js";
 
-const [AXIS, TITLE, ROW, MARGIN, GAP] = [22, 24, 22, 8, 3];
+const [TITLE, ROW, MARGIN, GAP] = [24, 22, 8, 3];
 const MOST_SEEDS_NAMED = 16;
 const LEAST_WIDTH_FOR_NAMES = 480;
 
@@ -69,7 +69,7 @@ export function layOut(list, seeds, width, font) {
   };
 
   const [lanes, nodes] = [[], new Map()];
-  let top = AXIS;
+  let top = 0;
   for (const group of rest.seeds.length ? [...list.groups, rest] : list.groups) {
     const rows = [];
     const members = [...group.seeds, ...group.papers].map((id) => unplaced.get(id)).filter(Boolean);

@@ -7,20 +7,20 @@ import "./harvest.js";
 import "./results.js";
 import "./writing.js";
 import { $, count, failure, fill, h } from "./dom.js";
-import { link, onPaint, state } from "./state.js";
+import { onPaint } from "./paint.js";
+import { link, state } from "./state.js";
 
 const TABS = { explore: "Explore", write: "Write", evaluate: "Evaluate" };
 
 onPaint(
   () => {
     const corpus = overview.want(null).value?.corpus;
-    const current = Object.hasOwn(TABS, state.tab) ? state.tab : "explore";
-    for (const tab of Object.keys(TABS)) $(tab).hidden = tab !== current;
+    for (const tab of Object.keys(TABS)) $(tab).hidden = tab !== state.tab;
     fill($("tabs"), [location.hash], () =>
       Object.entries(TABS).map(([tab, name]) =>
         h(
           "a",
-          { href: link({ tab }), "aria-current": tab === current && "page", "data-key": tab },
+          { href: link({ tab }), "aria-current": tab === state.tab && "page", "data-key": tab },
           name,
         ),
       ),

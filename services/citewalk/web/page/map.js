@@ -5,29 +5,32 @@ import { layOut } from "./layout.js";
 import { byline, titleOf } from "./paper.js";
 import { adjust, state } from "./state.js";
 
-const LEAST_YEAR_WIDTH = 36;
+const [LEAST_YEAR_WIDTH, AXIS_HEIGHT] = [36, 22];
+const MOST_SEEDS = 50;
 const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
 
 let drawn = { nodes: new Map(), links: [] };
 
-function axis(bands, width, height) {
+/** A drawing of its own, so that it stays in sight above a tall map. */
+function axis(bands, width) {
   // The busiest years have the first claim on room for a label.
   const labelled = [];
   for (const band of bands.toSorted((a, b) => b.end - b.start - (a.end - a.start))) {
     const isClear = labelled.every((it) => Math.abs(it.start - band.start) >= LEAST_YEAR_WIDTH);
     if (isClear && band.start + LEAST_YEAR_WIDTH <= width + 4) labelled.push(band);
   }
-  return bands.map(({ year, start }) => {
-    const hasRoom = labelled.some((it) => it.year === year);
-    return [
-      svg("line", { class: "year", x1: start, x2: start, y1: hasRoom ? 4 : 20, y2: height }),
-      hasRoom && svg("text", { class: "year", x: start + 3, y: 14 }, year ? `${year}` : "n.d."),
-    ];
-  });
+  return svg(
+    "svg",
+    { class: "axis", viewBox: `0 0 ${width} ${AXIS_HEIGHT}`, "aria-hidden": "true" },
+    labelled.map(({ year, start }) => [
+      svg("line", { class: "year", x1: start, x2: start, y1: 4, y2: AXIS_HEIGHT }),
+      svg("text", { class: "year", x: start + 3, y: 14 }, year ? `${year}` : "n.d."),
+    ]),
+  );
 }
 
 function lane({ name, top, height }, place, width) {
-  const most = Math.floor(width / 8);
+  const most = Math.floor(width / 8.8);
   return svg(
     "g",
     { class: `lane group-${place}` },
@@ -110,7 +113,27 @@ export function highlight(id = state.paper) {
   }
 }
 
-export function drawMap(list, seeds) {
+/** Only where the map scrolls by itself. On a phone it would take the page away from the list. */
+export function revealOnMap() {
+  if ($("figure").scrollHeight <= $("figure").clientHeight) return;
+  keyed($("map"), state.paper)?.scrollIntoView({ block: "nearest" });
+}
+
+/** A whole library would bury the results. */
+function mostLinked(seeds, list) {
+  if (seeds.length <= MOST_SEEDS) return seeds;
+  const links = new Map(list.groups.flatMap((it) => it.seeds).map((id) => [id, 0.5]));
+  for (const id of list.papers.flatMap((it) => [...it.cites, ...it.cited_by])) {
+    links.set(id, (links.get(id) ?? 0) + 1);
+  }
+  const weight = (paper) => links.get(paper.id) ?? 0;
+  return seeds.toSorted((one, other) => weight(other) - weight(one)).slice(0, MOST_SEEDS);
+}
+
+export function drawMap(list, yours) {
+  const seeds = mostLinked(yours, list);
+  $("seeds-drawn").textContent =
+    seeds.length < yours.length ? `the ${seeds.length} most linked of yours` : "yours";
   const width = $("map").clientWidth;
   if (!width) return;
   fill($("map"), [list, width, ...seeds], () => {
@@ -123,18 +146,19 @@ export function drawMap(list, seeds) {
     drawn = { nodes, links: linksOf(list, nodes) };
     const busy = drawn.links.filter((it) => it.element.matches(".to-seed")).length;
     $("map").style.setProperty("--link-opacity", Math.min(0.35, 1.3 / Math.sqrt(busy + 1)));
-    return svg(
+    const drawing = svg(
       "svg",
       {
         viewBox: `0 0 ${width} ${height}`,
         role: "group",
         "aria-label": "Map. Arrow keys move between papers.",
       },
-      axis(bands, width, height),
+      bands.map(({ start }) => svg("line", { class: "year", x1: start, x2: start, y2: height })),
       lanes.map((it, place) => lane(it, place, width)),
       drawn.links.map((it) => it.element),
       [...nodes.values()].map(mark),
     );
+    return [axis(bands, width), drawing];
   });
   // The map is one stop for the Tab key.
   const stop = drawn.nodes.has(state.paper) ? state.paper : list.papers[0].id;

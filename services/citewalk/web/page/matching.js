@@ -2,41 +2,46 @@
 
 import { call } from "./api.js";
 import { $, button, count, failure, fill, h, loading, notices } from "./dom.js";
+import { kept } from "./kept.js";
+import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
-import { addSeeds, onPaint, repaint } from "./state.js";
+import { addSeeds, state } from "./state.js";
 
 const MOST_BYTES = 8 << 20;
-const NOTHING = { matched: 0, open: [], notices: [], error: "", isLoading: false };
+const NOTHING = { matched: [], open: [], notices: [], error: "" };
 
+const before = kept("matching", () => ({ hash: location.hash, report }));
 /** `open` has the entries that are ambiguous or not found. */
-export let report = NOTHING;
+export let report = before?.hash === location.hash ? before.report : NOTHING;
+const pending = new Set();
+let reportedCorpus = state.corpus;
 
 function change(changes) {
   report = { ...report, ...changes };
   repaint();
 }
 
-export const forget = () => change(NOTHING);
-export const nameOf = (match) => match.title || match.key || `line ${match.line}`;
+export function forget() {
+  pending.clear();
+  change(NOTHING);
+}
 
-/** `accept` takes the ids that matched. */
-export async function match(readBibliographies, accept = addSeeds, options = {}) {
-  change({ isLoading: true, error: "" });
-  try {
-    const found = await call("Resolve", { bibliographies: await readBibliographies() }, options);
-    const ids = found.entries.filter((it) => it.id).map((it) => it.id);
-    const open = [...report.open, ...found.entries.filter((it) => !it.id)];
-    const distinct = new Map(open.map((it) => [JSON.stringify({ ...it.entry, line: 0 }), it]));
-    change({
-      matched: report.matched + ids.length,
-      open: [...distinct.values()],
-      notices: found.notices,
-    });
-    accept(ids);
-  } catch (error) {
-    change({ error: error.message });
-  }
-  change({ isLoading: false });
+const nameOf = (match) => match.title || match.key || `line ${match.line}`;
+const identity = ({ key, title, id, entry }) =>
+  JSON.stringify([key, title, id, { ...entry, line: 0 }]);
+
+export const idsOf = (found) => found.entries.map((it) => it.id).filter(Boolean);
+
+/** Takes in what Resolve found. An entry that is given again counts once. */
+export function record({ entries, notices }) {
+  const matched = entries.filter((it) => it.id);
+  const open = [...report.open, ...entries.filter((it) => !it.id)];
+  reportedCorpus = state.corpus;
+  change({
+    matched: [...new Set([...report.matched, ...matched.map(identity)])],
+    open: [...new Map(open.map((it) => [identity(it), it])).values()],
+    notices,
+  });
 }
 
 function asBibliography(file) {
@@ -50,12 +55,26 @@ function asBibliography(file) {
   });
 }
 
-export const addFiles = (files) => match(() => Promise.all(files.map(asBibliography)));
+export async function addFiles(files) {
+  pending.add(files);
+  change({ error: "" });
+  try {
+    const bibliographies = await Promise.all(files.map(asBibliography));
+    const found = await call("Resolve", { bibliographies });
+    if (!pending.has(files)) return;
+    record(found);
+    addSeeds(idsOf(found));
+  } catch (error) {
+    if (pending.has(files)) change({ error: error.message });
+  } finally {
+    pending.delete(files);
+  }
+}
 
 function doubt(entry) {
   const others = () => report.open.filter((it) => it !== entry);
   function settle(paper) {
-    change({ matched: report.matched + 1, open: others() });
+    change({ matched: [...report.matched, identity(entry)], open: others() });
     addSeeds([paper.id]);
   }
   const absent = () => change({ open: [...others(), { ...entry, status: "not_found" }] });
@@ -70,13 +89,16 @@ function doubt(entry) {
   );
 }
 
-onPaint(() =>
-  fill($("matching"), [report], () => {
+onPaint(() => {
+  // What one corpus lacks says nothing of another, and its ids mean nothing there.
+  if (reportedCorpus !== state.corpus) forget();
+  reportedCorpus = state.corpus;
+  fill($("matching"), [report, pending.size], () => {
     const missing = report.open.filter((it) => it.status === "not_found");
-    const total = report.matched + report.open.length;
-    const tally = `Matched ${report.matched} of ${count(total, "entry", "entries")}. `;
+    const total = report.matched.length + report.open.length;
+    const tally = `Matched ${report.matched.length} of ${count(total, "entry", "entries")}. `;
     return [
-      report.isLoading && loading("Matching"),
+      pending.size && loading("Matching"),
       report.error && failure(report.error),
       total && h("p", { role: "status" }, tally, button("Dismiss", forget, { class: "link" })),
       notices(report.notices),
@@ -93,5 +115,5 @@ onPaint(() =>
           ),
         ),
     ];
-  }),
-);
+  });
+});

@@ -4,10 +4,11 @@ import { Resource } from "./api.js";
 import { isLens, offerExport, viewName, viewSummary } from "./controls.js";
 import { description, detail } from "./detail.js";
 import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
-import { drawMap, highlight } from "./map.js";
+import { drawMap, highlight, revealOnMap } from "./map.js";
+import { onPaint, repaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
 import { seedPapers } from "./seeds.js";
-import { adjust, onPaint, repaint, state, without } from "./state.js";
+import { adjust, state, without } from "./state.js";
 
 const [first, second] = [new Resource("Recommend"), new Resource("Recommend")];
 let [revealed, lastQuestion] = ["", ""];
@@ -112,7 +113,8 @@ function summary() {
   if (first.isLoading || second.isLoading) return loading("Finding papers");
   const [list, theirs] = [listOf(first), ranksOf(listOf(second))];
   if (state.versus) {
-    const shared = list?.papers.filter((it) => theirs.has(it.id)).length ?? 0;
+    if (first.error || second.error) return null;
+    const shared = list.papers.filter((it) => theirs.has(it.id)).length;
     return h("p", {}, `The two lists share ${count(shared, "paper")}.`);
   }
   if (!list) return failure(first.error, first.retry);
@@ -136,7 +138,9 @@ $("list").addEventListener("keydown", (event) => {
   }
 });
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && state.paper) adjust({ paper: "" });
+  if (event.key !== "Escape" || !state.paper || event.target.closest("dialog, #finder")) return;
+  event.target.closest("li.selected")?.querySelector(".paper").focus();
+  adjust({ paper: "" });
 });
 addEventListener("resize", repaint);
 
@@ -155,12 +159,14 @@ onPaint(() => {
   if (!state.seed.length) return;
 
   fill($("summary"), versions, summary);
+  const isOnPath = document.activeElement.matches(".path a");
   fill($("list"), [...versions, ...description.version, location.hash], () => [
     state.paper && !ids.includes(state.paper) && h("div", { class: "aside selected" }, detail()),
     state.versus
       ? [column(state.view, first, second, ""), column(state.versus, second, first, "2")]
       : list && single(list),
   ]);
+  if (isOnPath && description.isLoading) $("list").querySelector(".selected button")?.focus();
   if (!$("figure").hidden) drawMap(list, seedPapers());
   const question = [state.view, state.versus, state.order, state.from, state.to].join();
   if (question !== lastQuestion) $("list").scrollTop = 0;
@@ -169,6 +175,7 @@ onPaint(() => {
   const selection = `${description.isLoading} ${state.paper}`;
   if (list && revealed !== selection) {
     revealed = selection;
+    revealOnMap();
     const own = document.activeElement.closest("#list .selected");
     (own ?? $("list").querySelector(".selected"))?.scrollIntoView({ block: "nearest" });
   }

@@ -4,11 +4,17 @@ import { Resource } from "./api.js";
 import { $, button, count, failure, fill, h, loading } from "./dom.js";
 import { highlight } from "./map.js";
 import { forget } from "./matching.js";
+import { onPaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
-import { adjust, go, onPaint, state, without } from "./state.js";
+import { adjust, go, state, without } from "./state.js";
 
 const records = new Resource("Resolve");
 let isOpen = matchMedia("(min-width: 1200px)").matches;
+
+/** A request to Resolve. */
+export const lookUp = (ids) => ({
+  bibliographies: [{ entries: ids.map((id) => ({ id, key: id })) }],
+});
 
 function recordsById() {
   return new Map(records.value?.entries.map((it) => [it.key, it.paper]));
@@ -54,10 +60,10 @@ function startAgain() {
 }
 
 onPaint(() => {
-  const entries = [...state.seed, ...state.reject].map((id) => ({ id, key: id }));
-  records.want(entries.length ? { bibliographies: [{ entries }] } : undefined);
+  const ids = [...state.seed, ...state.reject];
+  records.want(ids.length ? lookUp(ids) : undefined);
   fill($("seeds"), [...records.version, state.seed, state.reject, state.paper], () => {
-    if (!entries.length) return null;
+    if (!ids.length) return null;
     if (records.error) return failure(records.error, records.retry);
     if (!records.value) return loading("Looking them up");
     const toggle = (event) => {

@@ -1,5 +1,7 @@
 // What the URL holds. It is all after the "#", so it reaches no server's log.
 
+import { repaint } from "./paint.js";
+
 const DEFAULTS = {
   tab: "explore",
   corpus: "",
@@ -14,17 +16,25 @@ const DEFAULTS = {
   reject: [],
   pick: [],
 };
+const YEAR = /^[1-9]\d{0,3}$/;
+// What the controls can show. Anything else in an edited URL gives way to the default.
+const ALLOWED = {
+  tab: /^(write|evaluate)$/,
+  from: YEAR,
+  to: YEAR,
+  k: /^(20|80|160)$/,
+  order: /^rank$/,
+};
 
 export const state = {};
-const painters = [];
-let isDue = false;
 
 function read() {
   const params = new URLSearchParams(location.hash.slice(1));
   for (const [name, usual] of Object.entries(DEFAULTS)) {
-    const value = Array.isArray(usual) ? [...new Set(params.getAll(name))] : params.get(name);
+    const given = params.getAll(name).filter((it) => (ALLOWED[name] ?? /./).test(it));
+    const value = Array.isArray(usual) ? [...new Set(given)] : (given.at(-1) ?? usual);
     // An unchanged list stays the same object, which is how `fill` knows.
-    if (JSON.stringify(value) !== JSON.stringify(state[name])) state[name] = value ?? usual;
+    if (JSON.stringify(value) !== JSON.stringify(state[name])) state[name] = value;
   }
   repaint();
 }
@@ -39,7 +49,7 @@ export function link(changes) {
 
 /** A change that Back undoes. */
 export function go(changes) {
-  history.pushState(null, "", link(changes));
+  if (link(changes) !== link({})) history.pushState(null, "", link(changes));
   read();
 }
 
@@ -54,20 +64,6 @@ export const without = (list, id) => list.filter((it) => it !== id);
 export function addSeeds(ids) {
   const reject = state.reject.filter((it) => !ids.includes(it));
   if (ids.length) go({ seed: [...new Set([...state.seed, ...ids])], reject, paper: "" });
-}
-
-export function onPaint(painter, { first = false } = {}) {
-  if (first) painters.unshift(painter);
-  else painters.push(painter);
-}
-
-export function repaint() {
-  if (isDue) return;
-  isDue = true;
-  queueMicrotask(() => {
-    isDue = false;
-    for (const paint of painters) paint();
-  });
 }
 
 addEventListener("hashchange", read);

@@ -1,19 +1,33 @@
 // Citations for the places that a text marks.
 
 import { overview, Resource } from "./api.js";
-import { $, count, failure, fill, h, loading, muted, notices } from "./dom.js";
+import { $, count, failure, fill, h, loading, muted, notices, telling } from "./dom.js";
+import { kept } from "./kept.js";
+import { onPaint } from "./paint.js";
 import { bibtexCopier, copier, heading, sources } from "./paper.js";
-import { onPaint, state } from "./state.js";
+import { state } from "./state.js";
 
 const citations = new Resource("CiteText");
-let text = sessionStorage.getItem("draft") ?? "";
-$("draft").value = text;
+const MOST_BYTES = 8 << 20;
+const before = kept("writing", () => ({ typed: $("draft").value, text }));
+let text = before?.text ?? "";
+$("draft").value = before?.typed ?? "";
+
+export const addDraft = telling(async (file) => {
+  if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 8 MiB.`);
+  const content = await file.text();
+  if (content.startsWith("%PDF") || content.includes("\0")) {
+    throw new Error(`${file.name} is not plain text. Paste its words instead.`);
+  }
+  if (/\.(bib|ris|nbib|csv|json)$/i.test(file.name)) {
+    throw new Error("Drop a bibliography on Explore.");
+  }
+  $("draft").value = content;
+});
 
 $("draft-form").addEventListener("submit", (event) => {
   event.preventDefault();
   text = $("draft").value;
-  // Storage holds a few megabytes, and a longer draft is only not restored.
-  sessionStorage.setItem("draft", text.length < 1e6 ? text : "");
   citations.retry();
 });
 $("draft").addEventListener("keydown", (event) => {
@@ -25,7 +39,8 @@ $("example-draft").addEventListener("click", () => {
 });
 
 function suggestion(paper) {
-  const citation = ({ keys: [key] }) => (text.includes("[@") ? `[@${key}]` : `\\cite{${key}}`);
+  const isMarkdown = () => /\[@|^#{1,3} \w/m.test(text) && !text.includes("\\cite");
+  const citation = ({ keys: [key] }) => (isMarkdown() ? `[@${key}]` : `\\cite{${key}}`);
   return h(
     "li",
     {},
@@ -68,7 +83,7 @@ onPaint(() => {
   const found = citations.want(text.trim() ? { text, seeds: state.seed } : undefined).value;
   $("example-draft").disabled = !overview.value?.corpus.text;
   $("known").textContent = state.seed.length
-    ? `Your ${count(state.seed.length, "paper")} in Explore count as already cited.`
+    ? `Your ${count(state.seed.length, "paper in Explore counts", "papers in Explore count")} as already cited.`
     : "";
   fill($("suggestions"), citations.version, () => {
     if (citations.isLoading) return loading("Finding sources");
