@@ -1,6 +1,6 @@
 """A request over each limit on a single request, and words that its refusal must have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from citewalk import limits
@@ -13,8 +13,8 @@ class Request(NamedTuple):
     content: bytes
 
 
-def recommend(**fields: Any) -> Request:
-    message = pb.RecommendRequest(**{"seeds": ["p1"]} | fields)
+def recommend(seeds: Sequence[str] = ("p1",), **fields: Any) -> Request:
+    message = pb.RecommendRequest(seeds=seeds, **fields)
     return Request("/citewalk.v1.RecommenderService/Recommend", message.SerializeToString())
 
 

@@ -40,8 +40,9 @@ class Load:
     def close(self):
         """Each caller sees its last job to the end, unless the services have gone."""
         self._stopping.set()
+        end = time.monotonic() + (0 if self.wrong else 120)
         for thread in self._threads:
-            thread.join(0 if self.wrong else 30)
+            thread.join(max(0, end - time.monotonic()))
 
     def is_answered(self):
         return min(self.streaks[:ASKERS]) >= 3

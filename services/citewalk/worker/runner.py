@@ -68,7 +68,7 @@ def _consume(app: Celery, families: Sequence[Family], lane: Lane, concurrency: i
     )
     app.steps["consumer"].update((Pulse, Upkeep))
     # It writes past the logging, which breaks a log of JSON lines.
-    celery_worker.safe_say = lambda *_: None  # type: ignore[assignment]
+    celery_worker.safe_say = lambda *_: None  # type: ignore[attr-defined]
     ready = f"Worker ready for {lane} tasks: {', '.join(families)}"
     signals.worker_ready.connect(lambda **_: logs.announce(ready), weak=False)
     signals.worker_process_shutdown.connect(lambda **_: traces.flush(), weak=False)
