@@ -87,12 +87,13 @@ class Race:
             peer = self._theirs(peers.scipy_combined(self._snapshot, kind))
             line(method, peer, self._exact_lists(method))
         for method in LOCAL:
-            line(method, self._scipy, None)
+            solved = "loc" in method and self._ours(method, self._queries[:COMPARED], exact=True)
+            line(method, self._scipy, solved.results if solved else None)
         logavk = self._theirs(peers.scipy_logavk(self._snapshot))
         line("logavk", logavk, logavk.results)
 
     def peers(self) -> None:
-        ours = self._ours("paperrank", self._queries)
+        ours = self._ours("paperrank", self._queries[:COMPARED])
 
         def line(name: str, timed: Timed[list[str]]) -> None:
             row(name, timed.p50, timed.p50 / ours.p50, overlap(timed.results, self._paperranks))
@@ -112,7 +113,8 @@ class Race:
                     :K
                 ]
 
-            timed = Timed(best, self._queries[: len(self._paperranks)])
+            # The second pass, as for citewalk.
+            *_, timed = (Timed(best, self._queries[:COMPARED]) for _ in range(2))
             line(f"NetworKit, epsilon {epsilon:g}", timed)
             if overlap(timed.results, self._paperranks) >= 0.99:
                 break

@@ -23,6 +23,7 @@ TASK_BYTES = 15 << 20
 """A request or answer in a queue. RabbitMQ 4 takes 16 MiB unless told otherwise."""
 CALLS_A_SECOND = 50
 OPEN_CALLS = 2_000
+OWN_OPEN_CALLS = 1_500
 OPEN_BYTES = 192 << 20
 """The memory of a gateway's open requests, past which it takes only small ones."""
 WAITING_TASKS = 1_000

@@ -17,10 +17,12 @@ import citewalk
 from citewalk import limits
 from citewalk.api.jobs import JobRequest
 from citewalk.jobs.database import Database
+from citewalk.jobs.relay import QUEUED_STEPS, Relay
 from citewalk.jobs.schema import metadata, pieces, steps
 from citewalk.jobs.steps import MOST_ATTEMPTS, StepStore
 from citewalk.jobs.store import JobStore
 from citewalk.jobs.upkeep import remove_ended_before
+from citewalk.messaging.topology import EMBEDDED_BROKER
 
 
 def request(request_id="", method="cf"):
@@ -215,3 +217,15 @@ def test_a_job_waits_for_its_snapshot_to_be_mended(jobs, work):
     assert (jobs.get(job_id).state, jobs.get(job_id).error) == ("running", "Torn.")
     work.record_result(work.claim(job_id, 1, redelivered=False), b"")
     assert (jobs.get(job_id).shards_done, jobs.get(job_id).error) == (1, "")
+
+
+def test_one_owners_jobs_do_not_fill_a_queue(database):
+    busy, other = JobStore(database, "busy"), JobStore(database, "other")
+    for _ in range(2 * QUEUED_STEPS):
+        busy.create(request(), "walk")
+    last = other.create(request(), "walk")
+    with closing(Relay(database, EMBEDDED_BROKER)) as relay:
+        relay.send_waiting()
+    with database.reading() as connection:
+        sent = connection.scalars(sa.select(steps.c.job_id).where(steps.c.state == "sent")).all()
+    assert (len(sent), last.id in sent) == (QUEUED_STEPS + 1, True)

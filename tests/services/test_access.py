@@ -169,6 +169,8 @@ def test_tokens_and_certificates_change_without_a_restart(services, tmp_path, co
         ({"CITEWALK_TLS_CERT_FILE": "tokens", "CITEWALK_TLS_KEY_FILE": "tokens"}, "not a PEM"),
         ({"CITEWALK_RATE_LIMIT": "fast"}, "CITEWALK_RATE_LIMIT"),
         ({"CITEWALK_DATABASE_URL": "postgresql://me:a@secret@127.0.0.1:1/jobs"}, "%40"),
+        ({"CITEWALK_DATABASE_URL": "postgresql://me:a@127.0.0.1:1?secret@127.0.0.1/jobs"}, "%40"),
+        ({"CITEWALK_BROKER_URL": "amqp://me:secret;a@127.0.0.1:1/"}, "percent-encoded"),
         ({"CITEWALK_BROKER_URL": "amqp://127.0.0.1:1/secret@127.0.0.1/"}, "percent-encoded"),
     ],
 )

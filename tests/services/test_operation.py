@@ -204,3 +204,14 @@ def test_clean_keeps_the_current_the_recent_and_the_pinned(tmp_path, database_ur
     spoil(folder, current)
     assert "damaged" in cli("clean", "--corpus", folder, "--keep-hours", 0, status=2).stderr
     assert (folder / "snapshots" / pinned).exists()
+
+
+def test_only_a_whole_snapshot_can_be_activated(tmp_path):
+    folder = tmp_path / "corpus"
+    whole, spoilt, current = (import_papers(folder, citing(it)).snapshot for it in "bcd")
+    spoil(folder, spoilt)
+    for wrong in (spoilt, "0" * 16, f"../snapshots/{whole}"):
+        cli("activate", wrong, "--corpus", folder, status=2)
+    assert Corpus(folder).current_id() == current
+    cli("activate", whole, "--corpus", folder)
+    assert ids(citewalk.open(folder).recommend("a")) == ["b"]

@@ -30,6 +30,7 @@ _COMMANDS = {
     "gateway": "services:gateway",
     "worker": "services:worker",
     "status": "operate:status",
+    "activate": "operate:activate",
     "clean": "operate:clean",
     "migrate": "operate:migrate",
 }

@@ -1,16 +1,18 @@
-"""`citewalk status`, `citewalk clean` and `citewalk migrate`."""
+"""`citewalk status`, `citewalk activate`, `citewalk clean` and `citewalk migrate`."""
 
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import citewalk
 from citewalk.address import DEFAULT_ADDRESS
 from citewalk.api.validation import check_range
 from citewalk.cli.options import Format, FormatOption, GatewayOption
 from citewalk.cli.output import notice, print_json, print_table
+
+_CorpusOption = Annotated[Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus.")]
 
 
 def status(server: GatewayOption = DEFAULT_ADDRESS, output: FormatOption = Format.TABLE) -> None:
@@ -39,8 +41,17 @@ def status(server: GatewayOption = DEFAULT_ADDRESS, output: FormatOption = Forma
         notice(problem)
 
 
+def activate(
+    snapshot: Annotated[str, Argument(metavar="SNAPSHOT", help="Its id.")], corpus: _CorpusOption
+) -> None:
+    """Verify an earlier or copied snapshot, and make it the corpus's current one."""
+    from citewalk.corpus.store import Corpus
+
+    print(f"Snapshot {Corpus(corpus).activate(snapshot).id} is whole, and is now current.")
+
+
 def clean(
-    corpus: Annotated[Path, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus.")],
+    corpus: _CorpusOption,
     keep_hours: Annotated[
         float, Option(metavar="HOURS", help="Keep those that were replaced more recently.")
     ] = 24,

@@ -125,10 +125,23 @@ class Corpus:
             built.rename(folder)
         _sync(folder)
         _sync(folder.parent)
-        pointer = built.with_name(self._pointer.name)
-        _write_durably(pointer, f"{manifest.snapshot_id}\n".encode())
+        self._point_at(manifest.snapshot_id, built.parent)
+
+    def activate(self, snapshot_id: str) -> Snapshot:
+        """Verify a snapshot that is already in the folder, and make it the current one."""
+        if not re.fullmatch("[0-9a-f]{16}", snapshot_id):
+            raise CorpusError(
+                f"A snapshot's id is the name of its folder in {self.path}/snapshots."
+            )
+        snapshot = self.open(snapshot_id, checksums=True)
+        with self.workspace(wait=True) as workspace:
+            self._point_at(self.open(snapshot_id).id, workspace)
+        return snapshot
+
+    def _point_at(self, snapshot_id: str, workspace: Path) -> None:
+        _write_durably(pointer := workspace / self._pointer.name, f"{snapshot_id}\n".encode())
         with suppress(CorpusError, FileNotFoundError):
-            # A folder's time says when it stopped being current.
+            # A folder's time of change says when it came, or stopped being current.
             os.utime(self._folder(self.current_id()))
         pointer.replace(self._pointer)
         _sync(self.path)
@@ -141,7 +154,7 @@ class Corpus:
             old = [
                 folder
                 for folder in sorted(self.path.glob(f"snapshots/{'[0-9a-f]' * 16}"))
-                if folder.name not in kept and folder.stat().st_mtime <= time.time() - keep_seconds
+                if folder.name not in kept and folder.stat().st_ctime <= time.time() - keep_seconds
             ]
             for folder in old:
                 # It goes with the workspace, and is never seen half removed.

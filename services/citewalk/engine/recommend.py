@@ -1,5 +1,6 @@
 """One request for recommendations: score, filter, rank and describe."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,13 +105,16 @@ def _answer(
     count = max(taste.pool_size(request.k), LEAST_DEPTH)
     is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
     wanted = Wanted(keep, count) if is_filtered or count > LEAST_DEPTH else None
-    depth = _depth(view, request, count) + len(barred)
+    query = Query(resolved.papers, request.exact, count + len(seeds), deadline, wanted)
     # Only scoring has a budget. Filters and reasons state facts, so they read everything.
     budget = _native.Budget(limits.ENTRIES_A_STEP)
-    scores = asked.choice.score(
-        view if request.exact else view.with_budget(budget),
-        Query(resolved.papers, request.exact, depth, deadline, wanted),
-    )
+    scored = view if request.exact else view.with_budget(budget)
+    scores = asked.choice.score(scored, query)
+    if is_filtered and asked.choice.method.uses_depth and not request.exact:
+        # Only a first ranking shows how far down the filters push the end of the list.
+        depth = _rank_of_last(scores, keep(scores), count)
+        if depth > query.depth + count // 4:
+            scores = asked.choice.score(scored, dataclasses.replace(query, depth=depth))
     if budget.was_reached:
         notices.append(CUT_SHORT)
     works = one_for_each_work(view, scores)
@@ -145,12 +149,9 @@ def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:
     return links.numbers[links.values > max_links]
 
 
-def _depth(view: View, request: RecommendRequest, count: int) -> int:
-    """About how far down a ranking one must go for this many papers of the right years."""
-    if not (request.min_year or request.max_year):
-        return count
-    first, end = view.span_of_years(request.min_year or 1, request.max_year or 9999)
-    return int(count / max((end - first) / view.end, 0.01))
+def _rank_of_last(scores: Sparse, kept: Sparse, count: int) -> int:
+    best = _native.top(kept, count, numbers([]))[1]
+    return len(scores.values) if len(best) < count else int((scores.values >= best[-1]).sum())
 
 
 def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:

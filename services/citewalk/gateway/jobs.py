@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import TypeVar
@@ -22,6 +23,8 @@ from citewalk.wire import from_message, to_message
 T = TypeVar("T")
 
 WATCH_SECONDS = 0.2
+POLLS_A_SECOND = 50
+"""For all of one owner's watches together, so that they leave the store to others."""
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ log = logging.getLogger(__name__)
 class JobService(JobServiceServicer):
     def __init__(self, database: Database, created: asyncio.Event, stopping: asyncio.Event) -> None:
         self._database, self._created, self._stopping = database, created, stopping
+        self._polls_until: dict[str, float] = {}
 
     async def ask(self, work: Callable[[JobStore], T]) -> T:
         """Of the caller's own jobs."""
@@ -79,8 +83,14 @@ class JobService(JobServiceServicer):
                 yield pb.WatchJobResponse(job=to_message(sent := job, pb.Job))
             if job.done:
                 return
-            await asyncio.sleep(WATCH_SECONDS)
+            await asyncio.sleep(self._next_poll())
         raise UnavailableError("The gateway is stopping. The job is kept: watch it again.")
+
+    def _next_poll(self) -> float:
+        now = time.monotonic()
+        turn = max(self._polls_until.get(caller.get(), 0) + 1 / POLLS_A_SECOND, now + WATCH_SECONDS)
+        self._polls_until[caller.get()] = turn
+        return turn - now
 
     async def CancelJob(
         self, request: pb.CancelJobRequest, context: Context

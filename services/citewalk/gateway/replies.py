@@ -13,7 +13,6 @@ from typing import Any
 
 from kombu import Connection, Exchange, Queue
 
-from citewalk.messaging.publisher import BROKER_ERRORS
 from citewalk.messaging.topology import make_app
 
 HEARTBEAT_SECONDS = 10
@@ -47,7 +46,8 @@ class ReplyListener(threading.Thread):
             try:
                 self._listen(connection)
                 connection.release()
-            except BROKER_ERRORS as error:
+            except Exception as error:  # noqa: BLE001
+                # Whatever it was, no call would be answered again if this thread ended.
                 if not self._outage_logged:
                     log.warning("No connection to the broker (%s). Trying again.", error)
                     self._outage_logged = True

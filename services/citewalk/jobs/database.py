@@ -137,7 +137,7 @@ def _parse(url: str) -> sa.URL:
     except (ArgumentError, ValueError):
         parsed = sa.URL.create("unknown")
     # The rest of an unescaped password would be taken for the host's name, and logged.
-    is_escaped = "@" not in f"{parsed.host}{parsed.database}"
+    is_escaped = url.count("@") < 2 and "@" not in f"{parsed.host}{parsed.database}"
     if parsed.get_backend_name() in ("postgresql", "postgres") and is_escaped:
         return parsed.set(drivername="postgresql+psycopg")
     if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):

@@ -7,13 +7,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from citewalk.jobs.database import Database
-from citewalk.jobs.schema import steps
+from citewalk.jobs.schema import jobs, steps
 from citewalk.messaging.publisher import Publisher
 from citewalk.messaging.topology import EMBEDDED_BROKER, STEP_TASK, queue_for
 
 STEPS_AT_ONCE = 200
 QUEUED_STEPS = 8
-"""The most that a job has in one queue, so that small jobs get their turn."""
+"""The most that an owner has in one queue. Early steps go first, so small jobs get their turn."""
 LOST_AFTER_SECONDS = 15.0
 
 
@@ -32,9 +32,12 @@ class Relay:
         """Sent first and marked after, so that a crash in between repeats a step, not loses it."""
         due = (steps.c.state == "waiting") & (steps.c.due_at <= time.time())
         place = sa.func.row_number().over(
-            partition_by=(steps.c.job_id, steps.c.family), order_by=(steps.c.state, steps.c.number)
+            partition_by=(jobs.c.owner, steps.c.family),
+            order_by=(steps.c.state, steps.c.number, jobs.c.sequence),
         )
-        line = sa.select(steps.c.job_id, steps.c.number, place.label("place"))
+        line = sa.select(steps.c.job_id, steps.c.number, place.label("place")).join_from(
+            steps, jobs
+        )
         lined_up = line.where(due | (steps.c.state == "sent")).subquery()
         front = sa.select(lined_up.c.job_id, lined_up.c.number).where(
             lined_up.c.place <= QUEUED_STEPS

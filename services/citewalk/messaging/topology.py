@@ -46,13 +46,14 @@ def check_broker_url(url: str) -> str:
         usable = parts.scheme in ("amqp", "amqps") and parts.hostname and parts.port != 0
         # An unescaped password would end up in the host's name, and so in the logs.
         usable = usable and "@" not in parts.path + parts.query + parts.fragment
+        usable = usable and ";" not in url and parts.netloc.count("@") < 2
     except ValueError:
         usable = False
     if not usable:
         # The URL holds a password, so it is not repeated.
         raise InvalidInputError(
             "Set CITEWALK_BROKER_URL to RabbitMQ's address, as amqp://USER:PASSWORD@HOST:5672/, "
-            "with any of /?#@ in the password percent-encoded. "
+            "with any of /?#@; in the password percent-encoded. "
             "`citewalk serve` needs no broker."
         )
     return url

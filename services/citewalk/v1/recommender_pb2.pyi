@@ -291,7 +291,7 @@ class Group(_message.Message):
 
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The ids of the seeds that are closest to it, of the newest 500."""
+        """The ids of the seeds that are closest to it, of the 500 most linked."""
 
     def __init__(
         self,

@@ -1,7 +1,10 @@
 """Runs one step of a job."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import ParamSpec
 
 import msgspec
 
@@ -17,6 +20,9 @@ from citewalk.jobs.steps import Step, StepStore
 from citewalk.operation.activity import Activity
 from citewalk.worker.snapshots import Snapshots
 
+P = ParamSpec("P")
+
+OUTAGE_SECONDS = 20
 _STEPS = Activity("step")
 
 
@@ -56,16 +62,28 @@ class StepRunner:
             )
             with TemporaryDirectory(prefix="citewalk-") as folder:
                 workload.finish(header, results, Path(folder), brief=False)
-                self._store.record_files(step, Path(folder))
+                _patiently(self._store.record_files, step, Path(folder))
         elif step.stage == "plan":
             request = msgspec.json.decode(step.input, type=JobRequest).work
             snapshot_id, plan = self._snapshots.read(lambda it: (it.id, workload.plan(it, request)))
             shards = [(family, encode(shard)) for family, shard in plan.shards]
-            self._store.record_plan(step, snapshot_id, encode(plan.header), shards)
+            _patiently(self._store.record_plan, step, snapshot_id, encode(plan.header), shards)
         else:
             shard = msgspec.msgpack.decode(step.input, type=workload.shard_type)
             deadline = Deadline(limits.LONGEST_DEADLINE_SECONDS)
             result = self._snapshots.read(
                 lambda it: workload.run(it, shard, deadline), step.snapshot
             )
-            self._store.record_result(step, encode(result))
+            _patiently(self._store.record_result, step, encode(result))
+
+
+def _patiently(record: Callable[P, None], *arguments: P.args, **options: P.kwargs) -> None:
+    """Work that is done waits out a short outage of the store, rather than use up an attempt."""
+    give_up_at = time.monotonic() + OUTAGE_SECONDS
+    while True:
+        try:
+            return record(*arguments, **options)
+        except UnavailableError:
+            if time.monotonic() > give_up_at:
+                raise
+            time.sleep(1)

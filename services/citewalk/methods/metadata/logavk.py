@@ -99,4 +99,5 @@ METHOD = Method(
     "Closeness among authors, venues and keywords, with no use of citations.",
     LogAvkParams,
     score,
+    uses_depth=True,
 )

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.corpus.arrays import Sparse
@@ -15,6 +16,8 @@ from citewalk.methods.base import Method, Params, Query
 
 MOST_PAPERS_SWEPT = 20_000
 """A few sweeps over a neighbourhood up to this size cost less than a push."""
+MOST_PAPERS_SAMPLED_FINELY, FINER = 100_000, 0.6
+"""A small view is quick to walk, and can afford the accuracy that sparse ones need."""
 LEAST_BATCH = 4
 """Fewer exact walks are solved sooner one at a time."""
 
@@ -45,6 +48,8 @@ def walk_method(
     name: str, summary: str, params: type[P], route: Callable[[P], Route], *, local: bool
 ) -> Method[View, Query, P]:
     def score(view: View, query: Query, params: P) -> Sparse:
+        if not local and view.end <= MOST_PAPERS_SAMPLED_FINELY:
+            params = replace(params, tolerance=params.tolerance * FINER)
         return (local_walk if local else walk)(view, query, params, route(params))
 
     def score_together(questions: list[tuple[View, Query]], params: P) -> Iterator[Sparse]:
