@@ -65,6 +65,14 @@ def test_a_dropped_bibliography_is_matched_and_doubts_are_settled(page, site):
     expect(page.locator("#seeds li")).to_have_count(2)
 
 
+def test_enter_waits_for_the_search(page, site, engine):
+    page.goto(site)
+    page.locator("#find").fill("glacier melt morai")
+    page.keyboard.press("Enter")
+    best = engine.search("glacier melt morai").papers[0]
+    expect(page.locator("#seeds .title")).to_have_text([best.title])
+
+
 def test_it_works_by_keyboard_alone(page, site):
     page.goto(site)
     page.evaluate("navigator.clipboard.writeText('https://doi.org/10.1234/g30\\n10.1234/s30')")

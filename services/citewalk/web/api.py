@@ -105,7 +105,7 @@ class Api:
         """From a form, since a link could carry the token only in its URL."""
         if (request.content_length or _FORM_BYTES) >= _FORM_BYTES:
             raise web.HTTPBadRequest
-        form, ask = await request.post(), self._gateway.jobs.ask
+        form, ask = await asyncio.wait_for(request.post(), SECONDS), self._gateway.jobs.ask
         job_id, name, token = (str(form.get(it, "")) for it in ("id", "name", "token"))
         with self._serving("FetchJobFile", f"Bearer {token}"):
             file = await ask(lambda store: store.file(job_id, name))

@@ -16,11 +16,14 @@ const search = new Resource("Search");
 let query = "";
 let active = 0;
 let typing;
+// Enter may come before the search has answered.
+let isEntered = false;
 
 function ask(text) {
   clearTimeout(typing);
   query = text.trim().slice(0, 2000);
   active = 0;
+  isEntered = false;
   repaint();
 }
 
@@ -39,9 +42,8 @@ function addText(text) {
   clear();
 }
 
-const isSettled = () => !search.isLoading && query === input.value.trim();
-
 input.addEventListener("input", () => {
+  isEntered = false;
   clearTimeout(typing);
   typing = setTimeout(() => ask(input.value), PAUSE_MS);
 });
@@ -64,8 +66,13 @@ input.addEventListener("keydown", (event) => {
   } else if (event.key === "Escape") {
     clear();
   } else if (event.key === "Enter" && !event.isComposing && input.value.trim()) {
-    if (isSettled() && papers.length && !IDENTIFIER.test(query)) choose(papers[active]);
-    else addText(input.value);
+    if (IDENTIFIER.test(input.value)) {
+      addText(input.value);
+    } else {
+      if (query !== input.value.trim()) ask(input.value);
+      isEntered = true;
+      repaint();
+    }
   }
 });
 // A click on the list must not close it first.
@@ -110,6 +117,10 @@ function option(paper, place) {
 
 onPaint(() => {
   const papers = search.want(query ? { query, k: 8 } : undefined).value?.papers ?? [];
+  if (isEntered && !search.isLoading) {
+    if (papers.length) choose(papers[active]);
+    else addText(input.value);
+  }
   $("example").disabled = !overview.value;
   $("found").hidden = !query;
   input.setAttribute("aria-expanded", `${Boolean(query)}`);
