@@ -71,7 +71,7 @@ def first_text(element: Element, *paths: str) -> str:
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
     """Those with none of their own kind around them, whose text would be read at each level."""
-    return [it for it in elements if next(it.iterancestors(it.tag), None) is None]
+    return [it for it in elements if next(it.iterancestors(str(it.tag)), None) is None]
 
 
 def passages(
