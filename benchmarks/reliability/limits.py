@@ -103,9 +103,8 @@ def _queues(gateway: Gateway, broker: Any) -> None:
     walk, cf = (recommend(methods=[STALLED[it]]) for it in ("walk", "neighbourhood"))
     with Connection(broker.url) as connection:
         for family in STALLED:
-            queue = queue_for(family, "interactive")
-            consumer = connection.Consumer([queue], connection.channel(), prefetch_count=1)
-            consumer.consume()
+            queue, channel = queue_for(family, "interactive"), connection.channel()
+            connection.Consumer([queue], channel, prefetch_count=1, on_message=id).consume()
 
         heavy = of_bytes(limits.TASK_BYTES * 9 // 10, methods=[STALLED["metadata"]])
         with gateway.holding([heavy] * AT_ONCE) as calls:

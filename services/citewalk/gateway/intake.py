@@ -1,6 +1,7 @@
 """Bounds the memory that requests take together, from their first byte to their answer."""
 
 import asyncio
+import gc
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -48,9 +49,14 @@ class Intake:
                 weight = 0
             elif self._held.total() >= limits.OPEN_BYTES:
                 raise BusyError("Too many large requests are under way. Try again shortly.")
-            message = decode(data)
-            del data
             with _counted(self._held, owner, weight):
+                if weight >= limits.OPEN_BYTES:
+                    # The last such request may linger in a cycle, or on a thread that has yet to
+                    # let go of it.
+                    await asyncio.sleep(0.02)
+                    gc.collect()
+                message = decode(data)
+                del data
                 yield message
 
     async def _read(self, owner: str, read: Callable[[], Awaitable[object]]) -> bytes:
