@@ -26,8 +26,6 @@ COPY --from=build /opt/citewalk /opt/citewalk
 COPY services/citewalk/sample/papers.jsonl.gz /opt/citewalk/sample.jsonl.gz
 # Caches follow HOME, so /tmp is the only folder that a service writes to.
 ENV PATH=/opt/citewalk/bin:$PATH HOME=/tmp TMPDIR=/tmp PYTHONUNBUFFERED=1
-# A container shares its cores, and LightGBM's idle threads would spin on them.
-ENV OMP_WAIT_POLICY=PASSIVE
 USER 10001:10001
 # Process 1 ignores SIGTERM unless it has a handler, which an import or a starting worker has not.
 ENTRYPOINT ["tini", "--", "citewalk"]

@@ -21,7 +21,7 @@ gateway:
     requests: {cpu: 250m, memory: 256Mi}
     limits: {memory: 1Gi}
 
-# Each of the six families has a Deployment in each lane.
+# Each of the six families has a Deployment in each lane, but the catalog has no bulk work.
 workers:
   interactive:
     replicas: 2  # With autoscaling, the fewest.

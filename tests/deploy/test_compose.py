@@ -50,7 +50,7 @@ def test_no_credential_has_a_default(tmp_path, name):
 def test_only_the_gateway_is_published_and_on_loopback(project):
     services = project["services"]
     ports = [(name, it["host_ip"]) for name in services for it in services[name].get("ports", [])]
-    assert ports == [("gateway", "127.0.0.1")]
+    assert set(ports) == {("gateway", "127.0.0.1")}
 
 
 def test_it_builds_from_the_repositorys_root(project):

@@ -13,6 +13,7 @@ from citewalk.methods.base import FAMILIES
 from tests.support.chart import containers, environment, part_of
 
 POOLS = {f"{it[0]}-{it[1]}": it for it in product(FAMILIES, ("interactive", "bulk"))}
+del POOLS["catalog-bulk"]
 SERVICES = {"gateway", *POOLS}
 
 

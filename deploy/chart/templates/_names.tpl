@@ -33,7 +33,8 @@ labels: {{- include "citewalk.labels" . | nindent 2 }}
 {{/* The settings of every family in every lane, as YAML, by the name of its part. */}}
 {{- define "citewalk.pools" -}}
 {{- range $family := list "walk" "neighbourhood" "metadata" "context" "fusion" "catalog" }}
-{{- range $lane := list "interactive" "bulk" }}
+{{- /* No job has a step for the catalog. */}}
+{{- range $lane := eq $family "catalog" | ternary (list "interactive") (list "interactive" "bulk") }}
 {{- $own := dig "families" $family $lane dict $.Values.workers }}
 {{ $family }}-{{ $lane }}: {{ mergeOverwrite (dict "family" $family "lane" $lane) (deepCopy (get $.Values.workers $lane)) $own | toJson }}
 {{- end }}

@@ -28,7 +28,7 @@ Tolerance = Annotated[
 
 
 class WalkParams(Params, frozen=True, kw_only=True):
-    tolerance: Tolerance = 0.009
+    tolerance: Tolerance = 0.008
     mentions: Annotated[
         int, Meta(ge=0, le=1, description="1 weights a link by its number of citation contexts.")
     ] = 0
