@@ -96,3 +96,13 @@ def test_a_reply_says_when_the_work_limit_cut_it_short(large, monkeypatch, metho
     assert cut.notices == [CUT_SHORT]
     assert cut.papers
     assert engine.recommend(query.seeds, method, exact=True) == whole
+
+
+@pytest.mark.parametrize("filters", [{"max_year": 1985}, {"max_links": 0}], ids=str)
+def test_a_filter_takes_the_walk_as_deep_as_it_needs(large, filters):
+    engine, _, queries = large
+    pushed, solved = (
+        [ids(engine.recommend(it.seeds, "paperrank", 50, exact=exact, **filters)) for it in queries]
+        for exact in (False, True)
+    )
+    assert overlap(pushed, solved) >= 0.96

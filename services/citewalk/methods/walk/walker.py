@@ -1,5 +1,6 @@
 """What the walks share: the choice of solver, and the local subgraph."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Annotated, NamedTuple, TypeVar
 
@@ -16,6 +17,8 @@ from citewalk.methods.base import Method, Params, Query
 
 MOST_PAPERS_SWEPT = 20_000
 """A few sweeps over a neighbourhood up to this size cost less than a push."""
+MOST_PAPERS_SOLVED = 10_000
+"""Solving so small a view takes milliseconds, and no sample's noise decides its near ties."""
 MOST_PAPERS_SAMPLED_FINELY, FINER = 100_000, 0.6
 """A small view is quick to walk, and can afford the accuracy that sparse ones need."""
 LEAST_BATCH = 4
@@ -48,7 +51,9 @@ def walk_method(
     name: str, summary: str, params: type[P], route: Callable[[P], Route], *, local: bool
 ) -> Method[View, Query, P]:
     def score(view: View, query: Query, params: P) -> Sparse:
-        if not local and view.end <= MOST_PAPERS_SAMPLED_FINELY:
+        if not local and view.end <= MOST_PAPERS_SOLVED:
+            query = dataclasses.replace(query, exact=True)
+        elif not local and view.end <= MOST_PAPERS_SAMPLED_FINELY:
             params = replace(params, tolerance=params.tolerance * FINER)
         return (local_walk if local else walk)(view, query, params, route(params))
 
