@@ -106,3 +106,12 @@ def test_a_filter_takes_the_walk_as_deep_as_it_needs(large, filters):
         for exact in (False, True)
     )
     assert overlap(pushed, solved) >= 0.96
+
+
+def test_an_evaluation_ranks_as_a_request_does(large, tmp_path):
+    engine, _, queries = large
+    hidden = [citewalk.HiddenQuery(it.paper, it.seeds[1:], it.seeds[:1]) for it in queries]
+    engine.evaluate(citewalk.EvaluationRequest(methods=["paperrank"], queries=hidden), tmp_path)
+    listed = [line.split()[2] for line in (tmp_path / "run.paperrank.txt").read_text().splitlines()]
+    asked = [engine.recommend(it.seeds, "paperrank", 50, it.query) for it in hidden]
+    assert listed == [paper for found in asked for paper in ids(found)]

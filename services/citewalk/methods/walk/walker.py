@@ -51,11 +51,7 @@ def walk_method(
     name: str, summary: str, params: type[P], route: Callable[[P], Route], *, local: bool
 ) -> Method[View, Query, P]:
     def score(view: View, query: Query, params: P) -> Sparse:
-        if not local and view.end <= MOST_PAPERS_SOLVED:
-            query = dataclasses.replace(query, exact=True)
-        elif not local and view.end <= MOST_PAPERS_SAMPLED_FINELY:
-            params = replace(params, tolerance=params.tolerance * FINER)
-        return (local_walk if local else walk)(view, query, params, route(params))
+        return (local_walk if local else _sized_walk)(view, query, params, route(params))
 
     def score_together(questions: list[tuple[View, Query]], params: P) -> Iterator[Sparse]:
         for start in range(0, len(questions), _native.ExactBatch.SIZE):
@@ -65,6 +61,14 @@ def walk_method(
 
     together = None if local else score_together
     return Method(name, "walk", summary, params, score, uses_depth=True, score_together=together)
+
+
+def _sized_walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
+    if view.end <= MOST_PAPERS_SOLVED:
+        query = dataclasses.replace(query, exact=True)
+    elif view.end <= MOST_PAPERS_SAMPLED_FINELY:
+        params = replace(params, tolerance=params.tolerance * FINER)
+    return walk(view, query, params, route)
 
 
 def walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
@@ -103,7 +107,7 @@ def _batch(
 ) -> Iterator[Sparse]:
     suited = all(query.exact and _native.ExactBatch.suits(view.end) for view, query in questions)
     if not suited or len(questions) < LEAST_BATCH:
-        return (walk(*question, params, route) for question in questions)
+        return (_sized_walk(*question, params, route) for question in questions)
     whole = View.present(questions[0][0].snapshot)
     batch = _native.ExactBatch(
         _links(whole, params),
