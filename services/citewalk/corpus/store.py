@@ -24,6 +24,8 @@ from citewalk.corpus.manifest import (
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.errors import CorpusError
 
+_SNAPSHOT_ID = re.compile("[0-9a-f]{16}")
+
 Stamp = list[tuple[str, int, int, int]]
 """Each file's name, inode, size and time of writing. It is empty for a missing snapshot."""
 
@@ -49,7 +51,7 @@ class Corpus:
             ) from None
         except OSError as error:
             raise CorpusError(f"Cannot read {self._pointer}: {error.strerror}.") from None
-        if not re.fullmatch("[0-9a-f]{16}", snapshot_id):
+        if not _SNAPSHOT_ID.fullmatch(snapshot_id):
             raise CorpusError(f"{self._pointer} is damaged: it names no snapshot. {REMEDY}")
         return snapshot_id
 
@@ -129,7 +131,7 @@ class Corpus:
 
     def activate(self, snapshot_id: str) -> Snapshot:
         """Verify a snapshot that is already in the folder, and make it the current one."""
-        if not re.fullmatch("[0-9a-f]{16}", snapshot_id):
+        if not _SNAPSHOT_ID.fullmatch(snapshot_id):
             raise CorpusError(
                 f"A snapshot's id is the name of its folder in {self.path}/snapshots."
             )
@@ -153,8 +155,10 @@ class Corpus:
             kept = {self.open_unaltered(self.current_id()).id, *in_use}
             old = [
                 folder
-                for folder in sorted(self.path.glob(f"snapshots/{'[0-9a-f]' * 16}"))
-                if folder.name not in kept and folder.stat().st_ctime <= time.time() - keep_seconds
+                for folder in sorted(self.path.glob("snapshots/*"))
+                if _SNAPSHOT_ID.fullmatch(folder.name)
+                and folder.name not in kept
+                and folder.stat().st_ctime <= time.time() - keep_seconds
             ]
             for folder in old:
                 # It goes with the workspace, and is never seen half removed.

@@ -1,5 +1,7 @@
 """One paper in full, and the shortest chain of citations from it to the seeds."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from citewalk import _native, limits
@@ -35,9 +37,10 @@ def detail(snapshot: Snapshot, request: DescribeRequest, deadline: _native.Deadl
             except _TooFarError:
                 notices.append("No short chain of citations leads to your papers.")
         hops = [
-            Hop(paper=record, cites_previous=chain[place] in view.references.entries(own)[1])
-            for place, record in enumerate(records(snapshot, Sparse.zeros(chain[1:])))
-            for own in [chain[place + 1 : place + 2]]
+            Hop(paper=record, cites_previous=previous in view.references.entries(numbers([own]))[1])
+            for (previous, own), record in zip(
+                pairwise(chain), records(snapshot, Sparse.zeros(chain[1:])), strict=True
+            )
         ]
         return Description(
             snapshot=snapshot.id,

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from citewalk import limits
-from citewalk.api.jobs import Job, JobRequest
+from citewalk.api.jobs import Job, JobFile, JobRequest
 from citewalk.engine.workloads import WORKLOADS
 from citewalk.errors import UnavailableError
 from citewalk.gateway.calls import Context, caller
@@ -53,6 +53,15 @@ class JobService(JobServiceServicer):
         log.info("Job %s is stored", job.id, extra={"job": job.id})
         self._created.set()
         return job
+
+    async def pieces(self, job_id: str, file: JobFile) -> AsyncIterator[bytes]:
+        start = 0
+        while start < file.size:
+            piece = await self.ask(
+                partial(JobStore.piece, job_id=job_id, name=file.name, start=start)
+            )
+            yield piece
+            start += len(piece)
 
     async def CreateJob(
         self, request: pb.CreateJobRequest, context: Context
@@ -108,10 +117,5 @@ class JobService(JobServiceServicer):
         self, request: pb.FetchJobFileRequest, context: Context
     ) -> AsyncIterator[pb.FetchJobFileResponse]:
         file = await self.ask(lambda store: store.file(request.id, request.name))
-        start = 0
-        while start < file.size:
-            content = await self.ask(
-                partial(JobStore.piece, job_id=request.id, name=file.name, start=start)
-            )
+        async for content in self.pieces(request.id, file):
             yield pb.FetchJobFileResponse(content=content)
-            start += len(content)

@@ -25,7 +25,6 @@ from citewalk.errors import BusyError, CitewalkError, InvalidInputError, StateEr
 from citewalk.gateway.calls import CALLS, REQUEST_ID, caller
 from citewalk.gateway.routing import ROUTES, Workers
 from citewalk.gateway.server import Gateway
-from citewalk.jobs.store import JobStore
 from citewalk.messaging.topology import OVERVIEW_TASK
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 from citewalk.web.guard import REPORT_POLICY
@@ -105,21 +104,19 @@ class Api:
         """From a form, since a link could carry the token only in its URL."""
         if (request.content_length or _FORM_BYTES) >= _FORM_BYTES:
             raise web.HTTPBadRequest
-        form, ask = await asyncio.wait_for(request.post(), SECONDS), self._gateway.jobs.ask
+        form, jobs = await asyncio.wait_for(request.post(), SECONDS), self._gateway.jobs
         job_id, name, token = (str(form.get(it, "")) for it in ("id", "name", "token"))
         with self._serving("FetchJobFile", f"Bearer {token}"):
-            file = await ask(lambda store: store.file(job_id, name))
+            file = await jobs.ask(lambda store: store.file(job_id, name))
             headers = {"Content-Security-Policy": REPORT_POLICY, "Content-Length": str(file.size)}
             if file.name.endswith(".html"):
                 headers["Content-Type"] = "text/html; charset=utf-8"
             else:
                 headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(file.name)}"
-            response, start = web.StreamResponse(headers=headers), 0
+            response = web.StreamResponse(headers=headers)
             await response.prepare(request)
-            while start < file.size:
-                piece = await ask(partial(JobStore.piece, job_id=job_id, name=name, start=start))
+            async for piece in jobs.pieces(job_id, file):
                 await response.write(piece)
-                start += len(piece)
         return response
 
     @contextmanager
