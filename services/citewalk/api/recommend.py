@@ -99,6 +99,15 @@ class Paper(Struct, frozen=True, kw_only=True):
     """For a sentence: its words that the paper's title, abstract or citing sentences have."""
     cited_as: list[CitingSentence] = field(default_factory=list)
     """For a sentence: the most similar sentences that cite the paper."""
+    type: str = ""
+    """Such as "article", "conference-paper" or "preprint". Empty if unknown."""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
+    open_access_url: str = ""
+    worldwide_citations: int | None = None
+    """Its citations by its source's count, in the corpus or not."""
 
     def as_entry(self) -> Entry:
         shared = set(Entry.__struct_fields__) & set(self.__struct_fields__)
@@ -121,6 +130,15 @@ class Citation(Struct, frozen=True):
     cited: str = ""
 
 
+class OutsideWork(Struct, frozen=True, kw_only=True):
+    """A work that papers of the corpus cite, but that is not in it."""
+
+    id: str
+    url: str = ""
+    citing_seeds: int = 0
+    citing_results: int = 0
+
+
 class Recommendation(Struct, frozen=True, kw_only=True):
     """One method's list, best first."""
 
@@ -136,6 +154,8 @@ class Recommendation(Struct, frozen=True, kw_only=True):
     groups: list[Group] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     """Among the list's own papers. Like `groups`, only if the request asks for groups."""
+    outside: list[OutsideWork] = field(default_factory=list)
+    """Much-cited works that the corpus lacks, and that are worth fetching."""
 
 
 class Failure(Struct, frozen=True, kw_only=True):

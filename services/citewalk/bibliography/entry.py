@@ -23,6 +23,12 @@ class Entry(Struct, frozen=True, kw_only=True):
     text: str = ""
     """A whole formatted reference, where its fields could not be told apart for certain."""
     retracted: bool = False
+    type: str = ""
+    """One of `text.work_types.WorkType`."""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    publisher: str = ""
 
 
 class Bibliography(Struct, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Matrix, Strings
-from citewalk.corpus.arrays import Numbers, grouped
+from citewalk.corpus.arrays import Numbers, grouped, numbers
 from citewalk.corpus.headings import Headings
 from citewalk.corpus.manifest import Manifest
 from citewalk.corpus.shelf import Shelf, map_arrays
@@ -26,7 +26,7 @@ BYLINE_SEPARATOR = "\x1f"
 
 @dataclass(frozen=True)
 class Entities:
-    """Authors, venues or keywords, numbered in order of first appearance."""
+    """Authors, venues, keywords or outside works, numbered in order of first appearance."""
 
     count: int
     names: Strings
@@ -63,6 +63,8 @@ class Snapshot(Shelf):
         self.citers = self.matrix("citers", self.size)
         self.links = self.matrix("links", self.size)
         self.entities = {kind: self._entities(kind) for kind in ENTITY_KINDS}
+        # Works that are cited but are not in the corpus. Not every snapshot lists them.
+        self.outside = self._entities("outside") if "outside.names.offsets" in self else None
         self.text = TextIndex(Texts(self), self)
         # A link once for each context, and at least once.
         self.mentions = (
@@ -75,7 +77,14 @@ class Snapshot(Shelf):
     def citation_count(self) -> int:
         return len(self.array("references.targets"))
 
-    def _entities(self, kind: EntityKind) -> Entities:
+    @property
+    def notices(self) -> list[str]:
+        """What every answer from it should say, such as that its harvest was cut short."""
+        if "notices.offsets" not in self:
+            return []
+        return self.strings("notices").take(numbers(range(self.count("notices"))))
+
+    def _entities(self, kind: str) -> Entities:
         count = self.count(f"{kind}.names")
         return Entities(
             count=count,

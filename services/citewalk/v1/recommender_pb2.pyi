@@ -220,6 +220,7 @@ class Recommendation(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     CITATIONS_FIELD_NUMBER: _builtins.int
+    OUTSIDE_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     snapshot: _builtins.str
@@ -248,6 +249,10 @@ class Recommendation(_message.Message):
     def citations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Citation]:
         """With `group`: the citations among its own papers."""
 
+    @_builtins.property
+    def outside(self) -> _containers.RepeatedCompositeFieldContainer[Global___OutsideWork]:
+        """Much-cited works that the corpus lacks, and that are worth fetching. Best first."""
+
     def __init__(
         self,
         *,
@@ -260,14 +265,49 @@ class Recommendation(_message.Message):
         model: _builtins.str = ...,
         groups: _abc.Iterable[Global___Group] | None = ...,
         citations: _abc.Iterable[Global___Citation] | None = ...,
+        outside: _abc.Iterable[Global___OutsideWork] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "outside", b"outside", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class OutsideWork(_message.Message):
+    """A work that papers of the corpus cite, but that is not in it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    CITING_SEEDS_FIELD_NUMBER: _builtins.int
+    CITING_RESULTS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """As the reference lists name it, such as W123 or doi:10.1234/a."""
+    url: _builtins.str
+    """Where to read about it. Empty if its id does not say."""
+    citing_seeds: _builtins.int
+    """The number of seeds that cite it."""
+    citing_results: _builtins.int
+    """The number of the list's papers that cite it."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        url: _builtins.str = ...,
+        citing_seeds: _builtins.int = ...,
+        citing_results: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citing_results", b"citing_results", "citing_seeds", b"citing_seeds", "id", b"id", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OutsideWork: _TypeAlias = OutsideWork  # noqa: Y015
 
 @_typing.final
 class Group(_message.Message):
@@ -356,6 +396,13 @@ class Paper(_message.Message):
     ARXIV_FIELD_NUMBER: _builtins.int
     PMID_FIELD_NUMBER: _builtins.int
     CITATIONS_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    VOLUME_FIELD_NUMBER: _builtins.int
+    ISSUE_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    PUBLISHER_FIELD_NUMBER: _builtins.int
+    OPEN_ACCESS_URL_FIELD_NUMBER: _builtins.int
+    WORLDWIDE_CITATIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -380,6 +427,22 @@ class Paper(_message.Message):
     """Empty if unknown."""
     citations: _builtins.int
     """The number of papers in the corpus that cite it."""
+    type: _builtins.str
+    """One of article, conference-paper, preprint, book, chapter, thesis, report, dataset, software,
+    erratum and other. Empty if unknown, like the five fields after it.
+    """
+    volume: _builtins.str
+    """Of its journal or series."""
+    issue: _builtins.str
+    """Of its journal."""
+    pages: _builtins.str
+    """Such as "12-34", or an article number."""
+    publisher: _builtins.str
+    """Or a thesis's university, or a report's institution."""
+    open_access_url: _builtins.str
+    """An http or https link to a copy that is free to read."""
+    worldwide_citations: _builtins.int
+    """Its citations by its source's count, in the corpus or not. Unset if unknown."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In the paper's own order."""
@@ -424,13 +487,25 @@ class Paper(_message.Message):
         arxiv: _builtins.str = ...,
         pmid: _builtins.str = ...,
         citations: _builtins.int = ...,
+        type: _builtins.str = ...,
+        volume: _builtins.str = ...,
+        issue: _builtins.str = ...,
+        pages: _builtins.str = ...,
+        publisher: _builtins.str = ...,
+        open_access_url: _builtins.str = ...,
+        worldwide_citations: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "year", b"year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "links", b"links", "matched_words", b"matched_words", "pmid", b"pmid", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__worldwide_citations: _TypeAlias = _typing.Literal["worldwide_citations"]  # noqa: Y015
+    _WhichOneofArgType__worldwide_citations: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations"]  # noqa: Y015
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__worldwide_citations) -> _WhichOneofReturnType__worldwide_citations | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__year) -> _WhichOneofReturnType__year | None: ...
 
 Global___Paper: _TypeAlias = Paper  # noqa: Y015
@@ -772,6 +847,11 @@ class Entry(_message.Message):
     PMID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     RETRACTED_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    VOLUME_FIELD_NUMBER: _builtins.int
+    ISSUE_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    PUBLISHER_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Its citation key."""
     line: _builtins.int
@@ -794,6 +874,16 @@ class Entry(_message.Message):
     """A whole formatted reference, where its fields are not known."""
     retracted: _builtins.bool
     """Whether the file says that it was retracted."""
+    type: _builtins.str
+    """As in Paper."""
+    volume: _builtins.str
+    """As in Paper."""
+    issue: _builtins.str
+    """As in Paper."""
+    pages: _builtins.str
+    """As in Paper."""
+    publisher: _builtins.str
+    """As in Paper."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most 100, each as "Given Family" or "Family, Given"."""
@@ -813,10 +903,15 @@ class Entry(_message.Message):
         pmid: _builtins.str = ...,
         text: _builtins.str = ...,
         retracted: _builtins.bool = ...,
+        type: _builtins.str = ...,
+        volume: _builtins.str = ...,
+        issue: _builtins.str = ...,
+        pages: _builtins.str = ...,
+        publisher: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "_year", b"_year", "line", b"line", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "doi", b"doi", "id", b"id", "key", b"key", "line", b"line", "pmid", b"pmid", "retracted", b"retracted", "text", b"text", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "doi", b"doi", "id", b"id", "issue", b"issue", "key", b"key", "line", b"line", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "retracted", b"retracted", "text", b"text", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
     _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
@@ -1029,21 +1124,31 @@ class ExportRequest(_message.Message):
 
     PAPERS_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
+    ABSTRACTS_FIELD_NUMBER: _builtins.int
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     """One of bibtex, ris, csl-json and csv. Default: bibtex."""
+    abstracts: _builtins.bool
+    """Also write each paper's abstract."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Their identifiers: at most 10,000."""
+
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Your own. A paper that is in one keeps its key there, and no other paper gets one of its keys."""
 
     def __init__(
         self,
         *,
         papers: _abc.Iterable[_builtins.str] | None = ...,
         format: _builtins.str | None = ...,
+        abstracts: _builtins.bool = ...,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_format", b"_format", "format", b"format"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_format", b"_format", "format", b"format", "papers", b"papers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_format", b"_format", "abstracts", b"abstracts", "bibliographies", b"bibliographies", "format", b"format", "papers", b"papers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__format: _TypeAlias = _typing.Literal["format"]  # noqa: Y015
     _WhichOneofArgType__format: _TypeAlias = _typing.Literal["_format", b"_format"]  # noqa: Y015

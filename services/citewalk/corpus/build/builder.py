@@ -1,6 +1,6 @@
 """From batches of records to a published snapshot."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import unknown_name
@@ -30,10 +30,12 @@ def build_snapshot(
     memory_gb: float | None = None,
     progress: Progress = no_progress,
     wait: bool = False,
+    notices: Sequence[str] = (),
 ) -> ImportReport:
     """Build a snapshot and make it current. On any failure the corpus stays as it was.
 
     `read` gives the records. When appending, it is handed the snapshot to start from.
+    `notices` are repeated with every answer from the snapshot, and outlast an append.
     """
     if keywords and keywords not in STRATEGIES:
         raise unknown_name("keyword strategy", keywords, STRATEGIES)
@@ -50,6 +52,8 @@ def build_snapshot(
             left_out = staged.skipped | number_contexts(database)
             size = count(database, "numbering")
             _write_papers(writer)
+            if kept := list(dict.fromkeys([*(previous.notices if previous else ()), *notices])):
+                writer.string_list("notices", kept)
             progress("Linking citations", None)
             left_out |= link_citations(database, writer, with_dumps=staged.with_dumps)
             citations = write_citations(database, writer, size)
