@@ -72,11 +72,18 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     papers: list[Paper] = field(default_factory=list)
 
 
-class ExportRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+# Defaults are left out, so that a worker which predates a field takes requests that do not use it.
+class ExportRequest(
+    Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
     papers: list[str] = field(default_factory=list)
     format: str = "bibtex"
+    abstracts: bool = False
+    bibliographies: list[Bibliography] = field(default_factory=list)
+    """The user's own. A paper that is in one keeps its key, and no other gets one of its keys."""
 
     def __post_init__(self) -> None:
+        check_bibliographies(self.bibliographies)
         check_identifiers("papers", self.papers, limits.ENTRIES)
         if self.format not in EXPORT_FORMATS:
             raise unknown_name("format", self.format, EXPORT_FORMATS)

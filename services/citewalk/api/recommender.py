@@ -41,7 +41,8 @@ from citewalk.api.validation import (
 from citewalk.bibliography.entry import Bibliography
 from citewalk.errors import InvalidInputError
 
-Seed = str | os.PathLike[str] | Bibliography
+BibliographyFile = os.PathLike[str] | Bibliography
+Seed = str | BibliographyFile
 """An identifier or a title, the `Path` of a bibliography, or one that has been read."""
 Seeds = Seed | Iterable[Seed] | Mapping[str, float]
 
@@ -66,7 +67,7 @@ class Options(CommonOptions, total=False):
     """Only papers with at most this many citation links to the seeds."""
     unlike: Iterable[str]
     """Negative seeds: ids or DOIs of papers that the results should not resemble."""
-    bibliographies: Iterable[os.PathLike[str] | Bibliography]
+    bibliographies: Iterable[BibliographyFile]
     """More seeds, for when the others are a mapping."""
     group: bool
     """Also sort each list into named subtopics."""
@@ -223,11 +224,29 @@ class Recommender(ABC):
         return self._describe(request, _checked(timeout))
 
     def export(
-        self, papers: Iterable[str], format: str = "bibtex", *, timeout: float | None = None
+        self,
+        papers: Iterable[str],
+        format: str = "bibtex",
+        *,
+        abstracts: bool = False,
+        bibliographies: BibliographyFile | Iterable[BibliographyFile] = (),
+        timeout: float | None = None,
     ) -> Export:
-        """The papers with these identifiers as bibtex, ris, csl-json or csv."""
-        request = parse({"papers": as_list(papers), "format": format}, ExportRequest)
-        return self._export(request, _checked(timeout))
+        """The papers with these identifiers as bibtex, ris, csl-json or csv.
+
+        A paper that is in one of `bibliographies` keeps its key there, and any detail that the
+        corpus lacks. No other paper gets one of their keys.
+        """
+        names, own = _sorted_out(bibliographies)
+        if names:
+            raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
+        fields = {
+            "papers": as_list(papers),
+            "format": format,
+            "abstracts": abstracts,
+            "bibliographies": own,
+        }
+        return self._export(parse(plain(fields), ExportRequest), _checked(timeout))
 
     def evaluate(
         self,

@@ -75,7 +75,8 @@ def check_bibliographies(bibliographies: Sequence[Bibliography]) -> None:
     for it in entries:
         check_range("The number of an entry's authors", len(it.authors), 0, limits.ENTRY_AUTHORS)
         texts = (it.key, it.id, it.title, it.venue, it.doi, it.arxiv, it.pmid, it.text, *it.authors)
-        longest = max(len(check_text(text)) for text in texts)
+        details = (it.type, it.volume, it.issue, it.pages, it.publisher)
+        longest = max(len(check_text(text)) for text in (*texts, *details))
         check_range("The length of an entry's field", longest, 0, limits.FIELD_CHARACTERS)
 
 
