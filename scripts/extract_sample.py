@@ -12,11 +12,22 @@ import json
 import re
 import sys
 import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
+from citewalk.corpus.build.records import DETAILS
 from citewalk.sample import RECORDS
+from citewalk.sources.dumps.selection import Selection
+from citewalk.sources.formats import read_files
 
 MEMBER = "biblium/data/open alex dataset.csv"
 OPENALEX = "https://openalex.org/"
+DETAIL_COLUMNS = [
+    *("id", "type", "type_crossref", "cited_by_count", "open_access.oa_url"),
+    *(f"biblio.{key}" for key in ("volume", "issue", "first_page", "last_page")),
+    *(f"primary_location.source.{key}" for key in ("type", "host_organization_name")),
+]
 
 
 def plain(text: str) -> str:
@@ -43,10 +54,32 @@ def facts(row: dict[str, str]) -> dict[str, object]:
     }
 
 
+def as_work(row: dict[str, str]) -> dict[str, Any]:
+    """The columns that give publication details, nested again as OpenAlex has them."""
+    work: dict[str, Any] = {}
+    for column in DETAIL_COLUMNS:
+        *parents, key = column.split(".")
+        place = work
+        for parent in parents:
+            place = place.setdefault(parent, {})
+        place[key] = row[column] or None
+    return work
+
+
+def details(rows: list[dict[str, str]]) -> list[dict[str, object]]:
+    """As an import of OpenAlex's own records would read them."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "works.jsonl")
+        path.write_text("".join(json.dumps(as_work(row)) + "\n" for row in rows))
+        batches = read_files([path], selection=Selection(paratext=True))
+        return [it for batch in batches for it in batch.papers.select(DETAILS).to_pylist()]
+
+
 def main(wheel: str) -> None:
     csv.field_size_limit(1 << 24)
     with zipfile.ZipFile(wheel) as archive, archive.open(MEMBER) as member:
-        papers = [facts(row) for row in csv.DictReader(io.TextIOWrapper(member, "utf-8-sig"))]
+        rows = list(csv.DictReader(io.TextIOWrapper(member, "utf-8-sig")))
+    papers = [facts(row) | more for row, more in zip(rows, details(rows), strict=True)]
     lines = sorted(json.dumps(paper, ensure_ascii=False) + "\n" for paper in papers)
     RECORDS.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
     print(f"Wrote {len(lines)} papers to {RECORDS}")

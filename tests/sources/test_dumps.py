@@ -202,7 +202,8 @@ def test_native_files_stay_native_and_are_filtered_by_year(read):
 @pytest.mark.parametrize("name", ["7", "mine"])
 def test_aminers_field_names_do_not_make_a_native_file_aminers(read, name, extra):
     paper = {"id": name, "authors": ["A Li"], "references": ["8"], "pmid": "5"}
-    assert read(lines(paper | extra)).papers == [paper]
+    counted = {"worldwide_citations": 3} if "n_citation" in extra else {}
+    assert read(lines(paper | extra)).papers == [paper | counted]
     del paper["pmid"]
     assert read(lines(paper | extra)).papers == [paper]
 
@@ -299,6 +300,10 @@ moths.
 def test_an_abs_file(read, written, day):
     (paper,) = read(ABS.format(date=written)).papers
     assert paper == {
+        "type": "article",
+        "volume": "360",
+        "pages": "1-9",
+        "open_access_url": "https://arxiv.org/abs/hep-th/0001001",
         "id": "hep-th/0001001",
         "arxiv": "hep-th/0001001",
         "title": "Moths in ten dimensions",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 BROKEN_LINES_SHOWN = 20
 OTHER_EXAMPLES_SHOWN = 3
+HEADINGS = {"undescribed_ids": "Ids that no record describes, and so outside the corpus"}
 
 
 def import_corpus(
@@ -89,17 +90,24 @@ def import_corpus(
 
 def _tell_what_was_skipped(report: "ImportReport") -> None:
     for kind, skipped in report.skipped.items():
-        if skipped.count:
+        # Dangling references are kept, or else are listed again under the reason why not.
+        if skipped.count and kind != "dangling_references":
             most = (
                 BROKEN_LINES_SHOWN
                 if kind in ("broken_lines", "unreadable_fields")
                 else OTHER_EXAMPLES_SHOWN
             )
-            notice(f"Skipped {kind.replace('_', ' ')}: {skipped.count:,}")
+            heading = HEADINGS.get(kind, f"Skipped {kind.replace('_', ' ')}")
+            notice(f"{heading}: {skipped.count:,}")
             for example in skipped.examples[:most]:
                 notice(f"  {example[:300]}")
             if skipped.count > most:
                 notice(f"  and {skipped.count - most:,} more (--format json lists up to 1,000)")
+    if report.outside_references:
+        notice(
+            f"Kept references to works outside the corpus: {report.outside_references:,} "
+            f"(distinct works: {report.outside_works:,})"
+        )
     if report.merged.count:
         notice(f"Records merged into another of the same paper: {report.merged.count:,}")
         for example in report.merged.examples[:OTHER_EXAMPLES_SHOWN]:
@@ -110,7 +118,7 @@ def _tell_what_was_skipped(report: "ImportReport") -> None:
         notice(message)
     if report.undated_papers:
         notice(f"Papers with no date or year, and so in no past view: {report.undated_papers:,}")
-    if not report.citations:
+    if not report.citations and not report.outside_references:
         notice(
             'No citations: each paper needs "references", a list of ids of imported papers, or a '
             "file of citations must name them."

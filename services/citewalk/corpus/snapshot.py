@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,9 @@ ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
 UNDATED = 2**31 - 1
 """The day of a paper with no date and no year, which sorts after every real one."""
 NO_YEAR = 0
+NO_COUNT = -1
 BYLINE_SEPARATOR = "\x1f"
+TEXT_DETAILS = ("type", "volume", "issue", "pages", "publisher", "open_access_url")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ class Snapshot(Shelf):
         )
         # Authors in the order and with the repeats of the paper's own list.
         self._bylines = self.strings("bylines")
+        self._details = {
+            name: self.strings(f"details.{name}")
+            for name in TEXT_DETAILS
+            if f"details.{name}.offsets" in self
+        }
 
     @property
     def citation_count(self) -> int:
@@ -97,6 +104,19 @@ class Snapshot(Shelf):
         entities = self.entities[kind]
         positions, found = entities.of_paper.entries(papers)
         return grouped(positions, entities.names.take(found), len(papers))
+
+    def details(self, papers: Numbers) -> list[dict[str, Any]]:
+        """Each paper's publication details by name, less those that no paper has."""
+        columns: dict[str, list[Any]] = {
+            name: column.take(papers) for name, column in self._details.items()
+        }
+        if "details.worldwide_citations" in self:
+            counts = self.array("details.worldwide_citations")[papers].tolist()
+            columns["worldwide_citations"] = [it if it > NO_COUNT else None for it in counts]
+        return [
+            {name: column[place] for name, column in columns.items()}
+            for place in range(len(papers))
+        ]
 
     def with_versions(self, papers: Numbers) -> Numbers:
         return np.union1d(papers, self.versions.entries(papers)[1])

@@ -15,6 +15,7 @@ def records(snapshot: Snapshot, ranked: Sparse) -> list[Paper]:
 def describe(view: View, ranked: Sparse, seeds: Numbers) -> list[Paper]:
     columns = zip(
         as_entries(view.snapshot, ranked.numbers),
+        view.snapshot.details(ranked.numbers),
         ranked.values.tolist(),
         view.citers.degrees(ranked.numbers).tolist(),
         *_seed_links(view, ranked.numbers, seeds),
@@ -36,12 +37,14 @@ def describe(view: View, ranked: Sparse, seeds: Numbers) -> list[Paper]:
             links=len({*cites, *cited_by}),
             cites=cites,
             cited_by=cited_by,
+            **details,
         )
-        for entry, score, citations, cites, cited_by in columns
+        for entry, details, score, citations, cites, cited_by in columns
     ]
 
 
 def as_entries(snapshot: Snapshot, papers: Numbers) -> list[Entry]:
+    """What matching compares, which leaves out the publication details."""
     columns = zip(
         snapshot.ids.take(papers),
         snapshot.titles.take(papers),

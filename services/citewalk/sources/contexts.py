@@ -49,6 +49,7 @@ def read_contexts(path: Path, progress: Progress = no_progress) -> Iterator[Batc
     blocks = read_json_lines(
         path,
         fields=CONTEXT_SCHEMA.remove(CONTEXT_SCHEMA.get_field_index("line")),
+        synonyms={},
         columns=_COLUMNS,
         checks=_CHECKS,
         warnings={},

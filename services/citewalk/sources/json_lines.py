@@ -1,6 +1,6 @@
 """Turns JSON Lines into typed columns with DuckDB, and says why a line does not fit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -36,6 +36,7 @@ def read_json_lines(
     path: Path,
     *,
     fields: pa.Schema,
+    synonyms: Mapping[str, Sequence[str]],
     columns: Mapping[str, str],
     checks: Mapping[str, str],
     warnings: Mapping[str, str],
@@ -43,14 +44,16 @@ def read_json_lines(
 ) -> Iterator[tuple[pa.Table, Skipped, Skipped]]:
     """Blocks of good rows, each with the lines that were broken and those that drew a warning.
 
-    Each of the `fields` is found in any letter case, and is JSON or null in the SQL that follows.
+    Each of the `fields` is found in any letter case, under the first of its `synonyms` that a
+    line has, and is JSON or null in the SQL that follows.
     In a block that has only those fields and their usual types, it has that type instead.
     `columns` maps a name to its expression. `checks` maps a condition under which a line is
     broken to the reason, and may use a column as `parsed_NAME`. The first that holds is reported.
     `warnings` are the same for lines that are kept.
     """
     picked = ", ".join(
-        f"""known(items[list_position(keys, '{field}')]) AS "{field}\"""" for field in fields.names
+        f'known(items[{_position(synonyms.get(field, [field]))}]) AS "{field}"'
+        for field in fields.names
     )
     parsed = ", ".join(f"{expression} AS parsed_{name}" for name, expression in columns.items())
     named = ", ".join(f'parsed_{name} AS "{name}"' for name in columns)
@@ -112,6 +115,11 @@ def _typed(lines: pa.Table, fields: pa.Schema) -> pa.Table | None:
     except pa.ArrowException:
         return None
     return typed.append_column("line", lines["line"]) if len(typed) == len(lines) else None
+
+
+def _position(names: Sequence[str]) -> str:
+    places = (f"list_position(keys, '{name}')" for name in dict.fromkeys(names))
+    return f"coalesce({', '.join(places)})"
 
 
 def _cases(reasons: Mapping[str, str]) -> str:

@@ -7,7 +7,9 @@ import pyarrow as pa
 
 from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
-from citewalk.corpus.build.records import PAPER_SCHEMA, Batch
+from citewalk.corpus.build.records import DETAILS, PAPER_SCHEMA, Batch
+from citewalk.sources.details import SYNONYMS, with_checked_details
+from citewalk.sources.dumps.values import DAY_FORMATS, MONTH_FORMATS
 from citewalk.sources.json_lines import read_json_lines
 
 _TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body", "arxiv", "pmid")
@@ -16,16 +18,6 @@ _DUMP_TYPE = (
     "STRUCT(source VARCHAR, part BOOLEAN, updated VARCHAR, other_id VARCHAR, "
     "author_ids VARCHAR[], venue_id VARCHAR)"
 )
-
-DAY_FORMATS = [
-    *(f"%Y{gap}%m{gap}%d" for gap in ("-", "/", ".", "")),
-    *(
-        layout.replace("%B", month)
-        for layout in ("%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y", "%Y %B %d")
-        for month in ("%B", "%b")
-    ),
-]
-MONTH_FORMATS = ["%Y-%m", "%Y/%m", "%B %Y", "%b %Y", "%Y %b"]
 
 # A time of day is dropped, not converted: the date as written is the date of publication.
 _DATE_TEXT = r"regexp_replace(trim(as_text(date)), '[T ]\d\d?:\d\d.*$', '')"
@@ -41,6 +33,11 @@ _DATE = rf"""CASE
     )
 END"""
 
+
+def _detail(name: str) -> str:
+    return f"IF(is_text({name}), nullif(trim(as_text({name})), ''), NULL)"
+
+
 _COLUMNS = {
     **{name: f"as_text({name})" for name in _TEXT_FIELDS},
     **{name: f'as_text_list("{name}")' for name in _LIST_FIELDS},
@@ -50,8 +47,20 @@ _COLUMNS = {
     "date": _DATE,
     "retracted": "try_cast(trim(as_text(retracted)) AS BOOLEAN)",
     "cited_only": "try_cast(trim(as_text(cited_only)) AS BOOLEAN)",
+    **{name: _detail(name) for name in DETAILS},
+    "pages": f"""coalesce(
+        {_detail("pages")}, {_detail("first_page")} || coalesce('-' || {_detail("last_page")}, '')
+    )""",
 }
-_WRITTEN_AS = {field.name: field.type for field in PAPER_SCHEMA} | {"date": pa.string()}
+_PAGE_FIELDS = ("first_page", "last_page")
+_WRITTEN_AS = {field.name: field.type for field in PAPER_SCHEMA} | dict.fromkeys(
+    ("date", *_PAGE_FIELDS), pa.string()
+)
+# Lower case makes camelCase the name without its underscores.
+_SYNONYMS = {
+    name: [it for words in (name, *others.split()) for it in (words, words.replace("_", ""))]
+    for name, others in SYNONYMS.items()
+}
 
 
 def _unreadable(field: str, advice: str) -> tuple[str, str]:
@@ -80,6 +89,10 @@ _WARNINGS = dict(
         _unreadable("year", "write it like 2001"),
         _unreadable("date", "write it as YYYY-MM-DD"),
         _unreadable("retracted", "write true or false"),
+        *(
+            (f"NOT is_text({name})", f"'cannot read the {name}: write a string or a number'")
+            for name in DETAILS
+        ),
     ]
 )
 
@@ -96,12 +109,14 @@ def read_kept_papers(path: Path) -> Iterator[Batch]:
 def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
-        fields=pa.schema({name: _WRITTEN_AS[name] for name in columns}),
+        fields=pa.schema({name: _WRITTEN_AS[name] for name in (*columns, *_PAGE_FIELDS)}),
+        synonyms=_SYNONYMS,
         columns=columns,
         checks=_CHECKS,
         warnings=_WARNINGS,
         progress=progress,
     )
     return (
-        Batch(str(path), papers, broken, unreadable=fields) for papers, broken, fields in blocks
+        with_checked_details(Batch(str(path), papers, broken, unreadable=fields))
+        for papers, broken, fields in blocks
     )

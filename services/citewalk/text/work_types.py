@@ -22,10 +22,12 @@ WorkType = Literal[
 _SPELLINGS: dict[WorkType, str] = {
     "article": """article journalarticle articlejournal journal jour ejour researcharticle review
         reviewarticle letter editorial note shortsurvey briefreport casereport datapaper
-        softwarepaper bookreview""",
+        softwarepaper bookreview articlecommentary discussion rapidcommunication magazinearticle
+        articlemagazine""",
     "conference-paper": """conferencepaper proceedingsarticle proceedingspaper paperconference
-        inproceedings conference conf cpaper confproc conferenceabstract""",
-    "preprint": "preprint postedcontent",
+        inproceedings conference conf cpaper confproc conferenceabstract
+        conferenceobject conferenceproceedingsarticle""",
+    "preprint": "preprint postedcontent repository",
     "book": "book monograph editedbook referencebook ebook edbook proceedings",
     "chapter": "chapter bookchapter booksection bookpart incollection inbook chap referenceentry",
     "thesis": "thesis dissertation phdthesis mastersthesis thes",
@@ -34,7 +36,7 @@ _SPELLINGS: dict[WorkType, str] = {
     "software": "software computerprogram comp",
     "erratum": "erratum correction corrigendum retraction",
     "other": """other misc gen document paratext peerreview standard patent webpage web
-        supplementarymaterials""",
+        supplementarymaterials journalissue journalvolume reportseries libguides""",
 }
 _TYPES = {name: kind for kind, names in _SPELLINGS.items() for name in names.split()}
 

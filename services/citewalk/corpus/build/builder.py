@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from duckdb import DuckDBPyConnection
+
 from citewalk.api.progress import Progress, no_progress
 from citewalk.api.validation import unknown_name
 from citewalk.corpus.build.catalog import write_catalog
 from citewalk.corpus.build.citations import link_citations, write_citations
 from citewalk.corpus.build.contexts import CONTEXT_TEXTS, write_contexts
 from citewalk.corpus.build.database import count, fit_memory, scratch_database
+from citewalk.corpus.build.details import details_in, write_details
 from citewalk.corpus.build.entities import NAMES, write_entities
 from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
-from citewalk.corpus.build.records import Batch, ImportReport
+from citewalk.corpus.build.outside import write_outside
+from citewalk.corpus.build.records import DETAILS, Batch, ImportReport
+from citewalk.corpus.build.references import resolve_references
 from citewalk.corpus.build.staging import number_contexts, number_papers, stage
 from citewalk.corpus.build.stints import write_stints
 from citewalk.corpus.build.tokens import with_digests, write_tokens
@@ -49,14 +54,17 @@ def build_snapshot(
                 fit_memory(database, count(database, "records"))
             progress("Ordering papers by day", None)
             number_papers(database, staged)
-            left_out = staged.skipped | number_contexts(database)
             size = count(database, "numbering")
             _write_papers(writer)
+            write_details(database, writer)
             if kept := list(dict.fromkeys([*(previous.notices if previous else ()), *notices])):
                 writer.string_list("notices", kept)
             progress("Linking citations", None)
+            resolve_references(database, with_dumps=staged.with_dumps)
+            left_out = staged.skipped | number_contexts(database)
             left_out |= link_citations(database, writer, with_dumps=staged.with_dumps)
             citations = write_citations(database, writer, size)
+            outside = write_outside(database, writer, size)
             progress("Choosing keywords", None)
             assign_keywords(database, keywords, progress)
             entity_counts = {}
@@ -75,11 +83,7 @@ def build_snapshot(
             ]
             tokenised = write_tokens(writer, texts, previous, workspace / "tokens")
             progress("Keeping the records", None)
-            # Parts share their paper's id, so their text breaks the tie.
-            writer.json_lines(
-                "source.papers", "kept_records", "id, 1" if staged.with_dumps else "id"
-            )
-            writer.json_lines("source.contexts", "unique_contexts", "ALL")
+            _keep_records(database, writer, with_dumps=staged.with_dumps)
             contexts = count(database, "contexts")
             undated = count(database, f"numbering WHERE day = {UNDATED}")
         # The database is closed first, which frees its memory.
@@ -105,11 +109,25 @@ def build_snapshot(
         contexts=contexts,
         texts_tokenised=tokenised,
         undated_papers=undated,
-        skipped=left_out,
+        skipped=left_out | outside.skipped,
         merged=staged.merged,
         filtered=staged.filtered,
         notices=staged.notices,
+        outside_works=outside.works,
+        outside_references=outside.references,
     )
+
+
+def _keep_records(
+    database: DuckDBPyConnection, writer: SnapshotWriter, *, with_dumps: bool
+) -> None:
+    """What an append starts from."""
+    present = details_in(database, "kept_records")
+    absent = ", ".join(name for name in DETAILS if name not in present)
+    records = f"(SELECT * EXCLUDE ({absent}) FROM kept_records)" if absent else "kept_records"
+    # Parts share their paper's id, so their text breaks the tie.
+    writer.json_lines("source.papers", records, "id, 1" if with_dumps else "id")
+    writer.json_lines("source.contexts", "unique_contexts", "ALL")
 
 
 def _write_papers(writer: SnapshotWriter) -> None:

@@ -1,9 +1,9 @@
-"""Resolves the references, and writes the citation graph."""
+"""Writes the citation graph."""
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from citewalk.corpus.build.database import count, joins_as_written, skipped
+from citewalk.corpus.build.database import count, skipped
 from citewalk.corpus.build.pairs import is_repeat, unpacked
 from citewalk.corpus.build.records import Skipped
 from citewalk.corpus.build.writer import SnapshotWriter
@@ -26,25 +26,13 @@ def link_citations(
     database: DuckDBPyConnection, writer: SnapshotWriter, *, with_dumps: bool
 ) -> dict[str, Skipped]:
     """Create `citations (citing, cited)`, with repeats. A context counts even if no list has it."""
-    # Each record of a merged paper brings its own list, and what they share is no fault.
-    lists = "kept_records JOIN ids ON name = id WHERE cited_only IS NOT TRUE"
-    with joins_as_written(database):
-        database.execute(f"""
-            CREATE TABLE listed AS
-            SELECT {"DISTINCT" if with_dumps else ""} citing, names.paper AS cited,
-                IF(cited IS NULL, reference, NULL) AS missing
-            FROM (
-                SELECT paper AS citing, unnest("references") AS reference
-                FROM {lists if with_dumps else "papers"}
-            )
-            LEFT JOIN names ON name = reference
-        """)
     resolved = "SELECT citing, cited FROM listed WHERE cited != citing"
     database.execute(f"""
         CREATE VIEW citations AS {resolved} UNION ALL SELECT citing, cited FROM contexts;
         CREATE TABLE repeated (citing UINTEGER, cited UINTEGER)
     """)
-    for pairs in writer.sorted_pairs(resolved):
+    # Each record of a merged paper brings its own list, and what they share is no fault.
+    for pairs in () if with_dumps else writer.sorted_pairs(resolved):
         repeats = pa.table(list(unpacked(pairs[is_repeat(pairs)])), ["citing", "cited"])
         database.from_arrow(repeats).insert_into("repeated")
     named = "JOIN numbering AS citer ON citer.paper = citing"

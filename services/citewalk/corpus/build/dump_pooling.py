@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 from citewalk.corpus.build.database import count, skipped
 from citewalk.corpus.build.dump_links import link_records
 from citewalk.corpus.build.merging import MACROS
-from citewalk.corpus.build.records import Skipped
+from citewalk.corpus.build.records import DETAILS, Skipped
 
 # Aggregates over text cannot spill to disk, so they take this many papers at a time.
 PAPERS_AT_ONCE = 100_000
@@ -14,11 +14,14 @@ PAPERS_AT_ONCE = 100_000
 _SOURCES = ["openalex", "s2", "aminer", "table", "snap"]
 _RANK = f"part, coalesce(list_position({_SOURCES}, split_part(source, ':', 1)), 0), id"
 _FROM_BEST_SOURCE = ("title", "body", "doi", "arxiv", "pmid")
+_AS_TEXT = ", ".join(f"{name}::VARCHAR" for name in DETAILS)
 
 
 def pool_dumps(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
-    """From `kept_records`, create `unique_records`, `pooled_records` and `dump_aliases`.
+    """From `kept_records`, create `unique_records`, `pooled_records` and two kinds of alias.
 
+    `dump_aliases` gives the id of a merged record's paper, and `undescribed_aliases` the best
+    known name of a work that is no paper.
     Gives the records that were merged into others, and the ids that no paper has.
     References are not pooled: each record's list is linked to its paper later.
     """
@@ -29,6 +32,15 @@ def pool_dumps(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
     _pool(database)
     database.execute("""
         CREATE VIEW dump_aliases AS SELECT id AS alias, work FROM dump_works WHERE id != work;
+        CREATE VIEW undescribed_aliases AS
+        FROM (
+            SELECT DISTINCT id AS alias, coalesce(
+                min(other_id) FILTER (source = 'openalex') OVER same, 'doi:' || min(doi) OVER same,
+                'arxiv:' || min(arxiv) OVER same, 'pmid:' || min(pmid) OVER same, component
+            ) AS work
+            FROM dump_members ANTI JOIN dump_works USING (id)
+            WINDOW same AS (PARTITION BY component)
+        ) WHERE alias != work;
         CREATE VIEW pooled_records AS
         FROM full_records ANTI JOIN dump_pooled_ids USING (id) UNION ALL FROM dump_pooled;
         CREATE VIEW unique_records AS
@@ -73,7 +85,8 @@ def _pool(database: DuckDBPyConnection) -> None:
         SELECT id, work FROM dump_works WHERE work IN (
             SELECT work FROM dump_works JOIN kept_records USING (id)
             WHERE id != work
-                OR dump.part AND coalesce(doi, arxiv, pmid, abstract, year::VARCHAR) IS NOT NULL
+                OR dump.part AND coalesce(doi, arxiv, pmid, abstract, year::VARCHAR, {_AS_TEXT})
+                    IS NOT NULL
             UNION ALL SELECT work FROM dump_works ANTI JOIN full_records USING (id)
         );
         CREATE TABLE dump_pooling AS
@@ -85,13 +98,15 @@ def _pool(database: DuckDBPyConnection) -> None:
         FROM kept_records JOIN dump_pooled_ids USING (id) ORDER BY round
     """)
     best = ", ".join(f"arg_min({f}, rank) FILTER ({f} != '') AS {f}" for f in _FROM_BEST_SOURCE)
+    details = ", ".join(f"arg_min({name}, rank) AS {name}" for name in DETAILS)
     fullest_byline = "(NOT native, -len(authors), rank)) FILTER (len(authors) > 0"
     for number in range(rounds):
         database.execute(f"""
             INSERT INTO dump_pooled BY NAME
             WITH ranked AS (
                 SELECT *, row_number() OVER (
-                    PARTITION BY work ORDER BY {_RANK}, date, year, doi, arxiv, pmid, abstract
+                    PARTITION BY work
+                    ORDER BY {_RANK}, date, year, doi, arxiv, pmid, abstract, {", ".join(DETAILS)}
                 ) AS rank
                 FROM dump_pooling WHERE round = {number}
             ), dated AS (
@@ -99,7 +114,7 @@ def _pool(database: DuckDBPyConnection) -> None:
                     AS best_year
                 FROM ranked
             )
-            SELECT work AS id, {best}, any_value(best_year) AS year,
+            SELECT work AS id, {best}, {details}, any_value(best_year) AS year,
                 arg_min(date, rank) FILTER (rank = 1 OR year(date) = best_year) AS date,
                 arg_min(abstract, (NOT native, -length(abstract), rank)) FILTER (abstract != '')
                     AS abstract,

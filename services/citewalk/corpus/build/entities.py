@@ -55,17 +55,29 @@ def write_entities(
             DROP TABLE named
         """)
     else:
-        with joins_as_written(database):
-            database.execute(f"""
-                CREATE OR REPLACE TABLE entities AS
-                SELECT (row_number() OVER (ORDER BY first, name) - 1)::UINTEGER AS entity, name
-                FROM (SELECT name, min(paper) AS first FROM ({NAMES[kind]}) GROUP BY name)
-                WHERE trim(name) != '';
-                CREATE OR REPLACE TABLE members AS
-                SELECT paper, entity FROM ({NAMES[kind]}) JOIN entities USING (name)
-            """)
+        number_entities(database, NAMES[kind])
+    write_members(database, writer, kind, size)
+    return count(database, "entities")
+
+
+def number_entities(database: DuckDBPyConnection, named: str) -> None:
+    """From a query for `paper` and `name`, create `entities` and `members (paper, entity)`."""
+    with joins_as_written(database):
+        database.execute(f"""
+            CREATE OR REPLACE TABLE entities AS
+            SELECT (row_number() OVER (ORDER BY first, name) - 1)::UINTEGER AS entity, name
+            FROM (SELECT name, min(paper) AS first FROM ({named}) GROUP BY name)
+            WHERE trim(name) != '';
+            CREATE OR REPLACE TABLE members AS
+            SELECT paper, entity FROM ({named}) JOIN entities USING (name)
+        """)
+
+
+def write_members(
+    database: DuckDBPyConnection, writer: SnapshotWriter, kind: str, size: int
+) -> int:
+    """Write `entities` and `members`, and give the number of distinct members."""
     total = count(database, "entities")
     writer.strings([f"{kind}.names"], "SELECT name FROM entities ORDER BY entity")
     writer.matrix(f"{kind}.of_paper", size, "SELECT paper, entity FROM members")
-    writer.matrix(f"{kind}.papers", total, "SELECT entity, paper FROM members")
-    return total
+    return writer.matrix(f"{kind}.papers", total, "SELECT entity, paper FROM members")

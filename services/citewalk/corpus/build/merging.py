@@ -3,6 +3,8 @@
 from duckdb import DuckDBPyConnection
 
 from citewalk.corpus.build.database import count
+from citewalk.corpus.build.details import details_in
+from citewalk.corpus.build.records import DETAILS
 
 # A preprint and its publication may be this many years apart.
 YEARS_APART = 2
@@ -54,16 +56,17 @@ def merge_cited_works(database: DuckDBPyConnection, records: str = "unique_recor
 
 def _list_candidates(database: DuckDBPyConnection, records: str) -> None:
     """Create `merge_candidates`, with each identifier in one spelling, and `merge_keys`."""
+    details = ", ".join(DETAILS)
     database.execute(f"""
         CREATE TABLE merge_candidates AS
-        SELECT id, whole, nullif(trim(title), '') AS title, year, authors, venue, pmid,
+        SELECT id, whole, nullif(trim(title), '') AS title, year, authors, venue, pmid, {details},
             -- arXiv's own DOI must not count as a conflict with the journal's.
             IF(in_id(doi, '10.48550/arxiv.') IS NULL, doi, NULL) AS doi,
             coalesce(arxiv, bare_arxiv(in_id(doi, '10.48550/arxiv.'))) AS arxiv
         FROM (
             SELECT id, cited_only IS NOT TRUE AS whole, title, nullif(venue, '') AS venue,
                 coalesce(year, year(date)) AS year, IF(len(authors) > 0, authors, NULL) AS authors,
-                IF(whole, id, '') AS own_id,
+                IF(whole, id, '') AS own_id, {details},
                 coalesce(nullif(doi, ''), in_id(own_id, 'doi:')) AS doi,
                 bare_arxiv(coalesce(arxiv, in_id(own_id, 'arxiv:'))) AS arxiv,
                 bare_pmid(coalesce(pmid, in_id(own_id, 'pmid:'))) AS pmid
@@ -205,8 +208,9 @@ def _name_groups(database: DuckDBPyConnection) -> None:
 
 def _describe_works(database: DuckDBPyConnection) -> None:
     """Fill `cited_works`. A field takes its commonest value. Parsed entries outrank raw ones."""
-    votes = ", ".join(f"count(*) OVER (PARTITION BY work, {f}) AS {f}_votes" for f in _FIELDS)
-    best = ", ".join(f"arg_min({f}, (authors IS NULL, -{f}_votes, {f})) AS {f}" for f in _FIELDS)
+    fields = [*_FIELDS, *details_in(database, "merge_candidates WHERE NOT whole")]
+    votes = ", ".join(f"count(*) OVER (PARTITION BY work, {f}) AS {f}_votes" for f in fields)
+    best = ", ".join(f"arg_min({f}, (authors IS NULL, -{f}_votes, {f})) AS {f}" for f in fields)
     database.execute(f"""
         INSERT INTO cited_works BY NAME
         SELECT work AS id, true AS cited_only, {best},

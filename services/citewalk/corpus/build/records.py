@@ -7,7 +7,10 @@ import msgspec
 import pyarrow as pa
 from msgspec import Struct
 
+from citewalk.corpus.snapshot import TEXT_DETAILS
+
 EXAMPLES_KEPT = 1000
+DETAILS = (*TEXT_DETAILS, "worldwide_citations")
 
 # What only a dump's records have. It is null in the others.
 DUMP_TYPE = pa.struct(
@@ -45,6 +48,8 @@ PAPER_SCHEMA = pa.schema(
         # Known only from a reference list, and so to be merged with other records of the work.
         "cited_only": pa.bool_(),
         "dump": DUMP_TYPE,
+        **dict.fromkeys(TEXT_DETAILS, pa.string()),
+        "worldwide_citations": pa.int32(),
     }
 )
 
@@ -104,3 +109,6 @@ class ImportReport(Struct, kw_only=True):
     """Records of dumps that became one paper with another record."""
     filtered: int = 0
     notices: list[str] = []
+    outside_works: int = 0
+    outside_references: int = 0
+    """References to works outside the corpus, which are kept though `skipped` has them too."""

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from citewalk.corpus.build.database import count, skipped
 from citewalk.corpus.build.dump_pooling import pool_dumps
 from citewalk.corpus.build.merging import merge_cited_works
-from citewalk.corpus.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch, Skipped
+from citewalk.corpus.build.records import CONTEXT_SCHEMA, DETAILS, PAPER_SCHEMA, Batch, Skipped
 from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.errors import InvalidInputError
@@ -21,12 +21,13 @@ _FIRST_OF_EACH_ID = """
     FROM records ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record)
 """
 # A native record wins, then the newest, then the fullest: an API gives only the fields asked for.
-_BEST_OF_EACH_ID = """
+_BEST_OF_EACH_ID = f"""
     FROM records WHERE dump.part IS NOT TRUE
     QUALIFY row_number() OVER (PARTITION BY id ORDER BY
         dump IS NOT NULL, dump.updated DESC NULLS LAST, IF(dump IS NULL, 0, list_count([
             title, abstract, doi, venue, year::VARCHAR, authors[1], keywords[1], "references"[1]
-        ])) DESC, record
+        ])) DESC, IF(dump IS NULL, 0, list_count([{", ".join(f"{it}::VARCHAR" for it in DETAILS)}]))
+        DESC, record
     ) > 1
 """
 
@@ -127,20 +128,7 @@ def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
         CREATE VIEW numbering AS SELECT paper, day, id FROM papers;
         CREATE VIEW ids AS
         SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
-        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id);
-        CREATE TABLE wanted_dois AS
-        SELECT DISTINCT name[5:] AS doi FROM (
-            SELECT unnest("references") AS name FROM records
-            UNION ALL SELECT unnest([citing, cited]) FROM context_records
-        ) WHERE starts_with(name, 'doi:');
-        -- The id that a cited work had before a fuller record of it came still names it.
-        CREATE TABLE names AS FROM ids UNION ALL (
-            FROM (
-                SELECT 'doi:' || doi AS name, min(paper)
-                FROM papers SEMI JOIN wanted_dois USING (doi) WHERE doi != '' GROUP BY 1
-            )
-            ANTI JOIN ids USING (name)
-        )
+        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id)
     """)
     repeats = """
         SELECT record, format('{} line {}: {}', file, line, id) FROM repeats

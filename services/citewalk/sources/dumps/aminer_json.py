@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
+from citewalk.sources.details import detail_of, page_range
 from citewalk.sources.dumps.json_records import decode
 from citewalk.sources.dumps.rows import Paper, Rows
 from citewalk.sources.dumps.values import (
@@ -52,6 +53,14 @@ class _Record(Struct, gc=False):
     url: list[str | None] | str | None = None
     abstract: str | None = None
     indexed_abstract: _Index | str | None = None
+    # Publication details are `Any`, since an odd one must not cost the record.
+    doc_type: Any = None
+    volume: Any = None
+    issue: Any = None
+    page_start: Any = None
+    page_end: Any = None
+    publisher: Any = None
+    n_citation: Any = None
 
 
 COLUMNS = _Record.__struct_encode_fields__
@@ -108,6 +117,12 @@ def read(text: str, rows: Rows) -> None:
             arxiv=next(filter(None, (arxiv_of(it) for it in links if it and "arxiv" in it)), None),
             abstract=record.abstract
             or (uninverted(index.words) if isinstance(index, _Index) else None),
+            type=detail_of(record.doc_type),
+            volume=detail_of(record.volume),
+            issue=detail_of(record.issue),
+            pages=page_range(detail_of(record.page_start), detail_of(record.page_end)),
+            publisher=detail_of(record.publisher),
+            worldwide_citations=detail_of(record.n_citation),
         )
     )
 

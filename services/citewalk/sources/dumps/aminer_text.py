@@ -79,5 +79,6 @@ def _add(lines: _Lines, rows: Rows) -> None:
             venue=text_of(venue.removeprefix("onf") if "year" in fields else venue),
             references=references,
             abstract=text_of(fields.get("!")),
+            worldwide_citations=fields.get("citation"),
         )
     )

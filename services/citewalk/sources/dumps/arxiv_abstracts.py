@@ -32,6 +32,12 @@ _AFFILIATION = re.compile(r"\([^()]*\)")
 _DEEPEST_AFFILIATION = 8
 # The journal ends at the volume. A series letter stays with it: Nucl.Phys. B360 is Nucl.Phys.B.
 _JOURNAL = re.compile(r"([^\d(,:]*)(?:\d+([A-Z])\b)?")
+# Nucl.Phys. B360 (1991) 362-396, or Phys.Rev.D55:5112-5117,1997.
+_PAGES = r"([A-Z]{0,2}\d+(?:-+[A-Z]{0,2}\d+)?)"
+_VOLUME_AND_PAGES = re.compile(
+    rf"[^\d(,:]+(\d+)[A-Z]? ?"
+    rf"(?:\(\d{{4}}\),? ?{_PAGES}|[:,] ?{_PAGES}(?:, ?\d{{4}}| ?\(\d{{4}}\)))\.?"
+)
 
 
 def recognises(head: str) -> bool:
@@ -81,6 +87,9 @@ def _add(text: str, rows: Rows) -> None:
     day = _submitted(fields.get("date", "")) or month
     if not rows.wants(day.year if day else None):
         return
+    published = fields.get("journal-ref", "")
+    # An erratum follows a semicolon.
+    place = _VOLUME_AND_PAGES.fullmatch(published.partition(";")[0])
     rows.add(
         Paper(
             source=SOURCE,
@@ -91,8 +100,12 @@ def _add(text: str, rows: Rows) -> None:
             year=day.year if day else None,
             date=day,
             authors=_authors(fields.get("authors") or fields.get("author", "")),
-            venue=_journal(fields.get("journal-ref", "")),
+            venue=_journal(published),
             abstract=text_of(abstract),
+            type="article" if place else None if published else "preprint",
+            volume=place[1] if place else None,
+            pages=(place[2] or place[3]) if place else None,
+            open_access_url=f"https://arxiv.org/abs/{identifier}",
         )
     )
 

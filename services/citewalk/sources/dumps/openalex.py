@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from citewalk.sources.details import detail_of, page_range
 from citewalk.sources.dumps.json_records import decode
 from citewalk.sources.dumps.rows import Paper, Rows
 from citewalk.sources.dumps.values import (
@@ -20,6 +21,7 @@ from citewalk.sources.dumps.values import (
     title_of,
     uninverted,
 )
+from citewalk.text.work_types import WorkType, work_type
 
 SOURCE = "openalex"
 
@@ -32,7 +34,8 @@ _PARTITION = re.compile(r"updated_date=(\d{4}-\d\d-\d\d)")
 _NOTICE_TITLE = re.compile(
     r"(?:retraction(?: note| notice| statement)?|erratum|corrigendum|expression of concern"
     r"|(?:author |publisher )?correction)(?:(?: to| for| of)? ?[:\"\u201c\u2018]|$)"
-    r"|(?:retraction (?:note|notice)|erratum|corrigendum)\b",
+    r"|(?:retraction (?:note|notice)|(?:withdrawal|removal) notice|erratum|corrigendum"
+    r"|notice of (?:withdrawal|removal) (?:to|for))\b",
     re.IGNORECASE,
 )
 # Stand-ins for unknown and deleted authors, which would join millions of works.
@@ -44,9 +47,12 @@ class _Named(Struct, gc=False):
     display_name: str | None = None
 
 
+# Publication details are `Any`, since an odd one must not cost the record.
 class _Source(_Named, gc=False):
     type: str | None = None
     url: str | None = None
+    host_organization_name: Any = None
+    publisher: Any = None
 
 
 class _Location(Struct, gc=False):
@@ -54,6 +60,8 @@ class _Location(Struct, gc=False):
     raw_source_name: str | None = None
     landing_page_url: str | None = None
     pdf_url: str | None = None
+    raw_type: Any = None
+    is_oa: Any = None
 
 
 class _Authorship(Struct, gc=False):
@@ -105,6 +113,12 @@ class _Work(Struct, gc=False):
     # Not decoded until the work has passed the filters.
     abstract_inverted_index: Raw = Raw(b"null")
     is_retracted: bool | None = None
+    is_pulled: Any = None
+    type_crossref: Any = None
+    biblio: Any = None
+    open_access: Any = None
+    best_oa_location: Any = None
+    cited_by_count: Any = None
     is_paratext: bool | None = None
     is_xpac: bool | None = None
     results: list[Raw] | None = None
@@ -156,7 +170,11 @@ def _add(work: _Work, rows: Rows) -> None:
     locations = _locations(work)
     links = [doi, *(url for it in locations for url in (it.landing_page_url, it.pdf_url))]
     arxiv = next(filter(None, (arxiv_of(it) for it in links if it and "arxiv" in it.lower())), None)
-    venue = _venue(work, locations, arxiv)
+    primary = locations[0] if locations else _Location()
+    kind = _type(work, primary)
+    is_preprint = kind == "preprint" and work.type in ("preprint", "posted-content")
+    venue = _venue(locations, arxiv, is_preprint=is_preprint)
+    is_pulled = work.is_retracted or work.is_pulled in (True, "true")
     authors = list(_authors(work))
     rows.add(
         Paper(
@@ -176,7 +194,14 @@ def _add(work: _Work, rows: Rows) -> None:
             arxiv=arxiv,
             pmid=pmid_of(ids.pmid),
             abstract=_abstract(work, rows),
-            retracted=bool(work.is_retracted) and not _is_notice(work.type, title or ""),
+            retracted=is_pulled and not _is_notice(work.type, title or ""),
+            type=kind,
+            volume=detail_of(work.biblio, "volume"),
+            issue=detail_of(work.biblio, "issue"),
+            pages=page_range(*(detail_of(work.biblio, end) for end in ("first_page", "last_page"))),
+            publisher=_publisher(primary.source or _Source(), kind),
+            open_access_url=_open_access_url(work, locations),
+            worldwide_citations=detail_of(work.cited_by_count),
             updated=instant_of(work.updated_date) or _partition(rows.file),
         )
     )
@@ -192,7 +217,7 @@ def _partition(file: str) -> str | None:
 
 def _is_notice(kind: str | None, title: str) -> bool:
     """OpenAlex flags a retraction's notice along with the paper."""
-    if title.lower().startswith("retracted"):
+    if title.lower().startswith(("retracted", "withdrawn", "removed")):
         return False
     return kind in ("retraction", "erratum") or bool(_NOTICE_TITLE.match(title))
 
@@ -216,8 +241,42 @@ def _locations(work: _Work) -> list[_Location]:
     ]
 
 
-def _venue(work: _Work, locations: list[_Location], arxiv: str | None) -> _Named:
-    if work.type in ("preprint", "posted-content"):
+def _type(work: _Work, primary: _Location) -> WorkType | None:
+    """OpenAlex's "article" covers conference papers and some preprints. Crossref's types do not."""
+    own = work_type(work.type or "")
+    finer = [work_type(detail_of(it) or "") for it in (primary.raw_type, work.type_crossref)]
+    place = primary.source.type if primary.source else None
+    if own in (None, "article", "chapter") and (
+        "conference-paper" in finer or place == "conference"
+    ):
+        return "conference-paper"
+    if own == "preprint" and "conference-paper" in finer and place != "repository":
+        return "conference-paper"
+    if own == "preprint" and "article" in finer and place == "journal":
+        return "article"
+    if own == "article" and "preprint" in finer and place != "journal":
+        return "preprint"
+    return own or next(filter(None, finer), None)
+
+
+def _publisher(source: _Source, kind: WorkType | None) -> str | None:
+    """A repository's host has published only what appeared nowhere else, such as a thesis."""
+    if source.type == "repository" and kind not in ("thesis", "report", "dataset", "software"):
+        return None
+    return detail_of(source.host_organization_name) or detail_of(source.publisher)
+
+
+def _open_access_url(work: _Work, locations: list[_Location]) -> str | None:
+    links = [
+        detail_of(work.open_access, "oa_url"),
+        *(detail_of(work.best_oa_location, key) for key in ("pdf_url", "landing_page_url")),
+        *(it.pdf_url or it.landing_page_url for it in locations if it.is_oa is True),
+    ]
+    return next((it for it in links if it and it.lower().startswith(("http:", "https:"))), None)
+
+
+def _venue(locations: list[_Location], arxiv: str | None, *, is_preprint: bool) -> _Named:
+    if is_preprint:
         for source in (location.source for location in locations):
             if source and source.type == "repository" and source.display_name:
                 return source

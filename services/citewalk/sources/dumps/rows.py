@@ -14,10 +14,10 @@ from citewalk.corpus.build.records import (
     CONTEXT_SCHEMA,
     DUMP_TYPE,
     EXAMPLES_KEPT,
-    PAPER_SCHEMA,
     Batch,
     Skipped,
 )
+from citewalk.sources.details import WRITTEN_SCHEMA, with_checked_details
 from citewalk.sources.dumps.selection import NO_FIELDS, Selection
 from citewalk.sources.dumps.values import BrokenRecordError, Scalar, date_of, year_of
 
@@ -35,7 +35,7 @@ _Date = date
 
 
 class Paper(Struct, kw_only=True, gc=False):
-    """The columns of PAPER_SCHEMA and of DUMP_TYPE, side by side."""
+    """The columns of WRITTEN_SCHEMA and of DUMP_TYPE, side by side."""
 
     source: str
     id: str
@@ -55,6 +55,13 @@ class Paper(Struct, kw_only=True, gc=False):
     abstract: str | None = None
     body: str | None = None
     retracted: bool | None = None
+    type: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    pages: str | None = None
+    publisher: str | None = None
+    open_access_url: str | None = None
+    worldwide_citations: str | None = None
     updated: str | None = None
     part: bool = False
     file: str = ""
@@ -185,7 +192,7 @@ class Rows:
             self.file,
             pa.table(
                 columns | {"dump": dump, "cited_only": cited_only},
-                schema=PAPER_SCHEMA.append(_FILE),
+                schema=WRITTEN_SCHEMA.append(_FILE),
             ),
             self._broken,
             pa.Table.from_pylist(self._contexts, CONTEXT_SCHEMA.append(_FILE)),
@@ -194,4 +201,4 @@ class Rows:
             tuple(self._notices),
         )
         self._clear()
-        return batch
+        return with_checked_details(batch)

@@ -1,5 +1,6 @@
 """Semantic Scholar's data sets of papers, abstracts and citations, and its Graph API's replies."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
+from citewalk.sources.details import detail_of
 from citewalk.sources.dumps.json_records import decode
 from citewalk.sources.dumps.rows import Paper, Rows
 from citewalk.sources.dumps.sentences import masked_sentence
@@ -20,10 +22,12 @@ from citewalk.sources.dumps.values import (
     text_of,
     title_of,
 )
+from citewalk.text.work_types import WorkType, work_type
 
 SOURCE = "s2"
 
 _OWN_KEYS = {"corpusid", "citingcorpusid", "paperId", "corpusId", "citingPaper", "citedPaper"}
+_TYPES: tuple[WorkType, ...] = ("conference-paper", "chapter", "dataset", "article", "book")
 
 
 class _ExternalIds(Struct, gc=False):
@@ -37,6 +41,10 @@ class _Named(Struct, gc=False, rename="camel"):
     id: Scalar = None
     author_id: Scalar = None
     name: str | None = None
+    # Publication details are `Any`, since an odd one must not cost the record.
+    type: Any = None
+    volume: Any = None
+    pages: Any = None
 
 
 class _Field(Struct, gc=False):
@@ -64,6 +72,12 @@ class _Record(Struct, gc=False, rename="camel"):
     s2fieldsofstudy: list[_Field] | None = None
     s2_fields_of_study: list[_Field] | None = None
     fields_of_study: list[str] | None = None
+    publicationtypes: Any = None
+    publication_types: Any = None
+    citationcount: Any = None
+    citation_count: Any = None
+    openaccessinfo: Any = None
+    open_access_pdf: Any = None
     updated: str | None = None
     references: "list[_Record] | None" = None
     citations: "list[_Record] | None" = None
@@ -154,6 +168,8 @@ def _add_paper(record: _Record, rows: Rows) -> str | None:
         arxiv=arxiv_of(ids.arxiv) or arxiv_of(doi),
         pmid=pmid_of(ids.pmid),
         abstract=record.abstract or None,
+        open_access_url=detail_of(record.open_access_pdf or record.openaccessinfo, "url"),
+        worldwide_citations=detail_of(record.citationcount) or detail_of(record.citation_count),
         part=record.title is None and record.authors is None,
     )
     paper.year, paper.date = rows.when(
@@ -182,4 +198,23 @@ def _describe(paper: Paper, record: _Record, rows: Rows) -> bool:
     paper.venue = text_of(record.venue or venue.name or (record.journal or venue).name)
     paper.venue_id = _prefixed(venue.id)
     paper.updated = instant_of(record.updated)
+    paper.type = _type(record, venue, paper.venue or "")
+    # For arXiv, the volume is the paper's id: abs/2101.00001.
+    if record.journal and paper.type != "preprint":
+        paper.volume, paper.pages = map(detail_of, (record.journal.volume, record.journal.pages))
+        # PubMed's records have the issue after the volume.
+        if both := re.fullmatch(r"(\d+) (\d[\d-]*)", paper.volume or ""):
+            paper.volume, paper.issue = both.groups()
+        if (paper.volume or "").startswith("abs/"):
+            paper.volume = None
     return True
+
+
+def _type(record: _Record, venue: _Named, venue_name: str) -> WorkType | None:
+    """Nearly everything is also a "JournalArticle", so any other type says more."""
+    if venue_name.lower() in ("arxiv", "arxiv.org", "biorxiv", "medrxiv"):
+        return "preprint"
+    given = record.publicationtypes or record.publication_types
+    names = [venue.type, *(given if isinstance(given, list) else [given])]
+    kinds = {work_type(detail_of(name) or "") for name in names}
+    return next((kind for kind in _TYPES if kind in kinds), None)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from citewalk.sources import details
 from citewalk.sources.dumps.values import arxiv_of, checked, doi_of, pmid_of, split_names, text_of
 
 # Where a table has several of a column's synonyms, the earliest here wins.
@@ -36,6 +37,12 @@ _SYNONYMS = {
     "body": "body fulltext",
     "retracted": "retracted isretracted",
 }
+_DETAILS = {
+    column: f"{column} {others}".replace("_", "") for column, others in details.SYNONYMS.items()
+}
+# Beside Zotero's "Item Type" or a "Document Type", a plain "Type" is something else.
+_DETAILS["type"] = _DETAILS["type"].removeprefix("type ") + " type"
+_DETAILS["worldwide_citations"] += " citedby timescitedalldatabases"
 _OF_CITATIONS = ("citing", "cited", "citing_date", "cited_date")
 _NAMING = {"id", "doi", "arxiv", "pmid"}
 _SCHEME = re.compile(
@@ -56,17 +63,24 @@ class Identity(NamedTuple):
 def columns_of(header: Sequence[str]) -> dict[str, int]:
     """Where each known column is. Empty unless this heads a table of papers or of citations."""
     names = [re.sub(r"[\W_]", "", name.lower()) for name in header]
-    found = {}
-    for column, synonyms in _SYNONYMS.items():
-        if name := next((it for it in synonyms.split() if it in names), None):
-            found[column] = names.index(name)
+    found = _places(names, _SYNONYMS)
     # In a table of papers, "cited" is a count.
     if {"citing", "cited"} <= found.keys() and not (
         "title" in found and names[found["citing"]] in ("id", "paperid", "source", "sourceid")
     ):
         return {column: found[column] for column in _OF_CITATIONS if column in found}
     papers = {column: place for column, place in found.items() if column not in _OF_CITATIONS}
-    return papers if len(papers) > 1 and papers.keys() & {"title", *_NAMING} else {}
+    if len(papers) > 1 and papers.keys() & {"title", *_NAMING}:
+        return papers | _places(names, _DETAILS)
+    return {}
+
+
+def _places(names: list[str], synonyms: dict[str, str]) -> dict[str, int]:
+    return {
+        column: names.index(name)
+        for column, spellings in synonyms.items()
+        if (name := next((it for it in spellings.split() if it in names), None))
+    }
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
@@ -14,6 +14,7 @@ from typing import IO, Any
 import msgspec
 
 from citewalk import limits
+from citewalk.sources.details import SYNONYMS, page_range
 from citewalk.sources.dumps import parquet
 from citewalk.sources.dumps.json_records import decode
 from citewalk.sources.dumps.rows import MISSING, Paper, Rows
@@ -55,6 +56,11 @@ class Layout:
     header_line: int
     header: list[str]
     columns: dict[str, int]
+
+    @cached_property
+    def fewest_cells(self) -> int:
+        """A row may stop short of its publication details."""
+        return 1 + max(place for column, place in self.columns.items() if column not in SYNONYMS)
 
 
 def layout_of(head: str) -> Layout | None:
@@ -136,9 +142,10 @@ def _add_delimited(layout: Layout, row: list[str] | csv.Error, rows: Rows) -> No
     if row == layout.header or not checked("".join(row)).strip():
         return
     width = len(layout.header)
-    if len(row) <= max(layout.columns.values()) or "".join(row[width:]).strip():
+    if len(row) < layout.fewest_cells or "".join(row[width:]).strip():
         raise BrokenRecordError(f"{len(row)} cells, where the header has {width}")
-    _add({column: row[place].strip() for column, place in layout.columns.items()}, rows)
+    places = layout.columns.items()
+    _add({column: row[place].strip() for column, place in places if place < len(row)}, rows)
 
 
 def _add(cells: _Cells, rows: Rows) -> None:
@@ -200,6 +207,13 @@ def _add_paper(cells: _Cells, rows: Rows) -> None:
             abstract=cells.get("abstract"),
             body=cells.get("body"),
             retracted=retracted,
+            type=cells.get("type"),
+            volume=cells.get("volume"),
+            issue=cells.get("issue"),
+            pages=cells.get("pages") or page_range(cells.get("first_page"), cells.get("last_page")),
+            publisher=without_ids(cells.get("publisher", ""))[0],
+            open_access_url=cells.get("open_access_url"),
+            worldwide_citations=cells.get("worldwide_citations"),
         )
     )
 

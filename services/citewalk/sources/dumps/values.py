@@ -10,9 +10,17 @@ from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from citewalk.sources.native import DAY_FORMATS, MONTH_FORMATS
-
 Scalar = str | int | float | None
+
+DAY_FORMATS = [
+    *(f"%Y{gap}%m{gap}%d" for gap in ("-", "/", ".", "")),
+    *(
+        layout.replace("%B", month)
+        for layout in ("%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y", "%Y %B %d")
+        for month in ("%B", "%b")
+    ),
+]
+MONTH_FORMATS = ["%Y-%m", "%Y/%m", "%B %Y", "%b %Y", "%Y %b"]
 
 _DOI = re.compile(r"10\.\d++(?:\.\d++){0,9}+/\S+")
 _ARXIV_ID = r"(?:(\d{4}\.\d{4,5})|([a-z-]+)(?:\.[a-z]{2})?(/\d{7}))"

@@ -14,6 +14,12 @@ class Work:
     doi: str | None = None
     arxiv: str | None = None
     pmid: str | None = None
+    type: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    pages: str | None = None
+    publisher: str | None = None
+    open_access_url: str | None = None
 
 
 @dataclass(frozen=True)

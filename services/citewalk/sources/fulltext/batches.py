@@ -1,6 +1,7 @@
 """Articles as rows, gathered into batches."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from citewalk.corpus.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch, Skipped
-from citewalk.sources.fulltext.article import Article, UnreadableError, Work
+from citewalk.corpus.build.records import CONTEXT_SCHEMA, Batch, Skipped
+from citewalk.sources.details import WRITTEN_SCHEMA, with_checked_details
+from citewalk.sources.fulltext.article import Article, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.contexts import contexts, without_markers
 from citewalk.sources.fulltext.markers import MarkerFinder, Paragraph
 
@@ -18,6 +20,11 @@ BATCH_CHARACTERS = 16 << 20
 CONTEXT_CHARACTERS_AN_ARTICLE = 32_000_000
 _CHARACTERS_A_MARKER = 32
 
+_LABELLED = {
+    "volume": re.compile(r"\b[Vv]ol(?:\. ?|ume )(\d+)\b"),
+    "issue": re.compile(r"\b[Vv]ol\. ?\d+, [Nn]o\. ?(\d+)\b"),
+    "pages": re.compile(r"\b(?:pp\. ?|pages )(\d+ ?[-\u2013]+ ?\d+)\b"),
+}
 _FILE = pa.field("file", pa.string())
 _Row = dict[str, Any]
 
@@ -42,7 +49,7 @@ def batches(findings: Iterable[Found]) -> Iterator[Batch]:
     """A batch may span files, so each row names its own. An article's rows share its line."""
     remaining = iter(findings)
     while batch := _next_batch(remaining):
-        yield batch
+        yield with_checked_details(batch)
 
 
 def _next_batch(findings: Iterator[Found]) -> Batch | None:
@@ -70,7 +77,7 @@ def _next_batch(findings: Iterator[Found]) -> Batch | None:
         return None
     return Batch(
         file,
-        pa.Table.from_pylist(papers, PAPER_SCHEMA.append(_FILE)),
+        pa.Table.from_pylist(papers, WRITTEN_SCHEMA.append(_FILE)),
         broken,
         pa.Table.from_pylist(citing, CONTEXT_SCHEMA.append(_FILE)),
     )
@@ -92,7 +99,7 @@ def _rows(article: Article, place: _Row) -> tuple[list[_Row], list[_Row]]:
     }
     papers = [place | vars(article.work) | texts | own]
     for entry_id, reference in zip(entry_ids, article.references, strict=True):
-        papers.append(place | vars(reference.work) | {"id": entry_id, "cited_only": True})
+        papers.append(place | _entry(reference) | {"id": entry_id, "cited_only": True})
     citing: list[_Row] = []
     room = CONTEXT_CHARACTERS_AN_ARTICLE
     for paragraph in [*abstract, *body]:
@@ -103,6 +110,15 @@ def _rows(article: Article, place: _Row) -> tuple[list[_Row], list[_Row]]:
                 most = f"{CONTEXT_CHARACTERS_AN_ARTICLE:,}"
                 raise UnreadableError(f"the article's contexts have over {most} characters")
     return papers, citing
+
+
+def _entry(reference: Reference) -> _Row:
+    """What the file does not tag is taken from the text, if that labels it as in "pp. 3-7"."""
+    row = dict(vars(reference.work))
+    for name, label in _LABELLED.items():
+        if not row[name] and (found := label.search(reference.raw)):
+            row[name] = found[1]
+    return row
 
 
 def _size(context: _Row) -> int:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from citewalk.sources.details import page_range
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.text import fields
+from citewalk.text.work_types import work_type
 
 _BLOCKS = {"p", "title", "caption", "sec", "list-item", "def-item", "attrib", "fn"}
 _LEFT_OUT = {
@@ -15,7 +17,7 @@ _LEFT_OUT = {
 }
 _BODY_PARTS = ("body", "back/app-group", "floats-group", "floats-wrap")
 _CITATIONS = ("element-citation", "nlm-citation", "mixed-citation", "citation")
-_NAMES = ("name", "string-name", "collab")
+_NAMES = ("name", "string-name", "collab", "collab-wrap", "collab-name")
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
@@ -41,6 +43,12 @@ def read_article(article: Element) -> Article:
             doi=fields.find_doi(_typed(meta.iterfind("article-id"), "doi")),
             arxiv=fields.find_arxiv(_typed(meta.iterfind("article-id"), "arxiv")),
             pmid=fields.find_pmid(_typed(meta.iterfind("article-id"), "pmid")),
+            type=_article_type(article, meta),
+            volume=first_text(meta, "volume", "volume-issue-group/volume"),
+            issue=first_text(meta, "issue", "volume-issue-group/issue"),
+            pages=_pages(meta),
+            publisher=first_text(article, "front/journal-meta/publisher/publisher-name"),
+            open_access_url=_open_access_url(meta),
         ),
         published=published,
         keywords=[text_of(keyword) for keyword in outermost(meta.iterfind("kwd-group//kwd"))],
@@ -48,6 +56,40 @@ def read_article(article: Element) -> Article:
         body=_passages((part for path in _BODY_PARTS for part in article.iterfind(path)), keys),
         references=references,
     )
+
+
+def _article_type(article: Element, meta: Element) -> str:
+    """Publishers have many names for the kinds of article in their journals."""
+    kind = work_type(article.get("article-type", ""))
+    if kind in (None, "article", "other"):
+        return "article" if meta.find("conference") is None else "conference-paper"
+    return kind
+
+
+def _pages(element: Element) -> str | None:
+    pages = page_range(first_text(element, "fpage"), first_text(element, "lpage"))
+    return pages or first_text(element, "page-range", "elocation-id")
+
+
+def _open_access_url(meta: Element) -> str | None:
+    """Where the article can be read, if its licence is an open one."""
+    terms = (
+        text
+        for part in meta.iterfind("permissions/license")
+        for element in part.iter()
+        for text in (*element.attrib.values(), element.text or "")
+    )
+    if not any(re.search("creative ?commons|open-access", it, re.IGNORECASE) for it in terms):
+        return None
+    identifiers = meta.findall("article-id")
+    pmc = _typed(identifiers, "pmc") or _typed(identifiers, "pmcid")
+    doi = fields.find_doi(_typed(identifiers, "doi"))
+    links = [
+        *(link.get(_LINK, "") for link in meta.iterfind("self-uri")),
+        pmc and f"https://pmc.ncbi.nlm.nih.gov/articles/PMC{pmc.removeprefix('PMC')}/",
+        doi and f"https://doi.org/{doi}",
+    ]
+    return next((link for link in links if link and link.startswith(("http:", "https:"))), None)
 
 
 def _passages(roots: Iterable[Element], known_keys: set[str]) -> list[Passage]:
@@ -107,7 +149,17 @@ def _cited_work(citation: Element, raw: str) -> Work:
         doi=fields.find_doi(_typed(identifiers, "doi")) or fields.find_doi(anywhere),
         arxiv=fields.find_arxiv(_typed(identifiers, "arxiv")) or fields.find_arxiv(anywhere),
         pmid=fields.find_pmid(_typed(identifiers, "pmid") or f"in {anywhere}"),
+        type=_cited_type(kind, is_part=bool(title and source)),
+        volume=first_text(citation, "volume"),
+        issue=first_text(citation, "issue"),
+        pages=_pages(citation),
+        publisher=first_text(citation, "publisher-name"),
     )
+
+
+def _cited_type(kind: str | None, *, is_part: bool) -> str | None:
+    """Here "other" means that nobody has looked."""
+    return "chapter" if kind == "book" and is_part else None if kind == "other" else kind
 
 
 def _typed(identifiers: Iterable[Element], kind: str) -> str:
@@ -130,6 +182,8 @@ def _contributor(contributor: Element) -> str:
 
 
 def _name(name: Element) -> str:
+    if name.tag == "collab-wrap":
+        return first_text(name, "collab-name", "collab-name-alternatives/collab-name")
     if name.tag == "collab":
         # A consortium may list its members inside its name.
         return fields.squeezed(name.text) or text_of(name)

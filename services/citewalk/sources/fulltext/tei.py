@@ -1,8 +1,10 @@
 """TEI, as GROBID writes it from a PDF."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from citewalk.sources.details import page_range
 from citewalk.sources.fulltext.article import Article, Passage, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.text import fields
@@ -10,6 +12,7 @@ from citewalk.text import fields
 _BLOCKS = {"p", "head", "div", "figDesc", "note", "item"}
 _LEFT_OUT = {"formula", "table", "label", "listBibl", "lb"}
 _BODY_PARTS = ("text/body", "text/back/div[@type='annex']")
+_CONFERENCE = re.compile(r"\b(?:proc|proceedings|conference|workshop|symposium)\b", re.IGNORECASE)
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
@@ -24,8 +27,9 @@ def read_article(tei: Element) -> Article:
     work = Work() if source is None else _work(source)
     year, month, day = _date_parts(header.iterfind("fileDesc//date"))
     title = first_text(header, "fileDesc/titleStmt/title") or work.title
+    publisher = work.publisher or first_text(header, "fileDesc/publicationStmt/publisher")
     return Article(
-        work=replace(work, title=title, year=year),
+        work=replace(work, title=title, year=year, publisher=publisher),
         published=fields.day_of(year, month, day),
         keywords=[text_of(term) for term in header.iterfind("profileDesc//keywords/term")],
         abstract=_passages(header.iterfind("profileDesc/abstract")),
@@ -76,7 +80,31 @@ def _work(entry: Element) -> Work:
         doi=fields.find_doi(identifiers.get("doi", links)),
         arxiv=fields.find_arxiv(identifiers.get("arxiv") or f"{identifiers.get('', '')} {links}"),
         pmid=fields.find_pmid(identifiers.get("pmid", "")),
+        type=_type(entry, is_part=bool(title)),
+        volume=_scope(entry, "volume"),
+        issue=_scope(entry, "issue"),
+        pages=_scope(entry, "page"),
+        publisher=first_text(entry, "monogr/imprint/publisher"),
     )
+
+
+def _type(entry: Element, *, is_part: bool) -> str | None:
+    """GROBID marks a journal's title. Any other may be a book's, a meeting's or a report's."""
+    whole = first_text(entry, "monogr/title")
+    if journal := first_text(entry, "monogr/title[@level='j']"):
+        return "preprint" if re.search(r"(?i)rxiv|^corr\b", journal) else "article"
+    if is_part and (entry.find("monogr/meeting") is not None or _CONFERENCE.search(whole)):
+        return "conference-paper"
+    if whole and first_text(entry, "monogr/imprint/publisher"):
+        return "chapter" if is_part else "book"
+    return None
+
+
+def _scope(entry: Element, unit: str) -> str | None:
+    scope = entry.find(f"monogr//biblScope[@unit='{unit}']")
+    if scope is None:
+        return None
+    return page_range(scope.get("from"), scope.get("to")) or text_of(scope)
 
 
 def _name(person: Element) -> str:

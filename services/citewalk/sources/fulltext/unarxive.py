@@ -109,6 +109,9 @@ def _article(line: bytes) -> Article:
             venue=next(iter((metadata.categories or "").split()), None),
             doi=fields.find_doi(metadata.doi or ""),
             arxiv=arxiv,
+            # Its venue is arXiv's category, so a journal's volume would mislead.
+            type="preprint",
+            open_access_url=arxiv and f"https://arxiv.org/abs/{arxiv}",
         ),
         published=published,
         keywords=(),
