@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from citewalk.corpus.store import Corpus
-from citewalk.harvest import client, harvest, run
+from citewalk.harvest import harvest, run, transport
 from tests.support.openalex import Literature, StandIn
 
 WORDS = """
@@ -38,17 +38,24 @@ def field():
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     """The seconds that the client would have slept before each retry."""
-    monkeypatch.setattr(client, "sleep", (seconds := []).append)
+    seconds = []
+    monkeypatch.setattr(transport.Transport, "sleep", lambda _, wait: seconds.append(wait))
     return seconds
 
 
 @pytest.fixture
 def serve(monkeypatch):
+    """Unless `paced`, neither end keeps to OpenAlex's rates, which would make tests slow."""
     started = []
 
-    def start(papers, merged=None, **options):
-        started.append(server := StandIn(Literature(papers, merged), **options).__enter__())
+    def start(papers, merged=None, *, paced=False, **options):
+        literature = papers if isinstance(papers, Literature) else Literature(papers, merged)
+        started.append(server := StandIn(literature, **options).__enter__())
         monkeypatch.setenv("CITEWALK_OPENALEX_URL", server.url)
+        if not paced:
+            server.keyless_rate = server.keyed_rate = 10_000
+            monkeypatch.setattr(transport, "KEYLESS_REQUESTS_A_SECOND", 10_000)
+            monkeypatch.setattr(transport, "KEYED_REQUESTS_A_SECOND", 10_000)
         return server
 
     for name in ("CITEWALK_OPENALEX_KEY", "OPENALEX_API_KEY"):
@@ -67,7 +74,7 @@ def folder(tmp_path):
 def fetch(monkeypatch, folder):
     """A harvest that skips the slow build. `fetch.records` is what would have been built."""
 
-    def build(corpus, cache, progress):
+    def build(corpus, cache, progress, complete):
         fetch.records = {it["id"].split("/")[-1]: it for it in cache.all_records()}
         return SimpleNamespace(id="unbuilt", size=len(fetch.records), citation_count=0)
 

@@ -10,6 +10,7 @@ from citewalk.bibliography.seeds import entry_for
 from citewalk.corpus.lookup import find_papers
 from citewalk.errors import CorpusError, InvalidInputError
 from citewalk.harvest import harvest
+from citewalk.harvest.building import CUT_SHORT
 from citewalk.harvest.cache import open_cache
 from tests.support.corpora import import_papers
 
@@ -48,6 +49,25 @@ def test_seeds_are_in_the_corpus_under_the_identifiers_that_were_given(serve, fo
     assert find_papers(folder.open(), typed) == present
 
 
+def test_a_citers_merged_reference_is_linked_to_its_survivor(serve, folder):
+    papers = [{"id": "a", "doi": "10.1/a"}, {"id": "b", "references": ["a", "old"]}, {"id": "new"}]
+    serve(papers, merged={"old": "new"})
+    report = harvest(folder, [Entry(doi="10.1/a")])
+    assert (report.papers, report.citations) == (3, 2)
+
+
+def test_answers_say_that_the_harvest_was_cut_short_until_it_is_whole(serve, folder, field):
+    def notices():
+        engine = citewalk.open(folder.path)
+        return [engine.recommend("10.1234/p20").notices, engine.cite("A boson [?].").notices]
+
+    serve(field[:40])
+    assert not harvest(folder, [Entry(doi="10.1234/p20")], budget=1).complete
+    assert notices() == [[CUT_SHORT]] * 2
+    assert harvest(folder, [Entry(doi="10.1234/p20")]).complete
+    assert notices() == [[], []]
+
+
 def test_paratext_is_kept_only_as_a_seed(serve, folder):
     cover = {"work": {"type": "paratext"}}
     papers = [{"id": name, "doi": f"10.1234/{name}", **cover} for name in ("volume", "cover")]
@@ -78,6 +98,7 @@ def test_a_folder_that_cannot_be_used(serve, folder):
 def test_the_command(serve, folder, field, tmp_path, monkeypatch):
     server = serve(field[:30])
     monkeypatch.setenv("CITEWALK_OPENALEX_KEY", "s3cret")
+    server.keys["s3cret"] = True
     (bibliography := tmp_path / "refs.bib").write_text(
         "@article{known, doi={10.1234/p20}}\n@article{later, title={Beyond this small budget}}\n"
     )

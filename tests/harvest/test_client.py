@@ -1,13 +1,14 @@
-import time
+import threading
 from contextlib import closing
 
 import httpx
 import pytest
 
 from citewalk.errors import InvalidInputError
-from citewalk.harvest import client as client_module
+from citewalk.harvest import transport
 from citewalk.harvest.budget import Budget
-from citewalk.harvest.client import Client, RejectedError, StoppedError, one_filter
+from citewalk.harvest.client import Client, one_filter
+from citewalk.harvest.refusals import RejectedError, StoppedError
 from citewalk.harvest.settings import Settings
 from citewalk.harvest.works import summarise
 from tests.support.openalex import Reply
@@ -24,6 +25,7 @@ def server(serve):
 @pytest.fixture
 def client(server, monkeypatch):
     monkeypatch.setenv("OPENALEX_API_KEY", KEY)
+    server.keys[KEY] = True
     with closing(Client(Settings.from_environment(), Budget(100))) as opened:
         yield opened
 
@@ -58,6 +60,10 @@ def test_the_servers_account_outranks_the_price_list(client, server):
     ("reply", "wait"),
     [
         (Reply(429, {"message": "Rate limit exceeded"}, {"Retry-After": "2"}), 2),
+        (Reply(429, {"reason": "requests_per_second"}, {"Retry-After": "1"}), 1),
+        (Reply(429, {"reason": "semantic_search"}, {"Retry-After": "1"}), 1),
+        (Reply(429, {"reason": "wide_or_filter"}, {"Retry-After": "1"}), 1),
+        (Reply(429, {"reason": "first_dollar"}, {"Retry-After": "290"}), 290),
         (Reply(429, b"Too many requests"), 0.5),
         (Reply(503, b"", {"Retry-After": "7"}), 7),
         (Reply(503, b"", {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}), 0.5),
@@ -77,7 +83,7 @@ def test_a_passing_fault_is_retried(client, server, waits, reply, wait):
 
 
 def test_a_silent_server_times_out(server, monkeypatch, waits):
-    monkeypatch.setattr(client_module, "TIMEOUT", httpx.Timeout(0.05))
+    monkeypatch.setattr(transport, "TIMEOUT", httpx.Timeout(0.05))
     server.interfere = lambda request: Reply(200, delay=0.5)
     with (
         closing(Client(Settings.from_environment(), Budget(9))) as client,
@@ -91,8 +97,13 @@ def test_a_silent_server_times_out(server, monkeypatch, waits):
     ("reply", "message"),
     [
         (Reply(429, {"message": "Insufficient budget."}, {"Retry-After": "30000"}), "in 9 hours"),
-        (Reply(503, b"", {"Retry-After": "600"}), "wait 10 minutes"),
-        (Reply(401, {"message": f"Bad key {KEY}"}), "Check the key"),
+        (Reply(503, b"", {"Retry-After": "600"}), "again in 10 minutes"),
+        (Reply(429, {"reason": "daily_budget", "message": "Spent"}), "Spent.*tomorrow"),
+        (Reply(429, {"reason": "daily_budget"}, {"Retry-After": "20"}), "in a minute"),
+        (Reply(429, {"reason": "new", "message": "Why"}, {"Retry-After": "9000"}), "Why.*3 hours"),
+        (Reply(401, {"message": f"Bad key {KEY}"}), "Bad key.*Check the key in OPENALEX_API_KEY"),
+        (Reply(403, {"error": "key_not_activated"}), "Confirm your account"),
+        (Reply(403, {"reason": "key_not_activated", "message": "Click"}), "Click.*Confirm"),
     ],
 )
 def test_a_lasting_fault_stops_at_once(client, server, waits, reply, message):
@@ -127,17 +138,39 @@ def test_a_circle_of_redirects_ends(client, server):
         client.work("W1")
 
 
-def test_it_keeps_under_a_hundred_requests_a_second(client):
-    start = time.monotonic()
-    for _ in range(21):
+@pytest.mark.parametrize(("key", "requests"), [("", 13), (KEY, 36)])
+def test_it_keeps_to_the_rate_with_and_without_a_key(serve, key, requests):
+    server = serve(PAPERS, paced=True)
+    server.keys[KEY] = True
+    with closing(Client(Settings.from_environment().with_key(key), Budget(0))) as client:
+        for _ in range(requests):
+            client.work("doi:10.1234/a")
+    assert server.statuses == {200: requests}
+
+
+def test_progress_can_end_the_wait_for_a_reply(server):
+    class StopError(Exception):
+        pass
+
+    def progress(step, share):
+        if server.requests:
+            raise StopError
+
+    may_answer = threading.Event()
+    server.interfere = lambda request: may_answer.wait(60) and None
+    with (
+        closing(Client(Settings.from_environment(), Budget(9), progress)) as client,
+        pytest.raises(StopError),
+    ):
         client.work("W1")
-    assert time.monotonic() - start > 0.2
+    assert not server.statuses
+    may_answer.set()
 
 
 def test_a_filter_holds_a_hundred_values_and_fits_a_url(client):
     assert len(one_filter(f"W{number}" for number in range(500))) == 100
     dois = one_filter(
-        f"10.1002/(sici)1097-4571(199401)45:1<{n}::aid>3.0.co;2-w" for n in range(100)
+        f"10.1002/(sici)1097-4571(199401)45:1<{n}::aid-asi2>3.0.co;2-w" for n in range(100, 200)
     )
     assert 10 < len(dois) < 100
     client.page(f"doi:{'|'.join(dois)}")
@@ -164,18 +197,3 @@ def test_a_bad_setting_is_named_but_not_shown(monkeypatch, name, value):
     with pytest.raises(InvalidInputError, match=name) as caught:
         Settings.from_environment()
     assert "s3cret" not in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        {"per_page": "200"},
-        {"filter": "openalex:" + "|".join(f"W{number}" for number in range(101))},
-        {"filter": "title.search:one, two"},
-        {"filter": "title.search:" + "a" * 4100},
-        {"select": "primary_location.source"},
-        {"cursor": "nonsense"},
-    ],
-)
-def test_the_stand_in_rejects_what_openalex_would(server, query):
-    assert httpx.get(f"{server.url}/works", params=query, trust_env=False).status_code == 400

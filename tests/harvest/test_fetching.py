@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -8,7 +9,9 @@ from citewalk.bibliography.seeds import entry_for
 from citewalk.errors import BusyError, InvalidInputError, NotFoundError, UnavailableError
 from citewalk.harvest import cache, online_corpus
 from citewalk.harvest.budget import default_budget
-from tests.support.openalex import Reply
+from citewalk.harvest.settings import Settings
+from citewalk.harvest.transport import Transport
+from tests.support.openalex import SHED, Reply
 
 
 def by_doi(papers):
@@ -92,19 +95,60 @@ def test_every_kind_of_identifier_singly_and_in_bulk(serve, fetch, copies):
     assert set(server.statuses) == {200, 404}
 
 
-def test_a_merged_id_that_answers_404_falls_back_on_the_title(serve, fetch, field):
-    server = serve(field[:5], merged={"old": "p3"})
-    server.merged_status = 404
-    entry = Entry(key="k", id=server.literature.work_id("old"), title=field[3]["title"])
-    assert found(server, fetch([entry])) == {"k": "p3"}
+@pytest.mark.parametrize("merged_status", [301, 404])
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_merged_id_leads_to_its_survivor(serve, fetch, field, merged_status, count):
+    server = serve(field[:6], merged={f"old{n}": f"p{n}" for n in range(6)})
+    server.merged_status = merged_status
+    entries = [Entry(key=f"p{n}", id=server.literature.work_id(f"old{n}")) for n in range(count)]
+    assert found(server, fetch(entries)) == {entry.key: entry.key for entry in entries}
 
 
-def test_a_merged_id_first_met_as_a_dead_reference_can_be_a_seed(serve, fetch):
-    papers = [{"id": "a", "doi": "10.1/a"}, {"id": "b", "references": ["a", "old"]}, {"id": "new"}]
-    server = serve(papers, merged={"old": "new"})
-    assert fetch([Entry(doi="10.1/a")]).papers == 2
-    entry = Entry(key="k", id=server.literature.work_id("old"))
-    assert found(server, fetch([entry])) == {"k": "new"}
+def test_absent_dois_among_many_cost_nothing_more(serve, fetch):
+    server = serve([{"id": "a", "doi": "10.1/a"}])
+    report = fetch([Entry(doi=f"10.1/{name}") for name in "abcdefgh"])
+    assert len(report.not_found) == 7
+    assert sum("doi:" in it.query.get("filter", "") for it in server.requests) == 1
+
+
+@pytest.mark.parametrize("trait", ["xpac", "pulled", "retracted"])
+@pytest.mark.parametrize("entries", [by_doi, by_title])
+def test_entries_and_references_that_lists_or_searches_omit(serve, fetch, field, trait, entries):
+    own = [{**paper, trait: True, "references": ["cited"]} for paper in field[:5]]
+    server = serve([*own, {"id": "cited", trait: True}])
+    assert len(fetch(entries(own)).found) == 5
+    assert "cited" in fetched(server, fetch)
+    assert set(server.statuses) == {200}
+
+
+def test_a_copy_in_the_expansion_corpus_makes_no_title_ambiguous(serve, fetch, field):
+    server = serve([{**field[0], "id": "copy", "doi": None, "xpac": True}, field[0]])
+    assert found(server, fetch(by_title(field[:1]))) == {"p0": "p0"}
+
+
+def test_each_unmatched_entry_has_a_cause_and_a_remedy(serve, fetch, field):
+    other = {**field[1], "title": "Wholly other words stand here", "references": []}
+    known = {"id": "known", "doi": "10.1/known"}
+    serve([field[0], {**field[0], "id": "twin", "doi": "10.1234/twin"}, other, known])
+    causes = {
+        "10.1234/twin": by_title(field)[0],
+        "the DOI 10.1/absent.": Entry(doi="10.1/absent"),
+        "its title, authors and year": Entry(title="A book on nothing much"),
+        'another work: "Wholly other': replace(by_title(field)[5], doi="10.1234/p1"),
+        "no identifier and no title": Entry(key="bare"),
+    }
+    report = fetch([Entry(doi="10.1/known"), *causes.values()])
+    assert [it.index for it in report.unmatched] == [1, 2, 3, 4, 5]
+    for cause, unmatched in zip(causes, report.unmatched, strict=True):
+        assert cause in unmatched.cause
+        assert unmatched.remedy
+
+
+def test_a_seed_under_another_identifier_is_not_paid_for_again(serve, fetch, field):
+    serve(field)
+    first = fetch(by_doi(field[200:203]), budget=2)
+    fetch(by_doi(field[200:203]))
+    assert fetch([Entry(id=it.id) for it in first.found]).requests == 0
 
 
 def test_a_doi_of_another_work_gives_way_to_the_title(serve, fetch, field):
@@ -176,12 +220,6 @@ def test_a_famous_seed_does_not_eat_the_budget(serve, fetch):
     assert fetched(server, fetch) >= {"cites rare", "cites two", "cocited"}
 
 
-def test_a_list_is_read_to_its_empty_last_page(serve, fetch):
-    citers = [{"id": f"c{n}", "references": ["a"]} for n in range(200)]
-    serve([{"id": "a", "doi": "10.1/a"}, *citers])
-    assert fetch([Entry(doi="10.1/a")]).papers == 201
-
-
 def test_small_budgets_add_up_to_the_whole_harvest(serve, fetch, field):
     server, entries = serve(field), by_doi(field[200:210])
     reports = [fetch(entries, budget=3)]
@@ -214,7 +252,7 @@ def test_the_daily_budget_stops_it_until_tomorrow(serve, fetch, field, waits, te
     server = serve(field, daily_credits=3)
     server.tells_remaining = tells_remaining
     report = fetch(by_doi(field[200:210]))
-    assert "daily budget ran out. Run it again in 9 hours" in report.notices[0]
+    assert re.search("daily budget ran out.*Run it again in 9 hours.*free key", report.stopped)
     assert (server.statuses[429], waits) == (0 if tells_remaining else 1, [])
     server.daily_credits = 1000
     assert fetch(by_doi(field[200:210])).papers > report.papers
@@ -250,15 +288,63 @@ def test_lists_go_on_while_search_is_down(serve, fetch, field):
 
 def test_refused_filters_are_done_without(serve, fetch, field):
     def refuse(request):
-        if request.query.get("filter", "").startswith(("authorships", "title.search")):
+        if "authorships" in request.query.get("filter", "") or "search.title" in request.query:
             return Reply(400, {"message": "not a valid field"})
         return None
 
-    serve(field[:30]).interfere = refuse
+    server = serve(field[:30])
+    server.interfere = refuse
     report = fetch(by_title(field[20:21]))
     assert report.found
     assert report.papers > 20
-    assert report.notices == ["Requests that OpenAlex refused: 1 (status 400: not a valid field)."]
+    assert 'refused: 1 (status 400: "not a valid field")' in report.stopped
+    assert not report.complete
+    server.interfere = lambda request: None
+    assert fetch(by_title(field[20:21])).complete
+    assert any("authorships" in it.query.get("filter", "") for it in server.requests[-3:])
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_shed_searches_are_told_of_and_not_waited_for(serve, fetch, field, waits, status):
+    server = serve([*field[:40], {"id": "apart", "title": "A title that stands quite apart"}])
+    server.sheds_with, server.keys["key"] = status, True
+    entries = [*by_doi(field[20:25]), Entry(key="k", title="A title that stands quite apart")]
+    report = fetch(entries)
+    assert (report.waiting, report.papers > 20, waits) == (["k"], True, [])
+    assert SHED in report.stopped
+    assert "openalex.org/settings/api-key" in report.stopped
+    assert len(fetch(entries, settings=Settings.from_environment().with_key("key")).found) == 6
+
+
+def test_a_key_that_is_not_activated(serve, fetch, field, monkeypatch):
+    server = serve(field[:5])
+    server.keys["new"] = False
+    monkeypatch.setenv("CITEWALK_OPENALEX_KEY", "new")
+    with pytest.raises(InvalidInputError, match=r"link that was mailed.*Confirm your account"):
+        fetch(by_doi(field[:5]))
+    assert len(server.requests) == 1
+
+
+def test_a_new_account_waits_for_its_credits(serve, fetch, field, monkeypatch):
+    server = serve(field[:40])
+    server.keys["new"], server.new_account = True, (2, 0.3)
+    monkeypatch.setattr(Transport, "sleep", lambda _, seconds: time.sleep(seconds))
+    settings = Settings.from_environment().with_key("new")
+    assert fetch(by_doi(field[20:25]), settings=settings).complete
+    assert server.statuses[429]
+
+
+def test_a_filter_that_is_too_wide_is_split(serve, fetch, field, waits):
+    def refuse(request):
+        if request.query.get("filter", "").count("|") >= 10:
+            return Reply(429, {"reason": "wide_or_filter"}, {"Retry-After": "1"})
+        return None
+
+    server = serve(field[:120])
+    server.interfere = refuse
+    report = fetch(by_doi(field[50:80]))
+    assert (len(report.found), report.complete, waits) == (30, True, [])
+    assert report.papers > 115
 
 
 def test_with_no_seed_and_no_corpus_it_says_why(serve, fetch, field):

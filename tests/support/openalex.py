@@ -1,7 +1,6 @@
-"""A loopback stand-in for the OpenAlex API, serving papers in the native format.
+"""A loopback stand-in for the OpenAlex API, which refuses what the real service refuses.
 
-A paper may also have "arxiv", "pmid", "second_doi", "topic", "citations" (to overstate its count)
-and "work" (fields that replace those of its record). Replies have the shape of recorded ones.
+Its rules are those that OpenAlex documented in December 2026. Its messages are its own.
 """
 
 import base64
@@ -9,37 +8,31 @@ import re
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import msgspec
 
-from citewalk.text.stopwords import STOP_WORDS
+from tests.support.openalex_works import Json, Literature, words_of
 
-Json = dict[str, Any]
-
-SITE = "https://openalex.org/"
-FIRST_NUMBER = 2_000_000_000
 NOT_FOUND = b"<!doctype html>\n<html lang=en>\n<title>404 Not Found</title>\n<h1>Not Found</h1>\n"
-PARAMETERS = {"filter", "search", "sort", "select", "cursor", "per_page", "per-page", "mailto"}
-ALIASES = {
-    "ids.openalex": "openalex",
-    "ids.pmid": "pmid",
-    "author.id": "authorships.author.id",
-    "display_name.search": "title.search",
+SHED = "Searches without a key are paused under heavy load."
+SEARCHES = {"search": "text", "search.title": "title", "search.semantic": "text"}
+PARAMETERS = {
+    *SEARCHES,
+    *("filter", "sort", "select", "cursor", "page", "per_page", "per-page"),
+    *("corpus", "include_pulled", "mailto"),
 }
+ALIASES = {"ids.openalex": "openalex", "ids.pmid": "pmid", "author.id": "authorships.author.id"}
 ATTRIBUTES = {
-    "openalex",
-    "doi",
-    "pmid",
-    "cites",
-    "authorships.author.id",
-    "primary_topic.id",
-    "locations.landing_page_url",
+    *("openalex", "doi", "pmid", "cites", "publication_year"),
+    *("authorships.author.id", "primary_topic.id", "locations.landing_page_url"),
 }
+SECONDS_TO_MIDNIGHT = 30_000
 
 
 @dataclass
@@ -58,114 +51,21 @@ class Request:
     authorization: str | None
 
     @property
+    def key(self) -> str:
+        return (self.authorization or "").removeprefix("Bearer ")
+
+    @property
     def is_search(self) -> bool:
-        return "search" in self.query or ".search:" in self.query.get("filter", "")
+        return bool(SEARCHES.keys() & self.query.keys())
+
+    @property
+    def price(self) -> int:
+        is_single = self.path.startswith("/works/") and "doi.org" not in self.path
+        return 0 if is_single or self.path == "/rate-limit" else 10 if self.is_search else 1
 
 
 class InvalidQueryError(Exception):
     pass
-
-
-def words_of(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower())) - STOP_WORDS
-
-
-class Literature:
-    """Works and their indexes. A reference to no paper names a deleted work."""
-
-    def __init__(self, papers: Iterable[Json], merged: Mapping[str, str] | None = None) -> None:
-        self.papers = {paper["id"]: paper for paper in papers}
-        self._numbers: dict[tuple[str, str], int] = {}
-        self.names = {self.work_id(name): name for name in self.papers}
-        self.merged = {self.work_id(old): self.work_id(new) for old, new in (merged or {}).items()}
-        self.days = {
-            work: self.papers[name].get("date") or f"{self.papers[name].get('year') or 9999}-12-31"
-            for work, name in self.names.items()
-        }
-        self.index: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for work, name in self.names.items():
-            for attribute, values in self._indexed(work, self.papers[name]).items():
-                for value in filter(None, values):
-                    self.index[attribute, value.lower()].add(work)
-
-    def work_id(self, name: str) -> str:
-        return self._id("W", name)
-
-    def _id(self, kind: str, name: str) -> str:
-        number = self._numbers.setdefault((kind, name), FIRST_NUMBER + len(self._numbers))
-        return f"{kind}{number}"
-
-    def _indexed(self, work: str, paper: Json) -> dict[str, Iterable[str | None]]:
-        title = words_of(paper.get("title") or "")
-        return {
-            "openalex": [work],
-            "doi": [_doi(paper)],
-            "any_doi": [_doi(paper), paper.get("second_doi")],
-            "pmid": [paper.get("pmid")],
-            "cites": map(self.work_id, paper.get("references") or []),
-            "authorships.author.id": [self._id("A", it) for it in paper.get("authors") or []],
-            "primary_topic.id": [paper.get("topic") and self._id("T", paper["topic"])],
-            "locations.landing_page_url": _pages(paper),
-            "title": title,
-            "text": title | words_of(paper.get("abstract") or ""),
-        }
-
-    def record(self, work: str, citations: int, is_visible: Callable[[str], bool]) -> Json:
-        paper = self.papers[self.names[work]]
-        doi, venue = _doi(paper), paper.get("venue")
-        source = {"id": SITE + self._id("S", venue), "display_name": venue} if venue else None
-        locations = [{"landing_page_url": page, "source": None} for page in _pages(paper)]
-        topic = paper.get("topic") and {
-            "id": SITE + self._id("T", paper["topic"]),
-            "display_name": paper["topic"],
-        }
-        positions = defaultdict(list)
-        for position, word in enumerate((paper.get("abstract") or "").split()):
-            positions[word].append(position)
-        references = map(self.work_id, paper.get("references") or [])
-        pmid = paper.get("pmid") and f"https://pubmed.ncbi.nlm.nih.gov/{paper['pmid']}"
-        ids = {"openalex": SITE + work, "doi": doi and f"https://doi.org/{doi}", "pmid": pmid}
-        record: Json = {
-            "id": SITE + work,
-            "doi": ids["doi"],
-            "title": paper.get("title"),
-            "display_name": paper.get("title"),
-            "publication_year": paper.get("year"),
-            "publication_date": self.days[work] if paper.get("year") else None,
-            "ids": {name: value for name, value in ids.items() if value},
-            "type": "article",
-            "primary_location": {"landing_page_url": ids["doi"], "source": source},
-            "locations": locations,
-            "authorships": [
-                {
-                    "author": {"id": SITE + self._id("A", name), "display_name": name},
-                    "raw_author_name": name,
-                }
-                for name in (paper.get("authors") or [])[:100]
-            ],
-            "biblio": dict.fromkeys(("volume", "issue", "first_page", "last_page")),
-            "cited_by_count": paper.get("citations", citations),
-            "is_retracted": bool(paper.get("retracted")),
-            "primary_topic": topic or None,
-            "topics": [topic] if topic else [],
-            "keywords": [
-                {"id": f"{SITE}keywords/{word}", "display_name": word, "score": 0.5}
-                for word in paper.get("keywords") or []
-            ],
-            "referenced_works": [
-                SITE + it for it in references if it not in self.names or is_visible(it)
-            ],
-            "abstract_inverted_index": positions or None,
-        }
-        return record | dict(paper.get("work", {}))
-
-
-def _doi(paper: Json) -> str | None:
-    return paper.get("doi") or (paper.get("arxiv") and f"10.48550/arxiv.{paper['arxiv']}")
-
-
-def _pages(paper: Json) -> list[str]:
-    return [f"http://arxiv.org/abs/{paper['arxiv']}"] if paper.get("arxiv") else []
 
 
 class StandIn:
@@ -174,7 +74,14 @@ class StandIn:
     def __init__(self, literature: Literature, daily_credits: int = 1000) -> None:
         self.literature = literature
         self.daily_credits = daily_credits
-        self.requests_per_second = 100
+        """Without a key. A key gets ten times as many."""
+        self.keys: dict[str, bool] = {}
+        """The known keys, each with whether it is activated."""
+        self.keyless_rate, self.keyed_rate = 10, 30
+        self.new_account: tuple[int, float] | None = None
+        """If set, a key gets so many credits in so many seconds."""
+        self.sheds_with: int | None = None
+        """If set, the status for a search without a key."""
         self.merged_status = 301
         self.tells_remaining = True
         self.interfere: Callable[[Request], Reply | None] = lambda request: None
@@ -182,7 +89,7 @@ class StandIn:
         self.statuses = Counter[int]()
         self.credits = 0
         self._hidden: set[str] = set()
-        self._recent: deque[float] = deque()
+        self._recent: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self._answer))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -204,88 +111,152 @@ class StandIn:
 
     def _answer(self, request: Request) -> Reply:
         self.requests.append(request)
-        reply = self.interfere(request) or self._meter(request)
+        reply = (
+            self.interfere(request)
+            or self._refuse_caller(request)
+            or self._refuse_pace(request)
+            or self._meter(request)
+        )
         self.statuses[reply.status] += 1
         return reply
 
+    def _refuse_caller(self, request: Request) -> Reply | None:
+        if request.key and request.key not in self.keys:
+            return _error(401, "No such key is known.")
+        if request.key and not self.keys[request.key]:
+            return _error(403, "Follow the link that was mailed to you.", code="key_not_activated")
+        if not request.key and request.query.get("cursor", "*") != "*":
+            return _error(401, "Only a key may follow a cursor.")
+        if not request.key and request.path == "/rate-limit":
+            return _error(401, "Only a key has an account to show.")
+        if re.search("(created|updated)_date:", request.query.get("filter", "")):
+            return _error(403, "That filter is for paid plans.")
+        return None
+
+    def _refuse_pace(self, request: Request) -> Reply | None:
+        topics = re.search(r"topic\.id:([^,]*)", request.query.get("filter", ""))
+        rates = {"requests_per_second": self.keyed_rate if request.key else self.keyless_rate}
+        if "search.semantic" in request.query:
+            rates["semantic_search"] = 1
+        if topics and topics[1].count("|") >= 10:
+            rates["wide_or_filter"] = 1
+        for reason, rate in rates.items():
+            if not self._admit(request.key, reason, 1, rate, 1):
+                return _error(429, f"At most {rate} such requests a second.", 1, reason=reason)
+        if request.key and self.new_account:
+            credits, seconds = self.new_account
+            if not self._admit(request.key, "credits", request.price, credits, seconds):
+                return _error(429, "New accounts spend slowly.", seconds, reason="first_dollar")
+        if self.sheds_with and request.is_search and not request.key:
+            return _error(self.sheds_with, SHED, 60)
+        return None
+
+    def _admit(self, key: str, kind: str, amount: int, most: int, seconds: float) -> bool:
+        recent, now = self._recent[key, kind], time.monotonic()
+        while recent and recent[0] <= now - seconds:
+            recent.popleft()
+        if len(recent) + amount > most:
+            return False
+        recent.extend([now] * amount)
+        return True
+
     def _meter(self, request: Request) -> Reply:
-        self._recent.append(now := time.monotonic())
-        while self._recent[0] < now - 1:
-            self._recent.popleft()
-        if len(self._recent) > self.requests_per_second:
-            return _error(429, "Rate limit exceeded: 100 requests per second.", retry_after=1)
-        is_free = request.path.startswith("/works/") and "doi.org" not in request.path
-        price = 0 if is_free else 10 if request.is_search else 1
-        if self.credits + price > self.daily_credits:
-            return _error(429, "Insufficient budget. Resets at midnight UTC.", retry_after=30_000)
+        limit = self.daily_credits * (10 if request.key else 1)
+        if request.price and self.credits + request.price > limit:
+            message = "Today's credits are spent."
+            return _error(429, message, SECONDS_TO_MIDNIGHT, reason="daily_budget")
+        if request.path == "/rate-limit":
+            return Reply(200, {"rate_limit": {"credits_remaining": limit - self.credits}})
         try:
             reply = self._serve(request)
         except InvalidQueryError as error:
             return _error(400, str(error))
-        self.credits += price
-        reply.headers["X-RateLimit-Credits-Used"] = str(price)
+        self.credits += request.price
+        reply.headers["X-RateLimit-Credits-Used"] = str(request.price)
         if self.tells_remaining:
             reply.headers |= {
-                "X-RateLimit-Limit": str(self.daily_credits),
-                "X-RateLimit-Remaining": str(self.daily_credits - self.credits),
+                "X-RateLimit-Limit": str(limit),
+                "X-RateLimit-Remaining": str(limit - self.credits),
                 "X-RateLimit-Onetime-Remaining": "0",
                 "X-RateLimit-Prepaid-Remaining-USD": "0",
-                "X-RateLimit-Reset": "30000",
+                "X-RateLimit-Reset": str(SECONDS_TO_MIDNIGHT),
             }
         return reply
 
     def _serve(self, request: Request) -> Reply:
-        if len(self.url + request.url) > 4094:
-            raise InvalidQueryError("Request Line is too large.")
+        if len(self.url + request.url) > 8190:
+            raise InvalidQueryError("The URL is too long.")
         if unknown := request.query.keys() - PARAMETERS:
             raise InvalidQueryError(f"{unknown.pop()} is not a valid parameter.")
         if request.path == "/works":
-            return Reply(200, self._list(request.query))
+            return Reply(200, self._list(request))
         name = request.path.removeprefix("/works/").replace("https://doi.org/", "doi:")
         if name in self.literature.merged and self.merged_status == 301:
             location = f"{self.url}/works/{self.literature.merged[name]}"
             return Reply(301, headers={"Location": location})
         kind, value = name.split(":", 1) if ":" in name else ("openalex", name)
-        if found := self._having({"doi": "any_doi"}.get(kind, kind), value):
+        # Only the filter is documented to look at a work's other DOIs.
+        if found := self._having("own_doi" if kind == "doi" else kind, value):
             return Reply(200, self._record(min(found), request.query))
         return Reply(404, NOT_FOUND)
 
-    def _list(self, query: dict[str, str]) -> Json:
+    def _list(self, request: Request) -> Json:
+        query = request.query
         size = int(query.get("per_page") or query.get("per-page") or 25)
+        number = int(query.get("page", 1))
         if not 1 <= size <= 100:
             raise InvalidQueryError("per-page must be between 1 and 100.")
-        found = self.literature.names.keys() - self._hidden
-        for condition in filter(None, query.get("filter", "").split(",")):
-            found &= self._filtered(condition)
-        scores = self._searched("text", query["search"]) if "search" in query else None
-        if scores is not None:
-            found &= scores.keys()
-        orders: dict[str, Callable[[str], tuple[Any, ...]]] = {
-            "": lambda work: (scores[work] if scores else 0, -self._title_length(work), work),
-            "publication_date:desc": lambda work: (self.literature.days[work], work),
-            "cited_by_count:desc": lambda work: (len(self._having("cites", work)), work),
-        }
-        if query.get("sort", "") not in orders:
-            raise InvalidQueryError(f"{query['sort']} is not a valid sort.")
-        start = _offset(query.get("cursor", "*"))
-        page = sorted(found, key=orders[query.get("sort", "")], reverse=True)[start : start + size]
-        meta: Json = {"count": len(found), "db_response_time_ms": 1, "page": 1, "per_page": size}
+        if not 1 <= number * size <= 10_000 or {"page", "cursor"} <= query.keys():
+            raise InvalidQueryError("Numbered pages reach 10,000 results, and take no cursor.")
+        found = self._ranked(request)
+        start = _offset(query["cursor"]) if "cursor" in query else (number - 1) * size
+        page = found[start : start + size]
+        meta: Json = {"count": len(found), "page": number, "per_page": size}
         if "cursor" in query:
             after = base64.b64encode(f"after {start + size}".encode()).decode()
             meta |= {"page": None, "next_cursor": after if page else None}
         return {"meta": meta, "results": [self._record(it, query) for it in page], "group_by": []}
+
+    def _ranked(self, request: Request) -> list[str]:
+        query, found = request.query, self.literature.names.keys() - self._hidden
+        if query.get("corpus") != "all":
+            found -= self._having("is_xpac", "true")
+        if request.is_search and query.get("include_pulled") != "true":
+            found -= self._having("is_pulled", "true")
+        for condition in filter(None, query.get("filter", "").split(",")):
+            found &= self._filtered(condition)
+        if meaning := query.get("search.semantic"):
+            if len(meaning) > 1500 or "_date:" in query.get("filter", ""):
+                raise InvalidQueryError("Give at most 1,500 characters, and no date but a year.")
+            query = query | {"search.semantic": " OR ".join(words_of(meaning))}
+        scores = Counter[str]()
+        for name in SEARCHES.keys() & query.keys():
+            scores = self._searched(SEARCHES[name], query[name])
+            found &= scores.keys()
+        orders: dict[str, Callable[[str], tuple[Any, ...]]] = {
+            "": lambda work: (scores[work], -len(self._paper(work).get("title") or ""), work),
+            "publication_date:desc": lambda work: (self.literature.days[work], work),
+            "cited_by_count:desc": lambda work: (self._citations(work), work),
+        }
+        if query.get("sort", "") not in orders:
+            raise InvalidQueryError(f"{query['sort']} is not a valid sort.")
+        return sorted(found, key=orders[query.get("sort", "")], reverse=True)[
+            : 50 if meaning else None
+        ]
 
     def _filtered(self, condition: str) -> set[str]:
         attribute, _, value = condition.partition(":")
         attribute, values = ALIASES.get(attribute, attribute), value.split("|")
         if not all(values) or len(values) > 100 or "!" in value:
             raise InvalidQueryError(f"Invalid values for {attribute}: give 1 to 100.")
-        if attribute == "title.search":
-            return {work for words in values for work in self._searched("title", words)}
+        if attribute == "from_publication_date":
+            return {work for work, day in self.literature.days.items() if day >= value}
         if attribute not in ATTRIBUTES:
             raise InvalidQueryError(f"{attribute} is not a valid field.")
-        if attribute in ("openalex", "cites") and not re.fullmatch(r"W\d+(\|W\d+)*", value):
-            raise InvalidQueryError(f"{value} is not a valid OpenAlex ID.")
+        if attribute in ("openalex", "cites"):
+            if not re.fullmatch(r"W\d+(\|W\d+)*", value):
+                raise InvalidQueryError(f"{value} is not a valid OpenAlex ID.")
+            values = [self.literature.merged.get(work, work) for work in values]
         if attribute == "doi":
             values = [doi.removeprefix("https://doi.org/") for doi in values]
         return set().union(*(self._having(attribute, it) for it in values))
@@ -301,12 +272,16 @@ class StandIn:
     def _having(self, attribute: str, value: str) -> set[str]:
         return self.literature.index.get((attribute, value.lower()), set()) - self._hidden
 
-    def _title_length(self, work: str) -> int:
-        return len(self.literature.papers[self.literature.names[work]].get("title") or "")
+    def _paper(self, work: str) -> Json:
+        return self.literature.papers[self.literature.names[work]]
+
+    def _citations(self, work: str) -> int:
+        return self._paper(work).get("citations") or len(self._having("cites", work))
 
     def _record(self, work: str, query: dict[str, str]) -> Json:
-        citations = len(self._having("cites", work))
-        record = self.literature.record(work, citations, lambda it: it not in self._hidden)
+        record = self.literature.record(
+            work, self._citations(work), lambda it: it not in self._hidden
+        )
         fields = query["select"].split(",") if "select" in query else list(record)
         if unknown := set(fields) - record.keys():
             raise InvalidQueryError(f"{unknown.pop()} is not a valid select field.")
@@ -320,10 +295,9 @@ def _offset(cursor: str) -> int:
         raise InvalidQueryError("Invalid cursor value.") from None
 
 
-def _error(status: int, message: str, retry_after: int | None = None) -> Reply:
+def _error(status: int, message: str, retry_after: float | None = None, **more: str) -> Reply:
     headers = {"Retry-After": str(retry_after)} if retry_after else {}
-    kind = "Rate limit exceeded" if status == 429 else "Invalid query parameters error."
-    return Reply(status, {"error": kind, "message": message}, headers)
+    return Reply(status, {"error": HTTPStatus(status).phrase, "message": message, **more}, headers)
 
 
 def _handler(answer: Callable[[Request], Reply]) -> type[BaseHTTPRequestHandler]:

@@ -36,7 +36,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     with blaming_damage(snapshot):
         known = resolve_seeds(view, request.seeds, {}, request.bibliographies, deadline)
         excluded, notices = named_works(snapshot, request.exclude, "Excluded")
-    seeds, notices = known.papers.numbers, known.notices + notices
+    seeds, notices = known.papers.numbers, snapshot.notices + known.notices + notices
     barred, taste = np.concatenate([excluded, seeds]), Taste(request.diversity, request.novelty)
     wishes = Filter(view, barred, request.min_year, request.max_year)
     count = taste.pool_size(request.k)

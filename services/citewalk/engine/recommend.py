@@ -83,7 +83,8 @@ def recommend(
         seeds.check_usable(snapshot)
         excluded, notices = named_works(snapshot, request.exclude, "Excluded")
         unlike, more_notices = named_works(snapshot, request.unlike, "Marked as unwanted")
-        given = _Given(seeds, excluded, unlike, seeds.notices + notices + more_notices)
+        notices = snapshot.notices + seeds.notices + notices + more_notices
+        given = _Given(seeds, excluded, unlike, notices)
         return Comparison(lists=[_answer(view, request, given, asked, deadline) for asked in lists])
 
 

@@ -21,6 +21,12 @@ from citewalk.sources.dumps.selection import Selection
 from citewalk.sources.formats import read_files
 
 _AS_GIVEN = Selection(xpac=True, paratext=True)
+CUT_SHORT = (
+    "This corpus is from a harvest that was cut short, so relevant papers may be missing. "
+    "Continue the harvest to complete it."
+)
+_EDITION = "2"
+"""Raised when a build keeps more of the same records, so that older snapshots are built again."""
 
 
 def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
@@ -49,9 +55,12 @@ def _holds_only(snapshot: Snapshot, works: set[str]) -> bool:
     return works.issuperset(snapshot.ids.take(np.arange(snapshot.size, dtype=np.uint32)))
 
 
-def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
-    previous = own_snapshot(corpus, cache)
-    if previous and not cache.has_unbuilt_changes:
+def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -> Snapshot:
+    """Make the cache the current snapshot, unless it is that already."""
+    previous, built = own_snapshot(corpus, cache), cache.notes("built", str, ageing=False)
+    notices = [] if complete else [CUT_SHORT]
+    is_stale = cache.has_unbuilt_changes or built.known.get("edition") != _EDITION
+    if previous and not is_stale and previous.notices == notices:
         return previous
     path = cache.folder / "works.jsonl"
     try:
@@ -64,6 +73,7 @@ def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
             keywords=keywords,
             progress=progress,
             wait=True,
+            notices=notices,
         )
     finally:
         with suppress(OSError):
@@ -71,7 +81,8 @@ def build(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
     if previous and (models := _models(previous)):
         corpus.set_models(corpus.open(), models)
     snapshot = corpus.open()
-    cache.notes("built", str, ageing=False).set("snapshot", snapshot.id)
+    built.set("snapshot", snapshot.id)
+    built.set("edition", _EDITION)
     cache.has_unbuilt_changes = False
     cache.commit()
     return snapshot

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal
 
+from msgspec.structs import replace
+
 from citewalk.harvest.cache import Cache
-from citewalk.harvest.client import FILTER_VALUES, Client, RejectedError
+from citewalk.harvest.client import FILTER_VALUES, FIRST_CURSOR, Client
 from citewalk.harvest.listings import Kind, Listing, author_listings, citer_listings, topic_listings
 from citewalk.harvest.ranking import SEED_VOTE, Ranking
+from citewalk.harvest.refusals import RejectedError, TooWideError
 from citewalk.harvest.works import Work
 
 _LISTINGS: dict[Kind, Callable[[Sequence[Work]], Iterable[Listing]]] = {
@@ -25,7 +28,8 @@ TURNS: tuple[Kind | Literal["references"], ...] = (
 )
 MOST_PAGES: dict[Kind, int] = {"citers": 30, "authors": 5, "topics": 2}
 """Of one list, at the default budget."""
-MOST_MERGE_CHECKS = 15
+MOST_MERGE_CHECKS = 100
+"""In a harvest. Each is free, but takes a request."""
 
 
 class Frontier:
@@ -54,19 +58,22 @@ class Frontier:
         if not (wanted := self._ranking.most_wanted(FILTER_VALUES)):
             return False
         try:
-            self._cache.add(self._client.page(f"openalex:{'|'.join(wanted)}").records)
+            works = self._cache.add(self._client.works("openalex", list(wanted)))
         except RejectedError as error:
             return self._give_up("references", error)
         missing = [name for name in wanted if name not in self._cache.works]
         for name in missing:
             self._cache.dead_references.set(name, True)
-        # They were deleted or merged. Only asking for one singly tells which.
+        # Each was deleted, or merged and came as its survivor. Only asking singly tells which.
+        survivors = {work.id for work in works} - wanted.keys()
         for name in missing:
-            if wanted[name] >= SEED_VOTE and self._merge_checks:
+            if (survivors or wanted[name] >= SEED_VOTE) and self._merge_checks:
                 self._merge_checks -= 1
                 with suppress(RejectedError):
                     if record := self._client.work(name):
-                        self._cache.note_lookup(name, self._cache.add([record])[0])
+                        [survivor] = self._cache.add([record])
+                        self._cache.note_lookup(name, survivor)
+                        survivors.discard(survivor.id)
         return True
 
     def _fetch_listed(self, kind: Kind) -> bool:
@@ -82,23 +89,33 @@ class Frontier:
         # Each list gets a page. After that, the one whose last page was best gets the next.
         listing = max(unfinished, key=lambda it: (it.pages == 0, it.worth, -it.pages))
         try:
-            page = self._client.page(
-                listing.filters, sort=listing.sort, cursor=listing.cursor or ""
-            )
+            self._read_next_page(listing)
+        except TooWideError as error:
+            for filters in error.halves:
+                half = replace(listing, filters=filters, cursor=FIRST_CURSOR, pages=0)
+                self._listings.set(half.key, self._listings.known.get(half.key, half))
+            listing.cursor = None
         except RejectedError as error:
-            # In case it was the cursor that would not do.
-            listing.cursor = "*"
-            self._listings.set(listing.key, listing)
-            return self._give_up(listing.key, error)
-        works = self._cache.add(page.records)
-        listing.worth = sum(map(self._ranking.closeness, works))
-        listing.pages += 1
-        listing.cursor = page.next_cursor if page.next_cursor != listing.cursor else None
+            if listing.cursor == FIRST_CURSOR:
+                return self._give_up(listing.key, error)
+            # The cursor may have gone stale, and the page's number does as well.
+            listing.cursor = FIRST_CURSOR
         self._listings.set(listing.key, listing)
         return True
 
+    def _read_next_page(self, listing: Listing) -> None:
+        page = self._client.page(
+            listing.filters,
+            sort=listing.sort,
+            number=listing.pages + 1,
+            cursor=listing.cursor or FIRST_CURSOR,
+        )
+        listing.worth = sum(map(self._ranking.closeness, self._cache.add(page.records)))
+        listing.pages += 1
+        listing.cursor = page.next_cursor
+
     def _listings_of(self, kind: Kind) -> list[Listing]:
-        """A seed stays in the lists that it was first put in, so that their cursors stay good."""
+        """A seed stays in the lists that it was first put in, so that their pages stay good."""
         known = self._listings.known
         listed = {seed for it in known.values() if it.kind == kind for seed in it.seeds}
         for listing in _LISTINGS[kind]([it for it in self._seeds.values() if it.id not in listed]):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citewalk.harvest.client import PAGE_SIZE
+from citewalk.harvest.client import FIRST_CURSOR, PAGE_SIZE
 from citewalk.harvest.works import Work
 
 Kind = Literal["citers", "authors", "topics"]
@@ -27,7 +27,8 @@ class Listing(Struct, kw_only=True):
     filters: str
     sort: str
     seeds: list[str]
-    cursor: str | None = "*"
+    cursor: str | None = FIRST_CURSOR
+    """None once it has been read to its end. It stays the first while pages go by number."""
     pages: int = 0
     worth: float = 0.0
     """How much the works on its last page had to do with the seeds."""

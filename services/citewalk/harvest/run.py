@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from msgspec.structs import asdict
-
 from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
 from citewalk.bibliography.entry import Entry
@@ -12,11 +10,18 @@ from citewalk.corpus.store import Corpus
 from citewalk.errors import InvalidInputError, NotFoundError, UnavailableError
 from citewalk.harvest.budget import Budget, default_budget, default_pages
 from citewalk.harvest.building import build, own_snapshot
-from citewalk.harvest.cache import open_cache
+from citewalk.harvest.cache import Cache, open_cache
 from citewalk.harvest.client import Client
-from citewalk.harvest.entries import digest, fingerprint, identifiers, is_usable, searchable_texts
+from citewalk.harvest.entries import (
+    digest,
+    fingerprint,
+    identifiers,
+    is_usable,
+    label,
+    searchable_texts,
+)
 from citewalk.harvest.frontier import Frontier
-from citewalk.harvest.report import HarvestReport, describe, sort_entries
+from citewalk.harvest.report import FoundEntry, HarvestReport, notices_of, unmatched_entries
 from citewalk.harvest.schedule import Ledger, Schedule
 from citewalk.harvest.seeds import SeedFinder
 from citewalk.harvest.settings import Settings
@@ -32,11 +37,13 @@ def harvest(
     texts: Sequence[str] = (),
     budget: int | None = None,
     progress: Progress = no_progress,
+    settings: Settings | None = None,
 ) -> HarvestReport:
     """Fetch the literature around the entries, and make it the corpus's current snapshot.
 
     Words of the `texts` are searched for only if no entry has an identifier or a title. A harvest
     that is cut short builds from what it has, and raises only if it has no seed and no corpus.
+    `progress` is also called during every wait, and may raise to end the harvest with nothing lost.
     """
     usable = {fingerprint(entry): entry for entry in entries if is_usable(entry)}
     texts = [] if usable else searchable_texts(texts)
@@ -48,37 +55,48 @@ def harvest(
     # Credits beyond the default all go on pages.
     depth = 1 + max(0, spending.limit - default) / pages
 
-    with (
-        closing(Client(Settings.from_environment(), spending, progress)) as client,
-        open_cache(corpus.path) as cache,
-    ):
+    settings = settings or Settings.from_environment()
+
+    with closing(Client(settings, spending, progress)) as client, open_cache(corpus.path) as cache:
         had_corpus = own_snapshot(corpus, cache) is not None
         finder, frontier = SeedFinder(client, cache, entries), Frontier(client, cache, depth)
         ledger = Ledger(cache)
-        ledger.admit({*usable, *map(digest, texts)}, pages, depth)
-        stop = Schedule(client, cache, finder, frontier, ledger).run(texts, progress)
+        works = {name: _work_at_hand(cache, entry) for name, entry in usable.items()}
+        ledger.admit(works | dict.fromkeys(map(digest, texts), ""), pages, depth)
+        stop = Schedule(client, cache, finder, frontier, ledger).run(texts)
 
-        outcome = sort_entries(finder)
+        unmatched = unmatched_entries(finder, cache, settings.wording)
         refusals = finder.refusals + frontier.refusals
-        notices = ([str(stop)] if stop else []) + describe(outcome, refusals)
+        notices = ([str(stop)] if stop else []) + notices_of(unmatched, refusals)
         if not finder.seeds() and not had_corpus:
             if stop or refusals:
                 raise (type(stop.error) if stop else UnavailableError)(" ".join(notices))
             advice = "OpenAlex has nothing to build a corpus around. Give a DOI or a full title."
             raise NotFoundError(" ".join([*notices, advice]))
+        is_waiting = any(it.status == "waiting" for it in unmatched)
+        complete = not (stop or is_waiting or frontier.refusals)
         cache.note_seeds(finder.seeds())
-        snapshot = build(corpus, cache, progress)
+        snapshot = build(corpus, cache, progress, complete=complete)
     return HarvestReport(
-        **asdict(outcome),
+        found=[FoundEntry(label(it.entry), it.work.id) for it in finder.sought if it.work],
+        ambiguous=[it.entry for it in unmatched if it.status == "ambiguous"],
+        not_found=[it.entry for it in unmatched if it.status == "not_found"],
+        waiting=[it.entry for it in unmatched if it.status == "waiting"],
+        unmatched=unmatched,
         snapshot=snapshot.id,
         papers=snapshot.size,
         citations=snapshot.citation_count,
         requests=spending.requests,
         credits=spending.credits,
         budget=spending.limit,
-        complete=not stop and not outcome.waiting,
+        complete=complete,
+        stopped="" if complete else next(iter(notices), ""),
         notices=notices,
     )
+
+
+def _work_at_hand(cache: Cache, entry: Entry) -> str:
+    return next((work.id for work in map(cache.find, identifiers(entry)) if work), "")
 
 
 def _check(entries: int, has_something: bool, budget: int | None) -> None:

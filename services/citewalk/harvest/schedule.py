@@ -1,14 +1,14 @@
 """The order of spending: identifiers, then pages, with a search whenever pages stop finding."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from citewalk.api.progress import Progress
 from citewalk.errors import UnavailableError
 from citewalk.harvest.budget import SEARCH_CREDITS
 from citewalk.harvest.cache import Cache
-from citewalk.harvest.client import Client, StoppedError
+from citewalk.harvest.client import Client
 from citewalk.harvest.frontier import Frontier
+from citewalk.harvest.refusals import StoppedError, out_of_credits
 from citewalk.harvest.seeds import SeedFinder
 
 LEAST_PATIENCE = 3
@@ -22,15 +22,26 @@ class Ledger:
         self._depths = cache.notes("depth", float)
         self._counts = cache.notes("count", int, ageing=False)
 
-    def admit(self, fingerprints: set[str], pages: int, depth: float) -> None:
-        """Each entry earns its share of `pages * depth` once, until that ages out."""
-        earned = 0.0
-        for name in fingerprints:
-            if (more := depth - self._depths.known.get(name, 0)) > 0:
-                earned += more * pages / len(fingerprints)
+    def admit(self, entries: Mapping[str, str], pages: int, depth: float) -> None:
+        """Each entry earns its share of `pages * depth` once, until that ages out.
+
+        `entries` maps a fingerprint to the id of its work, where that is known already. A work
+        that has earned under another entry does not earn again.
+        """
+        earned, known = 0.0, self._depths.known
+        for name, work in entries.items():
+            if (more := depth - max(known.get(name, 0), known.get(work, 0))) > 0:
+                earned += more * pages / len(entries)
                 self._depths.set(name, depth)
         if earned:
             self.due = min(self.due + math.ceil(earned), math.ceil(pages * depth))
+
+    def note_works(self, found: Iterable[tuple[str, str]]) -> None:
+        """Credit each work with what the entry of this fingerprint has earned."""
+        known = self._depths.known
+        for name, work in found:
+            if known.get(name, 0) > known.get(work, 0):
+                self._depths.set(work, known[name])
 
     @property
     def due(self) -> int:
@@ -57,27 +68,30 @@ class Schedule:
         self._finder, self._frontier = finder, frontier
         self._search_outage: StoppedError | None = None
 
-    def run(self, texts: Sequence[str], progress: Progress) -> StoppedError | None:
+    def run(self, texts: Sequence[str]) -> StoppedError | None:
         """Fetch until all is done, or give the reason why it could not be."""
         try:
-            progress("Looking up the entries on OpenAlex", None)
+            self._client.report("Looking up the entries on OpenAlex", None)
             self._finder.look_up_identifiers()
             self._finder.search_texts(texts)
             self._finder.match_at_hand()
-            self._fetch(progress)
+            self._fetch()
             if self._search_outage:
                 return self._search_outage
             if any(map(self._finder.is_waiting, self._finder.sought)) and self._is_short():
-                return self._client.out_of_credits()
+                return out_of_credits(self._client.settings, self._client.budget)
         except StoppedError as stop:
             self._finder.match_at_hand()
             return stop
         finally:
+            self._ledger.note_works(
+                (it.fingerprint, it.work.id) for it in self._finder.sought if it.work
+            )
             self._cache.commit()
         return None
 
-    def _fetch(self, progress: Progress) -> None:
-        ledger, finder = self._ledger, self._finder
+    def _fetch(self) -> None:
+        ledger, finder, progress = self._ledger, self._finder, self._client.report
         pages = fruitless_pages = 0
         while True:
             titles = [] if self._search_outage or self._is_short() else finder.to_search()
@@ -91,6 +105,9 @@ class Schedule:
                     fruitless_pages = 0 if finder.match_at_hand() else fruitless_pages + 1
                 elif titles:
                     fruitless_pages = ledger.due + LEAST_PATIENCE
+                elif self._frontier.refusals:
+                    # The pages stay due, so that another run asks for the refused lists again.
+                    return
                 else:
                     ledger.due = 0
             elif titles:

@@ -10,9 +10,10 @@ from rapidfuzz import fuzz, process
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.matching import PREPRINT_DOI, contradicts, match_among
 from citewalk.harvest.cache import Cache
-from citewalk.harvest.client import Client, RejectedError
+from citewalk.harvest.client import Client
 from citewalk.harvest.entries import fingerprint, identifiers, text_words, title_of, title_query
 from citewalk.harvest.lookups import look_up
+from citewalk.harvest.refusals import RejectedError
 from citewalk.harvest.works import Work
 from citewalk.text.folding import fold
 
@@ -103,7 +104,7 @@ class SeedFinder:
             try:
                 self._search(sought.query, in_title=True, size=SEARCH_RESULTS)
             except RejectedError:
-                # OpenAlex has deprecated the title filter in favour of a search of all the text.
+                # OpenAlex has renamed its title search before, and never the plain one.
                 wide = self._search(sought.query, in_title=False, size=SEARCH_RESULTS)
                 self._searches.set(f"title:{sought.query}", [work.id for work in wide])
         except RejectedError as error:
@@ -160,7 +161,8 @@ class SeedFinder:
                 for work in candidates
                 if not (_is_preprint(work) and any(_are_versions(work, it) for it in candidates))
             ]
-            for pool in (candidates, distinct):
+            # Nor must a second record in the expansion corpus.
+            for pool in (candidates, distinct, [it for it in distinct if not it.is_xpac]):
                 verdict = match_among(sought.entry, [work.as_entry() for work in pool])
                 if verdict.status == "matched":
                     sought.work = pool[verdict.places[0]]

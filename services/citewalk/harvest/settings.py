@@ -1,8 +1,8 @@
-"""Where OpenAlex is, and the user's key. Only the environment says."""
+"""Where OpenAlex is, the user's key, and how messages tell the user what to do next."""
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import httpx
 
@@ -11,16 +11,35 @@ from citewalk.errors import InvalidInputError
 DEFAULT_URL = "https://api.openalex.org"
 URL_VARIABLE = "CITEWALK_OPENALEX_URL"
 KEY_VARIABLES = ("CITEWALK_OPENALEX_KEY", "OPENALEX_API_KEY")
+KEY_PAGE = "openalex.org/settings/api-key"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The phrases of a message that depend on the front. The defaults are the command line's."""
+
+    key_place: str = KEY_VARIABLES[0]
+    resume: str = "Run it again"
+    more_budget: str = "raise --budget"
+    """Empty where the user cannot set a budget."""
 
 
 @dataclass(frozen=True)
 class Settings:
     url: httpx.URL
     key: str = field(default="", repr=False)
+    wording: Wording = Wording()
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        return cls(_base_url(), _key())
+        for name in KEY_VARIABLES:
+            if key := _checked_key(os.environ.get(name, ""), name):
+                return cls(_base_url(), key, Wording(key_place=name))
+        return cls(_base_url())
+
+    def with_key(self, key: str) -> "Settings":
+        """The same settings with this key, unless it is empty."""
+        return replace(self, key=_checked_key(key, "The key") or self.key)
 
 
 def _base_url() -> httpx.URL:
@@ -38,10 +57,7 @@ def _base_url() -> httpx.URL:
     return url
 
 
-def _key() -> str:
-    for name in KEY_VARIABLES:
-        if key := os.environ.get(name, "").strip():
-            if not re.fullmatch(r"[!-~]+", key):
-                raise InvalidInputError(f"{name} holds spaces or characters that no key has.")
-            return key
-    return ""
+def _checked_key(key: str, called: str) -> str:
+    if not re.fullmatch(r"[!-~]{0,1000}", key.strip()):
+        raise InvalidInputError(f"{called} holds spaces or characters that no key has.")
+    return key.strip()

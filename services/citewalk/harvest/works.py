@@ -13,7 +13,7 @@ Record = dict[str, Any]
 FIELDS = (
     "id,doi,ids,title,type,publication_year,publication_date,authorships,primary_location,"
     "locations,primary_topic,topics,keywords,abstract_inverted_index,referenced_works,"
-    "cited_by_count,is_retracted"
+    "cited_by_count,biblio,open_access,is_retracted,is_pulled,is_xpac"
 )
 ARXIV_DOI_PREFIX = "10.48550/arxiv."
 
@@ -32,6 +32,8 @@ class Work(Struct, frozen=True, array_like=True, gc=False):
     topic: str
     references: list[str]
     citations: int
+    is_xpac: bool = False
+    """Whether it is in the expansion corpus, which has many second records of a work."""
 
     def as_entry(self) -> Entry:
         known = dict(identifier.split(":", 1) for identifier in reversed(self.identifiers))
@@ -68,6 +70,7 @@ def summarise(record: Record) -> Work:
             dict.fromkeys(filter(None, map(bare_id, _items(record, "referenced_works"))))
         ),
         citations=citations if isinstance(citations, int) and 0 < citations < 2**32 else 0,
+        is_xpac=record.get("is_xpac") is True,
     )
 
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -19,9 +19,16 @@ from sqlalchemy.exc import (
 
 from citewalk.errors import InvalidInputError, StateError, UnavailableError
 
+if TYPE_CHECKING:
+    from alembic.config import Config
+
 _MIGRATION_LOCK = int.from_bytes(b"citewalk")
 # Alembic keeps its state in a module.
 _ONE_MIGRATION = threading.Lock()
+_NOT_OURS = (
+    "The job store belongs to a newer citewalk or to another program. Upgrade citewalk, or set "
+    "CITEWALK_DATABASE_URL to another database."
+)
 
 log = logging.getLogger(__name__)
 
@@ -90,14 +97,30 @@ class Database:
             self._migration_due = True
         return not self._migration_due
 
+    def needs_migration(self) -> bool:
+        """Whether `migrate` has work to do. It creates nothing, and an error gives the cause."""
+        from alembic.runtime.migration import MigrationContext
+        from alembic.script import ScriptDirectory
+
+        if self._file and not self._file.exists():
+            return True
+        try:
+            with self._engine.connect() as connection:
+                current = MigrationContext.configure(connection).get_current_revision()
+        except DBAPIError as error:
+            cause = " ".join(str(error.orig).split())
+            raise UnavailableError(f"The job store cannot be used: {cause}.") from None
+        scripts = ScriptDirectory.from_config(_alembic_config())
+        if current and current not in {it.revision for it in scripts.walk_revisions()}:
+            raise StateError(_NOT_OURS)
+        return current != scripts.get_current_head()
+
     def migrate(self) -> None:
         """Create or upgrade the tables. Several services may do this at once."""
         from alembic import command
-        from alembic.config import Config
         from alembic.util import CommandError
 
-        config = Config()
-        config.set_main_option("script_location", "citewalk.jobs:migrations")
+        config = _alembic_config()
         try:
             with _ONE_MIGRATION, self._file_lock(), self._transaction(writes=True) as connection:
                 if not self._file:
@@ -106,10 +129,7 @@ class Database:
                 command.upgrade(config, "head")
             self._migration_due = False
         except CommandError:
-            raise StateError(
-                "The job store belongs to a newer citewalk or to another program. Upgrade "
-                "citewalk, or set CITEWALK_DATABASE_URL to another database."
-            ) from None
+            raise StateError(_NOT_OURS) from None
         except (OSError, DatabaseError) as error:
             cause = getattr(error, "orig", error)
             raise StateError(f"Cannot set up the job store: {cause}.") from None
@@ -120,6 +140,14 @@ class Database:
             return nullcontext()
         self._file.parent.mkdir(parents=True, exist_ok=True)
         return FileLock(f"{self._file}.lock")
+
+
+def _alembic_config() -> "Config":
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", "citewalk.jobs:migrations")
+    return config
 
 
 def _is_outage(error: Exception) -> bool:

@@ -1,0 +1,33 @@
+"""A harvest that the released version left in the middle of a list goes on from there."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import citewalk
+from citewalk.bibliography.entry import Entry
+from citewalk.corpus.store import Corpus
+from citewalk.harvest import cache, harvest
+from tests.released import inputs
+from tests.support.openalex import Literature, StandIn
+
+
+@pytest.mark.parametrize("key", ["", "key"])
+def test_it_resumes_and_pays_for_no_page_twice(unpack, monkeypatch, key):
+    folder = unpack("harvest")
+    with closing(sqlite3.connect(folder / "harvest/cache.sqlite")) as database:
+        [(written, listing)] = database.execute(
+            "SELECT written, value FROM notes WHERE kind = 'listing'"
+        )
+    assert b'"cursor":"YWZ0ZXIgMjAw"' in listing
+    monkeypatch.setattr(cache, "time", lambda: written + 86_400)
+    assert citewalk.open(folder).recommend(inputs.SEED).papers
+
+    with StandIn(Literature(inputs.literature())) as server:
+        server.keys["key"] = True
+        monkeypatch.setenv("CITEWALK_OPENALEX_URL", server.url)
+        monkeypatch.setenv("CITEWALK_OPENALEX_KEY", key)
+        report = harvest(Corpus(folder), [Entry(doi=inputs.SEED)])
+    assert (report.papers, report.complete) == (len(inputs.literature()), True)
+    assert server.statuses == {200: 3}
