@@ -56,6 +56,33 @@ def test_each_format_is_known_by_its_content(kind, start, ending):
     assert first.line < second.line
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@inproceedings{a, title={T}, volume=12, number=3, pages={45 -- 67}, publisher={Q{\\&}S}}",
+        "TY  - CPAPER\nTI  - T\nVL  - 12\nIS  - 3\nSP  - 45\nEP  - 67\nPB  - Q&S\nER  - \n",
+        "TY  - CONF\nTI  - T\nVL  - 12\nIS  - 3\nSP  - 45\u201367\nEP  - 67\nPB  - Q&S\n",
+        "PT C\nTI T\nDT Proceedings Paper\nPU Q&S\nVL 12\nIS 3\nBP 45\nEP 67\nER\n",
+        "%0 Conference Proceedings\n%T T\n%V 12\n%N 3\n%P 45-67\n%I Q&S\n",
+        '{"type": "paper-conference", "title": "T", "volume": 12, "issue": "3", "page": "45-67",'
+        ' "publisher": "Q&amp;S"}',
+        "Title,Document Type,Volume,Issue,Page start,Page end,Publisher\n"
+        "T,Conference Paper,12,3,45,67,Q&S\n",
+    ],
+)
+def test_publication_details(text):
+    (it,) = entries(text)
+    details = (it.type, it.volume, it.issue, it.pages, it.publisher)
+    assert details == ("conference-paper", "12", "3", "45-67", "Q&S")
+
+
+def test_medline_details_and_details_that_are_something_else():
+    (it,) = entries("PMID- 7\nTI  - T\nVI  - 12\nIP  - 3\nPG  - 45-67\nPT  - Journal Article\n")
+    assert (it.type, it.volume, it.issue, it.pages) == ("article", "12", "3", "45-67")
+    assert bibtex("journal = {CoRR}, volume = {abs/2101.00001}").volume == ""
+    assert bibtex(r"howpublished = {\url{example.org}}").venue == ""
+
+
 def test_real_exports_give_their_counts(reference_data):
     folder = reference_data / "formats"
     for name, count in json.loads((folder / "record-counts.json").read_text()).items():

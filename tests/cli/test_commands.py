@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
-from tests.support.corpora import write_jsonl
+from tests.support.corpora import import_papers, write_jsonl
 from tests.support.processes import cli, cli_json
 
 
@@ -14,7 +14,7 @@ def test_import_then_recommend(tmp_path):
     report = msgspec.json.decode(done.stdout)
     assert (report["papers"], report["citations"]) == (2, 1)
     assert "1.jsonl line 2: not a JSON object" in done.stderr
-    assert "a cites gone" in done.stderr
+    assert "outside the corpus: 1" in done.stderr
     assert "Reading 1.jsonl" in done.stderr
 
     done = cli("recommend", "a", "nope", "--corpus", tmp_path / "corpus")
@@ -50,6 +50,65 @@ def test_without_a_corpus_the_sample_answers_and_says_so():
     assert "cocitation" in done.stdout
 
 
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The option that names a corpus with one whole record and one without a title."""
+    folder = tmp_path_factory.mktemp("whole") / "corpus"
+    outside = ["W404", "doi:10.1000/gone"]
+    paper = {
+        "id": "a",
+        "title": "Designing walks for people",
+        "authors": ["Dana Wang"],
+        "year": 2019,
+        "abstract": "We \x1b[2Jwalk.",
+        "type": "conference-paper",
+        "venue": "Walks",
+        "volume": "12",
+        "issue": "3",
+        "pages": "45-67",
+        "publisher": "Inkwell",
+        "open_access_url": "https://example.org/a.pdf",
+        "worldwide_citations": 1234,
+        "references": ["b", *outside],
+    }
+    untitled = {"id": "b", "authors": ["Ada Quill"], "year": 2001, "references": outside}
+    third = {"id": "c", "title": "Tides", "year": 2020, "references": ["a", "b", *outside]}
+    import_papers(folder, [paper, untitled, third])
+    return "--corpus", folder
+
+
+def test_show_prints_papers_whole(whole):
+    text = " ".join(cli("show", "designing walks for people", "b", *whole).stdout.split())
+    assert text.startswith(
+        "Designing walks for people Authors Dana Wang Year 2019 Type conference paper Venue Walks "
+        "Volume 12 Issue 3 Pages 45-67 Publisher Inkwell Id a Open access "
+        "https://example.org/a.pdf Citations 1 in this corpus, 1,234 worldwide"
+    )
+    assert "Abstract We [2Jwalk. (no title) Authors Ada Quill" in text
+    [paper] = cli_json("show", "a", "a", *whole)["papers"]
+    assert (paper["abstract"], paper["pages"]) == ("We \x1b[2Jwalk.", "45-67")
+    bibtex = cli("show", "a", *whole, "--format", "bibtex").stdout
+    assert bibtex.startswith("@inproceedings{wang2019designing,")
+    assert "abstract = {We " in bibtex
+    assert "abstract" not in cli("show", "a", *whole, "--format", "bibtex", "--no-abstracts").stdout
+
+
+def test_lists_show_details_and_no_blank_paper(whole):
+    table = cli("recommend", "c", "--method", "paperrank", *whole).stdout
+    assert "Dana Wang, Walks 12(3): 45-67, a" in table
+    assert "Cited 1,234 times worldwide. Open access: https://example.org/a.pdf" in table
+    assert "(no title)" in table
+    assert "(no title) Ada Quill" in cli("resolve", "b", *whole).stdout
+
+
+def test_outside_works_are_named_once_and_never_in_an_export(whole):
+    command = ("recommend", "a", "c", "--method", "paperrank,cf", *whole)
+    table = cli(*command).stdout
+    assert table.count("https://doi.org/10.1000/gone") == 1
+    assert table.endswith("give it as a seed with --online.\n")
+    assert "gone" not in cli(*command, "--format", "ris").stdout
+
+
 def test_methods_are_listed_with_their_parameters():
     assert [method["name"] for method in cli_json("methods")["methods"]] == [
         *METHODS,
@@ -73,6 +132,8 @@ def test_methods_are_listed_with_their_parameters():
         ("cite absent.tex --corpus CORPUS", "Cannot read absent.tex"),
         ("cite paper --corpus CORPUS --method rocchio", "needs citation contexts"),
         ("evaluate-contexts --corpus CORPUS --method bm25", "needs citation contexts"),
+        ("show p1 nope --corpus CORPUS", "not in the corpus: 'nope'"),
+        ("search paper --corpus CORPUS --abstracts", "--abstracts needs --format"),
         ("gateway", "CITEWALK_BROKER_URL"),
         ("worker", "needs a corpus"),
         ("recommend p1 --corpus CORPUS --weight p2=3", "Only seeds take a weight"),

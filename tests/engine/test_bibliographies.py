@@ -1,10 +1,15 @@
 """Recommending from a researcher's file, in process, from the command line and over gRPC."""
 
+import json
+
 import grpc
+import msgspec
 import pytest
 
 import citewalk
 from benchmarks import matching
+from citewalk.api.catalog import ExportRequest
+from citewalk.errors import InvalidInputError
 from citewalk.v1 import recommender_pb2 as pb
 from citewalk.v1.recommender_pb2_grpc import RecommenderServiceStub
 from tests.support.corpora import ids, import_papers, random_papers
@@ -176,6 +181,77 @@ def test_the_command_exports_its_list(catalog, library):
     assert done.stdout == catalog.export(ids(catalog.recommend("doi", k=3))).text
 
 
+def own(*entries):
+    return citewalk.Bibliography(entries=[citewalk.Entry(**it) for it in entries])
+
+
+def test_own_keys_are_kept_and_never_given_to_another_paper(catalog):
+    assert catalog.export(["doi", "base", "doi"]).keys == [
+        *("quill2020tides", "quill2010counting", "quill2020tides")
+    ]
+    mine = own(
+        {"key": "Quill2010Counting", "title": "Nothing that the corpus has"},
+        {"key": "Moons:20", "doi": "10.1000/ab_c,1"},
+        {"key": "again", "id": "doi"},
+        {"key": "Moons:20", "id": "arxiv"},
+        {"key": "x}, y", "id": "pmid"},
+        {"key": "7", "id": "bad"},
+    )
+    export = catalog.export(["base", "doi", "arxiv", "pmid", "bad"], bibliographies=mine)
+    assert export.keys == [
+        "quill2010countingwalks",
+        "Moons:20",
+        "quill2020knots",
+        "quill2020enzymes",
+        "quill2015cold",
+    ]
+    assert [key for key in export.keys if f"{{{key},\n" in export.text] == export.keys
+    with pytest.raises(InvalidInputError, match="as a Path"):
+        catalog.export(["doi"], bibliographies="refs.bib")
+
+
+def test_an_own_entry_adds_what_the_corpus_lacks(catalog):
+    def exported(paper, **fields):
+        text = catalog.export([paper], "csl-json", bibliographies=own({"id": paper, **fields})).text
+        [item] = json.loads(text)
+        return [item.get(name) for name in ("type", "container-title", "volume", "publisher")]
+
+    meeting = {"type": "conference-paper", "venue": "Walks 2020", "volume": "4"}
+    assert exported("base", **meeting) == ["paper-conference", "Walks 2020", "4", None]
+    assert exported("pre", **meeting) == ["paper-conference", "Walks 2020", "4", None]
+    journal = ["article-journal", "J. Examples"]
+    assert exported("pub", type="other", venue="Other", volume="4") == [*journal, "4", None]
+    assert exported("pub", venue="arXiv", publisher="arXiv") == [*journal, None, None]
+
+
+def test_a_request_holds_no_field_that_it_does_not_use():
+    sent = msgspec.to_builtins(ExportRequest(papers=["a"], format="ris"))
+    assert sent == {"papers": ["a"], "format": "ris"}
+
+
+def test_resolving_exports_under_the_users_keys(library, tmp_path):
+    refs = tmp_path / "refs.bib"
+    refs.write_text(BIB + "@article{twice, pmid={123456}, pages={4--5}}", "utf-8")
+    done = cli("resolve", refs, "--corpus", library / "corpus", "--format", "csv")
+    rows = done.stdout.splitlines()[1:]
+    assert [row.partition(",")[0] for row in rows] == list("abcdg")
+    assert ",4-5," in rows[2]
+    assert "'twice is now c'" in done.stderr
+
+
+def test_an_export_for_a_draft_knows_its_uncited_entries(library, tmp_path):
+    (tmp_path / "refs.bib").write_text(
+        BIB + "@misc{uncited, title={Counting walks on small graphs}}", "utf-8"
+    )
+    (draft := tmp_path / "draft.tex").write_text(
+        r"Tides \cite{a}. We count walks with an abacus \cite{?}. \bibliography{refs}"
+    )
+    options = ("--method", "bm25", "-k", 1, "--format", "ris", "--abstracts")
+    printed = cli("cite", draft, "--corpus", library / "corpus", *options).stdout
+    assert "ID  - uncited\n" in printed
+    assert "AB  - We count with an abacus.\n" in printed
+
+
 def test_a_drafts_own_references_are_known(catalog, library):
     draft = library / "draft.tex"
     draft.write_text(r"Tides matter \cite{a}. Moons have tides \cite{?}. \bibliography{refs}")
@@ -193,6 +269,10 @@ def test_a_gateway_answers_alike(catalog, library, services):
         assert client.resolve(refs) == catalog.resolve(refs)
         assert client.search("moons") == catalog.search("moons")
         assert client.export(["doi"], "ris") == catalog.export(["doi"], "ris")
+        whole = client.export(["doi", "base"], abstracts=True, bibliographies=refs)
+        assert whole == catalog.export(["doi", "base"], abstracts=True, bibliographies=refs)
+    assert "@article{a,\n" in cli("resolve", refs, "--server", address, "--format", "bibtex").stdout
+    assert "We count with an abacus." in cli("show", "base", "--server", address).stdout
     with grpc.insecure_channel(address) as channel:
         stub = RecommenderServiceStub(channel)
         upload = pb.Bibliography(name="refs.bib", content=BIB.encode())

@@ -16,7 +16,7 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 
 def bibliographies_in(path: Path) -> list[Bibliography]:
     """A draft's prose is never taken for titles, since a harvest would send those away."""
-    if path.suffix.lower() not in DRAFT_SUFFIXES or format_of(path) == "plain":
+    if not _can_name_bibliographies(path):
         return [read_bibliography(path)]
     if found := draft_bibliographies(path):
         return found
@@ -27,6 +27,15 @@ def bibliographies_in(path: Path) -> list[Bibliography]:
         f"{path} names no bibliography, and holds no list of references. Give your .bib file, or "
         "use `citewalk cite` for a draft's placeholders."
     )
+
+
+def whole_bibliographies(path: Path) -> list[Bibliography]:
+    """A draft's bibliographies, with the entries that it does not cite. Other files have none."""
+    return draft_bibliographies(path, cited_only=False) if _can_name_bibliographies(path) else []
+
+
+def _can_name_bibliographies(path: Path) -> bool:
+    return path.suffix.lower() in DRAFT_SUFFIXES and format_of(path) != "plain"
 
 
 def _reading_list(path: Path) -> Bibliography:

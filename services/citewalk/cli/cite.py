@@ -25,7 +25,14 @@ from citewalk.cli.options import (
     seeds_and_files,
 )
 from citewalk.cli.output import notice, plain, print_json, print_table
-from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
+from citewalk.cli.papers import (
+    AbstractsOption,
+    PaperFormat,
+    PaperFormatOption,
+    check_abstracts,
+    paper_lines,
+    print_export,
+)
 from citewalk.errors import InvalidInputError
 
 _OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".bib", ".rst")
@@ -55,9 +62,11 @@ def cite(
     budget: BudgetOption = None,
     timeout: TimeoutOption = None,
     output: PaperFormatOption = PaperFormat.TABLE,
+    abstracts: AbstractsOption = False,
 ) -> None:
     """Suggest citations for a sentence, or for every placeholder in a draft."""
     check_online(online, budget, server)
+    check_abstracts(abstracts, output)
     source = Path(text) if _names_a_file(text) else text
     seeds, paths = seeds_and_files(seed or [])
     bibliographies = read_bibliographies(paths)
@@ -92,6 +101,16 @@ def cite(
             novelty=novelty,
             timeout=timeout,
         )
+        if output.is_export:
+            print_export(
+                recommender,
+                (paper for place in answer.placeholders for paper in place.papers),
+                output,
+                abstracts=abstracts,
+                timeout=timeout,
+                bibliographies=_cited_in(source) + bibliographies,
+                files=paths if isinstance(source, str) else [source, *paths],
+            )
     for message in answer.notices:
         notice(message)
     for place in answer.placeholders:
@@ -102,8 +121,6 @@ def cite(
     elif output is PaperFormat.TABLE:
         for place in answer.placeholders:
             _print_suggestions(place)
-    else:
-        print_export((paper for place in answer.placeholders for paper in place.papers), output)
 
 
 def _check_before_spending(request: CiteRequest) -> None:
@@ -115,15 +132,20 @@ def _check_before_spending(request: CiteRequest) -> None:
 
 def _subject(source: Path | str, title: str | None) -> tuple[list[Bibliography], list[str]]:
     """What to harvest around: the draft's references, or failing those its title and claims."""
-    from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
+    from citewalk.bibliography.drafts import draft_from_text, read_draft
     from citewalk.engine.cite import NO_PLACEHOLDER
 
     draft = draft_from_text(source) if isinstance(source, str) else read_draft(source)
     if not draft.placeholders:
         raise InvalidInputError(NO_PLACEHOLDER)
     texts = [title or draft.title, *(place.context for place in draft.placeholders)]
-    own = [] if isinstance(source, str) else draft_bibliographies(source)
-    return own, list(filter(None, texts))
+    return _cited_in(source), list(filter(None, texts))
+
+
+def _cited_in(source: Path | str) -> list[Bibliography]:
+    from citewalk.bibliography.drafts import draft_bibliographies
+
+    return [] if isinstance(source, str) else draft_bibliographies(source)
 
 
 def _names_a_file(text: str) -> bool:

@@ -8,6 +8,7 @@ from citewalk.api.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
     Comparison,
+    OutsideWork,
     Paper,
     Recommendation,
     RecommendRequest,
@@ -34,7 +35,16 @@ from citewalk.cli.options import (
     split_names,
 )
 from citewalk.cli.output import notice, plain, print_json, print_table
-from citewalk.cli.papers import PaperFormat, PaperFormatOption, paper_lines, print_export
+from citewalk.cli.papers import (
+    AbstractsOption,
+    PaperFormat,
+    PaperFormatOption,
+    check_abstracts,
+    paper_lines,
+    print_export,
+)
+
+_OUTSIDE_SHOWN = 5
 
 
 def recommend(
@@ -80,9 +90,11 @@ def recommend(
     budget: BudgetOption = None,
     timeout: TimeoutOption = None,
     output: PaperFormatOption = PaperFormat.TABLE,
+    abstracts: AbstractsOption = False,
 ) -> None:
     """Recommend papers from the ones that you know."""
     check_online(online, budget, server)
+    check_abstracts(abstracts, output)
     seeds, paths = seeds_and_files(seeds)
     weights = named_numbers("--weight", weight)
     check_weights(seeds, weights)
@@ -126,6 +138,16 @@ def recommend(
             group=group,
             timeout=timeout,
         )
+        if output.is_export:
+            print_export(
+                recommender,
+                (paper for found in answer.lists for paper in found.papers),
+                output,
+                abstracts=abstracts,
+                timeout=timeout,
+                bibliographies=bibliographies,
+                files=paths,
+            )
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message)
     for failure in answer.failures:
@@ -134,8 +156,7 @@ def recommend(
         _print_as_json(answer)
     elif output is PaperFormat.TABLE:
         _print_as_tables(answer)
-    else:
-        print_export((paper for found in answer.lists for paper in found.papers), output)
+        _print_outside(answer)
 
 
 def _check_before_spending(request: RecommendRequest) -> None:
@@ -178,6 +199,24 @@ def _print_papers(title: str, ranked: list[tuple[int, Paper]]) -> None:
         ),
         title,
     )
+
+
+def _print_outside(answer: Comparison) -> None:
+    """Works that the corpus lacks. Of a work that several lists name, the first counts."""
+    works: dict[str, OutsideWork] = {}
+    for work in (work for found in answer.lists for work in found.outside):
+        works.setdefault(work.id, work)
+    if not works:
+        return
+    print("\nWorth fetching: much cited here, but not in the corpus")
+    print_table(
+        {"Work": "key", "Link": "text", "Citing seeds": "number", "Citing results": "number"},
+        (
+            (it.id, it.url, f"{it.citing_seeds:,}", f"{it.citing_results:,}")
+            for it in list(works.values())[:_OUTSIDE_SHOWN]
+        ),
+    )
+    print("To fetch one, give it as a seed with --online.")
 
 
 def _title(found: Recommendation) -> str:

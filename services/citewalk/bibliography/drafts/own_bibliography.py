@@ -28,18 +28,19 @@ _YAML_ITEM = re.compile(r"#[^\n]*+|\"([^\"\n]++)\"|'([^'\n]++)'|- |([^\s,\[\]][^
 Source = Callable[[set[str] | None], Bibliography]
 
 
-def draft_bibliographies(path: Path) -> list[Bibliography]:
+def draft_bibliographies(path: Path, *, cited_only: bool = True) -> list[Bibliography]:
     """Only the draft itself must be readable. What else goes wrong is among the problems."""
     kind = format_of(path)
     if kind == "latex":
-        return _of_latex(path)
+        return _of_latex(path, cited_only)
     text = read_text(path)
     front_matter = FRONT_MATTER.match(text) if kind == "markdown" else None
     fields = front_matter[1] if front_matter else ""
     if named := _YAML_FIELD.search(fields):
         names = ["".join(item).strip() for item in _YAML_ITEM.findall(named[1])]
         sources = [partial(_from_file, file) for file in _files(path, names)]
-        return _cited_from(sources, cited_keys(without_code(text), pandoc=True))
+        keys = cited_keys(without_code(text), pandoc=True) if cited_only else None
+        return _cited_from(sources, keys)
     try:
         listed = reference_list(text, str(path))
     except InvalidInputError as error:
@@ -47,7 +48,7 @@ def draft_bibliographies(path: Path) -> list[Bibliography]:
     return [listed] if listed else []
 
 
-def _of_latex(path: Path) -> list[Bibliography]:
+def _of_latex(path: Path, cited_only: bool) -> list[Bibliography]:
     document = with_inputs(path)
     text = "".join(passage.text for passage in document.passages)
     names = [
@@ -66,7 +67,7 @@ def _of_latex(path: Path) -> list[Bibliography]:
     if not inline and not any(map(regular_file, files)) and regular_file(typeset):
         files = [typeset]
     sources = [*(partial(_from_file, file) for file in files), *inline]
-    found = _cited_from(sources, cited_keys(text, pandoc=False))
+    found = _cited_from(sources, cited_keys(text, pandoc=False) if cited_only else None)
     if document.problems:
         found.append(Bibliography(name=str(path), problems=document.problems))
     return found

@@ -1,11 +1,13 @@
-"""Writing bibliographies that Zotero, LaTeX and citewalk's own readers take."""
+"""Writing bibliographies that Zotero, LaTeX, pandoc and citewalk's own readers take."""
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.export import bibtex, csl, ris, table
-from citewalk.bibliography.export.keys import citation_key
-from citewalk.bibliography.export.works import as_exported
+from citewalk.bibliography.export.keys import citation_key, citation_keys
+from citewalk.bibliography.export.works import as_exported, tidied
 from citewalk.errors import InvalidInputError
 
 __all__ = ["EXPORT_FORMATS", "as_exported", "citation_key", "export"]
@@ -15,7 +17,12 @@ EXPORT_FORMATS = tuple(_WRITERS)
 
 
 def export(entries: Sequence[Entry], format: str) -> str:
-    """A file's text. A paper that is given twice is written once."""
+    """A file's text. A paper that is given twice is written once.
+
+    An entry keeps its key if the format can hold it and no earlier entry has it.
+    """
     if format not in _WRITERS:
         raise InvalidInputError(f"Unknown format {format!r}. Use {', '.join(EXPORT_FORMATS)}.")
-    return _WRITERS[format](list({work.key: work for work in map(as_exported, entries)}.values()))
+    distinct = list({entry.id or repr(entry): entry for entry in entries}.values())
+    keyed = zip(distinct, citation_keys(distinct, format), strict=True)
+    return _WRITERS[format]([tidied(replace(entry, key=key)) for entry, key in keyed])

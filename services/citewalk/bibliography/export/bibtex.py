@@ -2,52 +2,65 @@
 
 import re
 
-from citewalk.bibliography.entry import Entry
-from citewalk.bibliography.export.tex import name_as_tex, preamble_for, text_as_tex, title_as_tex
-from citewalk.bibliography.export.works import flagged_title, kind_of, written_doi
+from citewalk.bibliography.export.bibtex_names import name_as_bibtex
+from citewalk.bibliography.export.tex import (
+    abstract_as_tex,
+    preamble_for,
+    text_as_tex,
+    title_as_tex,
+)
+from citewalk.bibliography.export.types import TYPE_NAMES
+from citewalk.bibliography.export.works import (
+    Work,
+    flagged_title,
+    written_count,
+    written_doi,
+    written_venue,
+)
 from citewalk.bibliography.readers.identifiers import quoted_id
+from citewalk.bibliography.readers.records import IN_SERIES
 
-_TYPES = {
-    "article": ("article", "journal"),
-    "conference": ("inproceedings", "booktitle"),
-    "other": ("misc", "journal"),
+_VENUE_FIELDS = {
+    "article": "journal",
+    "conference-paper": "booktitle",
+    "chapter": "booktitle",
+    **dict.fromkeys(IN_SERIES, "series"),
 }
-_SEPARATES_NAMES = re.compile(r",|^and$|^-|-$", re.IGNORECASE)
+_PUBLISHER_FIELDS = {"thesis": "school", "report": "institution"}
+# BibLaTeX takes a publisher for a list.
+_SEPARATES_PUBLISHERS = re.compile(r"(?<!\S)and(?!\S)", re.IGNORECASE)
 
 
-def write(works: list[Entry]) -> str:
+def write(works: list[Work]) -> str:
     entries = "\n".join(map(_entry, works))
     preamble = preamble_for(entries)
     return f"@preamble{{{{{preamble}}}}}\n\n{entries}" if preamble else entries
 
 
-def _entry(work: Entry) -> str:
-    kind, venue_field = _TYPES[kind_of(work)]
+def _entry(work: Work) -> str:
+    venue_field = _VENUE_FIELDS.get(work.type, "howpublished")
+    publisher_field = _PUBLISHER_FIELDS.get(work.type, "publisher")
     fields = {
-        "author": " and ".join(map(_name, work.authors)),
-        "title": title_as_tex(flagged_title(work)),
-        venue_field: text_as_tex(work.venue),
+        "author": " and ".join(map(name_as_bibtex, work.authors)),
+        "title": title_as_tex(flagged_title(work, work.title)),
         # The standard styles print no eprint.
         "howpublished": f"arXiv:{work.arxiv}" if work.arxiv and not work.venue else "",
+        **({venue_field: text_as_tex(written_venue(work))} if work.venue else {}),
         "year": work.year,
+        "volume": text_as_tex(work.volume),
+        "number": text_as_tex(work.issue),
+        "pages": text_as_tex(work.pages).replace("-", "--"),
+        publisher_field: _SEPARATES_PUBLISHERS.sub(r"{\g<0>}", text_as_tex(work.publisher)),
+        "entrysubtype": "preprint" if work.type == "preprint" else "",
         "doi": written_doi(work),
+        "url": work.open_access_url,
         "eprint": work.arxiv,
         "archiveprefix": work.arxiv and "arXiv",
         "pmid": work.pmid,
+        "abstract": abstract_as_tex(work.abstract),
+        # Styles print `note`, and Zotero makes a child note of it. Both ignore unknown fields.
         "citewalk-id": quoted_id(work.id),
+        "worldwide-citations": written_count(work),
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{kind}{{{work.key},\n{lines}}}\n"
-
-
-def _name(name: str) -> str:
-    family, _, given = name.partition(", ")
-    if given:
-        return ", ".join(" ".join(_words(part)) for part in (family, given))
-    # The alpha style takes a name's first letters, and would cut a command inside braces in two.
-    whole = name_as_tex(name)
-    return "{ }".join(_words(name)) if "\\" in whole else f"{{{whole}}}"
-
-
-def _words(name: str) -> list[str]:
-    return [_SEPARATES_NAMES.sub(r"{\g<0>}", name_as_tex(word)) for word in name.split()]
+    return f"@{TYPE_NAMES[work.type].bibtex}{{{work.key},\n{lines}}}\n"

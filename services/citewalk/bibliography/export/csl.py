@@ -2,34 +2,42 @@
 
 import json
 
-from citewalk.bibliography.entry import Entry
+from citewalk.bibliography.export.types import TYPE_NAMES
+from citewalk.bibliography.export.unicode import without_tex
 from citewalk.bibliography.export.works import (
+    Work,
     extra_lines,
     flagged_title,
-    kind_of,
     link,
     written_doi,
+    written_venue,
 )
+from citewalk.bibliography.readers.records import IN_SERIES
 
-_TYPES = {"article": "article-journal", "conference": "paper-conference", "other": "article"}
 
-
-def write(works: list[Entry]) -> str:
+def write(works: list[Work]) -> str:
     return json.dumps([_item(work) for work in works], ensure_ascii=False, indent=2) + "\n"
 
 
-def _item(work: Entry) -> dict[str, object]:
+def _item(work: Work) -> dict[str, object]:
+    venue_field = "collection-title" if work.type in IN_SERIES else "container-title"
     fields = {
         "id": work.key,
         "citation-key": work.key,
-        "type": _TYPES[kind_of(work)],
-        "title": flagged_title(work),
+        "type": TYPE_NAMES[work.type].csl,
+        "genre": "Preprint" if work.type == "preprint" else "",
+        "title": flagged_title(work, without_tex(work.title, tags=True)),
         "author": [_person(name) for name in work.authors],
         "issued": work.year and {"date-parts": [[work.year]]},
-        "container-title": work.venue,
+        venue_field: written_venue(work),
+        "volume": work.volume,
+        "issue": work.issue,
+        "page": work.pages,
+        "publisher": work.publisher,
         "DOI": written_doi(work),
         "PMID": work.pmid,
-        "URL": link(work),
+        "URL": work.open_access_url or link(work),
+        "abstract": without_tex(work.abstract),
         "note": "\n".join(extra_lines(work)),
     }
     return {name: value for name, value in fields.items() if value}

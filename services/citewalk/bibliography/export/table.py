@@ -3,19 +3,21 @@
 import csv
 import io
 
-from citewalk.bibliography.entry import Entry
-from citewalk.bibliography.export.works import kind_of, link, written_doi
+from citewalk.bibliography.export.types import TYPE_NAMES
+from citewalk.bibliography.export.unicode import without_tex
+from citewalk.bibliography.export.works import COUNT_LABEL, Work, link, written_count, written_doi
 from citewalk.bibliography.readers.identifiers import ID_LABEL, quoted_id
+from citewalk.bibliography.readers.records import UNTITLED
 from citewalk.bibliography.readers.table import FORMULA
 
 _HEADER = (
     *("Key", "Item Type", "Publication Year", "Author", "Title", "Publication Title"),
     *("DOI", "Url", "arXiv", "PMID", "Retracted", ID_LABEL),
+    *("Volume", "Issue", "Pages", "Publisher", "Open Access Url", COUNT_LABEL, "Abstract Note"),
 )
-_TYPES = {"article": "journalArticle", "conference": "conferencePaper", "other": "document"}
 
 
-def write(works: list[Entry]) -> str:
+def write(works: list[Work]) -> str:
     output = io.StringIO()
     rows = csv.writer(output, lineterminator="\n")
     rows.writerow(_HEADER)
@@ -24,13 +26,13 @@ def write(works: list[Entry]) -> str:
     return output.getvalue()
 
 
-def _cells(work: Entry) -> list[str]:
+def _cells(work: Work) -> list[str]:
     return [
         work.key,
-        _TYPES[kind_of(work)],
+        TYPE_NAMES[work.type].zotero,
         str(work.year or ""),
         "; ".join(work.authors),
-        work.title,
+        without_tex(work.title) or UNTITLED,
         work.venue,
         written_doi(work),
         link(work),
@@ -38,4 +40,11 @@ def _cells(work: Entry) -> list[str]:
         work.pmid,
         "yes" if work.retracted else "",
         quoted_id(work.id),
+        work.volume,
+        work.issue,
+        work.pages,
+        work.publisher,
+        work.open_access_url,
+        written_count(work),
+        without_tex(work.abstract),
     ]

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from functools import cache
+
+from anyascii import anyascii
 
 from citewalk.bibliography.export.maths import STAND_INS, SYMBOLS, is_safe
 from citewalk.bibliography.readers.tex import ACCENTS, MATHS, symbol
@@ -17,6 +20,8 @@ _ACCENT_COMMANDS = {mark: name for name, mark in ACCENTS.items() if mark != _OGO
 _SPECIAL = re.compile(r"[^A-Za-z0-9 .,:;()/+=*@!?'`-]|(?<=-)-|(?<=')'|(?<=[`!?])`")
 # "$5 to $10" is not maths.
 _MATHS = re.compile(rf"(?!\$\d[^$]*+\$\d){MATHS}")
+# Nor is "US$ 5 or US$ 6".
+_MONEY = re.compile(r"\$(?=[^$]*?[^\W\d]{2})(?: [^\\_^=$]*+|[^\\_^=$]*+(?<= ))\$")
 _WORD = re.compile(r"\S++")
 # LaTeX knows these, but stops at them unless the document has chosen the T1 font encoding.
 _ONLY_IN_T1 = {
@@ -37,23 +42,37 @@ _IF_T1 = (
 )
 
 
-def text_as_tex(text: str) -> str:
-    return _SPECIAL.sub(lambda character: _escaped(character[0]), text)
+def maths_in(text: str) -> Iterator[re.Match[str]]:
+    """Each formula, with its dollars."""
+    return (maths for maths in _MATHS.finditer(text) if not _MONEY.fullmatch(maths[0]))
 
 
-def name_as_tex(name: str) -> str:
-    """BibTeX cuts names to initials by the byte, except in a group that starts with a command."""
-    return re.sub(r"[^\x00-\x7f]", r"{\\relax \g<0>}", text_as_tex(name))
+def text_as_tex(text: str, *, maths: bool = True) -> str:
+    """Without `maths`, Greek letters and the like stay in UTF-8, for the preamble to define."""
+
+    def escaped(character: re.Match[str]) -> str:
+        tex = _escaped(character[0])
+        return tex if maths or "ensuremath" not in tex else character[0]
+
+    return _SPECIAL.sub(escaped, text)
 
 
 def title_as_tex(title: str) -> str:
     """Capitals and maths are in braces, where no style changes their case."""
+    return _around_maths(title, lambda words: _WORD.sub(_protected, words))
+
+
+def abstract_as_tex(abstract: str) -> str:
+    return _around_maths(abstract, text_as_tex)
+
+
+def _around_maths(text: str, escaped: Callable[[str], str]) -> str:
     pieces, copied = [], 0
-    for maths in _MATHS.finditer(title):
+    for maths in maths_in(text):
         if is_safe(maths[0][1:-1]):
-            pieces += [_WORD.sub(_protected, title[copied : maths.start()]), f"{{{maths[0]}}}"]
+            pieces += [escaped(text[copied : maths.start()]), f"{{{maths[0]}}}"]
             copied = maths.end()
-    return "".join([*pieces, _WORD.sub(_protected, title[copied:])])
+    return "".join([*pieces, escaped(text[copied:])])
 
 
 def preamble_for(entries: str) -> str:
@@ -63,8 +82,10 @@ def preamble_for(entries: str) -> str:
         for name, stand_in in STAND_INS.items()
         if re.search(rf"\\{name}(?![A-Za-z])", entries)
     ]
-    characters = sorted(character for character in set(entries) if not character.isascii())
-    return "\n  ".join([*commands, *map(_stand_in, characters)])
+    characters = {character for character in set(entries) if not character.isascii()}
+    # BibLaTeX capitalises the first letter of some fields.
+    characters |= {it.upper() for it in characters if len(it.upper()) == 1 and it.upper() > "~"}
+    return "\n  ".join([*commands, *map(_stand_in, sorted(characters))])
 
 
 def _protected(word: re.Match[str]) -> str:
@@ -107,8 +128,11 @@ def _stand_in(character: str) -> str:
 
 
 def _nearest(character: str) -> str:
-    if character == "\u2212":
-        return "-"
     parts = unicodedata.normalize("NFKD", character)
     escaped = text_as_tex("".join(part for part in parts if not unicodedata.combining(part)))
-    return escaped if escaped.isascii() else "?"
+    return escaped if escaped.isascii() else text_as_tex(_in_ascii(character))
+
+
+def _in_ascii(character: str) -> str:
+    is_invisible = unicodedata.category(character) == "Cf"
+    return anyascii(character) or ("" if is_invisible else "?")

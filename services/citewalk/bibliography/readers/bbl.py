@@ -21,6 +21,8 @@ _LAYOUT = re.compile(
 _YEAR_AFTER_TITLE = re.compile(r", \d{4}[a-z]?$")
 _LINK = re.compile(r"\\(?:href|Eprint)\s*+\{([^{}]*+)\}")
 _BIBER_FIELD = re.compile(rf"\\field\{{(\w++)\}}{_GROUP}|\\verb\{{(\w++)\}}\s*+\\verb ([^\n]*+)")
+_BIBER_PUBLISHER = re.compile(rf"\\list\{{(?:publisher|institution)\}}\{{\d++\}}\{{\s*+{_GROUP}")
+_BIBER_TYPE = re.compile(r"\\entry\{[^{}]*+\}\{(\w++)\}")
 _BIBER_AUTHORS = re.compile(r"\\name\{author\}(.*?)(?=\\(?:name|list|strng|field)\b|\Z)", re.DOTALL)
 _BIBER_NAME = re.compile(rf"\b(family|given)={_GROUP}")
 _BIBER_SPACE = re.compile(r"\\bibnamedelim[a-z]\s*+")
@@ -62,6 +64,7 @@ def _biber_entry(line: int, source: str) -> Record:
     for part, name in _BIBER_NAME.findall(_BIBER_SPACE.sub(" ", listed[1]) if listed else ""):
         authors.append(f"{authors.pop()}, {name}" if part == "given" and authors else name)
     eprint = {fields.get("eprinttype", "arxiv").lower(): fields.get("eprint", "")}
+    publisher = _BIBER_PUBLISHER.search(source)
     return make_entry(
         line=line,
         key=source.removeprefix("\\entry{").partition("}")[0],
@@ -74,4 +77,11 @@ def _biber_entry(line: int, source: str) -> Record:
         pmid=eprint.get("pubmed") or eprint.get("pmid", ""),
         links=[fields.get("url", "")],
         notes=[fields.get("note", "")],
+        types=_BIBER_TYPE.findall(source),
+        volume=from_tex(fields.get("volume", "")),
+        issue=from_tex(fields.get("number", "")),
+        pages=from_tex(
+            fields.get("pages", "").replace("\\bibrangedash", "-").replace("\\bibrangessep", ",")
+        ),
+        publisher=from_tex(publisher[1]) if publisher else "",
     )

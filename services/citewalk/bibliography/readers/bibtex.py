@@ -14,8 +14,9 @@ from citewalk import limits
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.readers.bibtex_values import BrokenValueError, Macros
 from citewalk.bibliography.readers.identifiers import ID_LABEL
-from citewalk.bibliography.readers.records import Problem, Record, make_entry, pieces
+from citewalk.bibliography.readers.records import IN_SERIES, Problem, Record, make_entry, pieces
 from citewalk.bibliography.readers.tex import from_tex
+from citewalk.text.work_types import work_type
 
 # Its warnings would repeat the problems on standard error.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -29,20 +30,23 @@ _UNUSED_PROSE = re.compile(r"((?:[Aa]bstract|[Kk]eywords) *+= *+\{)([^{}\\]*+)(?
 _HEAD = re.compile(r"@(\w++)\s*+[{(]\s*+([^,{}=@\n]*+)")
 _STRAY_FIELD = re.compile(r"\b(?:title|author|doi|year|eprint)\s*+=\s*+[{\"\d]", re.IGNORECASE)
 _NOT_ENTRIES = ("comment", "preamble")
-_VENUES = ("journal", "journaltitle", "booktitle", "eventtitle", "school", "institution")
+_VENUES = ("journal", "journaltitle", "booktitle", "eventtitle")
+_INSTITUTIONS = ("school", "institution")
 _LINKS = ("url", "ee", "link", "bdsk-url-1", "eprint", "volume", "number", "pages", "eid")
 _NOTES = ("note", "howpublished", "addendum", "extra")
 _USED = {
-    *(*_VENUES, *_LINKS, *_NOTES),
+    *(*_VENUES, *_INSTITUTIONS, *_LINKS, *_NOTES),
+    *("entrysubtype", "issue", "publisher", "series"),
     *("title", "subtitle", "author", "editor", "year", "date", "crossref", "doi", "pmid"),
     *("arxiv", "arxivid", "archiveprefix", "eprinttype", "pubstate", "citewalk-id"),
 }
-_INHERITED = ("year", "date", "journal", "journaltitle", "booktitle")
+_INHERITED = ("year", "date", "journal", "journaltitle", "booktitle", "volume", "publisher")
+_NAMES_NO_VENUE = re.compile(r"://|\\url|www\.|^(?:arxiv|doi):", re.IGNORECASE)
 
 # Escaped text can be this long before it is cut as a field.
 _SOURCE_CHARACTERS = 40 * limits.FIELD_CHARACTERS
 # Thousands of entries may inherit one venue.
-_venue = lru_cache(maxsize=64)(from_tex)
+_text = lru_cache(maxsize=64)(from_tex)
 
 Fields = dict[str, str]
 
@@ -112,7 +116,7 @@ def _records(block: model.Block, line: int, macros: Macros, parents: _Parents) -
             fields = _fields(block, macros)
             if parent := fields.get("crossref"):
                 fields = parents.inherited_from(parent) | fields
-            yield _entry(block.key, line, fields)
+            yield _entry(block.key, line, block.entry_type, fields)
         elif isinstance(block, model.ParsingFailedBlock) and kind not in _NOT_ENTRIES:
             yield Problem(line, "a brace, quote, comma or = is missing or misplaced", key)
         elif isinstance(block, model.ImplicitComment) and _is_stray(block):
@@ -137,10 +141,19 @@ def _fields(entry: model.Entry, macros: Macros) -> Fields:
     return fields
 
 
-def _entry(key: str, line: int, fields: Fields) -> Entry:
+def _entry(key: str, line: int, kind: str, fields: Fields) -> Entry:
     def first(*names: str) -> str:
         return next((fields[name] for name in names if name in fields), "")
 
+    def text(*names: str) -> str:
+        return _text(first(*names)[:_SOURCE_CHARACTERS])
+
+    if work_type(kind) in IN_SERIES:
+        venue = text(*_VENUES, "series", *_INSTITUTIONS)
+    elif _NAMES_NO_VENUE.search(first("howpublished")):
+        venue = text(*_VENUES, *_INSTITUTIONS)
+    else:
+        venue = text(*_VENUES, *_INSTITUTIONS, "howpublished")
     archive = first("eprinttype", "archiveprefix").strip("{}").lower()
     eprint = {archive or "arxiv": first("eprint")}
     names = split_multiple_persons_names(" ".join(first("author", "editor").split()))
@@ -152,11 +165,16 @@ def _entry(key: str, line: int, fields: Fields) -> Entry:
         ),
         authors=map(from_tex, names),
         date=f"{first('year')} {first('date')}",
-        venue=_venue(first(*_VENUES)[:_SOURCE_CHARACTERS]),
+        venue=venue,
         doi=first("doi"),
         arxiv=first("arxiv", "arxivid") or eprint.get("arxiv", ""),
         pmid=first("pmid") or eprint.get("pmid") or eprint.get("pubmed", ""),
         links=map(first, _LINKS),
         notes=[*map(first, _NOTES), f"{ID_LABEL}: {first('citewalk-id')}"],
         kinds=[first("pubstate")],
+        types=[first("entrysubtype") if kind.lower() in ("misc", "online") else "", kind],
+        volume=text("volume"),
+        issue=text("number", "issue"),
+        pages=text("pages", "eid"),
+        publisher=text("publisher", *_INSTITUTIONS),
     )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from citewalk.bibliography.readers.records import (
+    IN_SERIES,
     MOST_RECOVERIES,
     Problem,
     Record,
@@ -12,6 +13,7 @@ from citewalk.bibliography.readers.records import (
     make_entry,
 )
 from citewalk.bibliography.readers.references import entry_from_line
+from citewalk.text.work_types import work_type
 
 _OPENING = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[|\{\s*+\"(?:items|references)\"\s*+:\s*+\[)?")
 _BETWEEN = re.compile(r"[\s,]*+(?:\]\s*+\[[\s,]*+)*+")
@@ -71,19 +73,28 @@ def _record(line: int, item: object) -> Record:
 
     lists = (fields.get(name) for name in ("author", "authors", "creators", "editor"))
     people: object = next(filter(None, lists), [])
+    kind = first("type", "itemtype")
+    # CSL's plain "article" is anything outside a journal, and its genre may say what.
+    kind = first("genre") if kind == "article" else kind
+    series = first("collection-title") if work_type(kind) in IN_SERIES else ""
     return make_entry(
         line=line,
         key=first("citation-key", "citationkey", "id"),
         title=first("title"),
         authors=map(_name, people if isinstance(people, list) else [people]),
         date=_date(fields.get("issued")) or first("year", "date"),
-        venue=first("container-title", "event-title", "publicationtitle", "venue"),
+        venue=first("container-title", "event-title", "publicationtitle", "venue") or series,
         doi=first("doi"),
         arxiv=first("arxiv"),
         pmid=first("pmid"),
         links=[first("url"), first("number"), first("volume"), first("archive_location")],
         notes=[first("note", "extra")],
         kinds=[first("status")],
+        types=[kind],
+        volume=first("volume"),
+        issue=first("issue"),
+        pages=first("page", "pages"),
+        publisher=first("publisher"),
     )
 
 

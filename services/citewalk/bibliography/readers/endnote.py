@@ -28,4 +28,9 @@ def read(text: str) -> Iterator[Record]:
             links=tags.every("U", "M"),
             notes=tags.every("Z"),
             kinds=tags.every("9"),
+            types=[tags.first("0").replace("Conference Proceedings", "Conference Paper")],
+            volume=tags.first("V"),
+            issue=tags.first("N"),
+            pages=tags.first("P"),
+            publisher=tags.first("I"),
         )

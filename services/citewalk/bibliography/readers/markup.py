@@ -22,9 +22,9 @@ _INVISIBLE = re.compile(
 _LAYERS = 5
 
 
-def plain_text(text: str) -> str:
+def plain_text(text: str, longest: int = 2 * limits.FIELD_CHARACTERS) -> str:
     """On one line, in NFC. TeX stays if it is maths, or more than accents, symbols and fonts."""
-    text = text.strip()[: 2 * limits.FIELD_CHARACTERS]
+    text = text.strip()[:longest]
     for _ in range(_LAYERS):
         before = text
         text = squeezed(_INVISIBLE.sub("", text))

@@ -36,4 +36,11 @@ def read(text: str) -> Iterator[Record]:
             links=[value for value in tags.every("AID", "LID") if value.startswith("arXiv")],
             kinds=tags.every("PT"),
             retracted=bool(tags.every("RIN")),
+            types=["chapter" if tags.first("TI") else "book"]
+            if tags.first("BTI")
+            else tags.every("PT"),
+            volume=tags.first("VI"),
+            issue=tags.first("IP"),
+            pages=tags.first("PG"),
+            publisher=tags.first("PB"),
         )

@@ -20,12 +20,16 @@ def tidy_name(name: str) -> str:
     return "" if _NOBODY.fullmatch(name) else name
 
 
+def is_organisation(name: str) -> bool:
+    return bool(_ORGANISATION.search(name))
+
+
 def family_and_given(name: str) -> tuple[str, str]:
     """An organisation has no given name."""
     if "," in name:
         family, _, given = name.partition(",")
         return family.strip(), given.strip()
-    if _ORGANISATION.search(name):
+    if is_organisation(name):
         return name, ""
     words = name.split()
     last = max(0, len(words) - 1 - bool(words and re.fullmatch(_SUFFIX, words[-1])))

@@ -10,12 +10,20 @@ from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.readers.identifiers import find_identifiers
 from citewalk.bibliography.readers.markup import plain_text
 from citewalk.bibliography.readers.names import tidy_name
+from citewalk.text.work_types import work_type
 
 # Finding the next record after a broken one can take a pass over the file.
 MOST_RECOVERIES = 100
+UNTITLED = "[Untitled]"
+"""What an export has in place of a missing title."""
+ISSUED_BY_INSTITUTIONS = ("thesis", "report")
+"""The types whose publisher is a university or the like, and stands in for a venue."""
+IN_SERIES = ("book", *ISSUED_BY_INSTITUTIONS)
+"""The types that are not part of a larger work, so that a venue is their series."""
 
 _SHOWN_CHARACTERS = 100
 _YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
+_DASH = re.compile(r" ?[-\u2010-\u2015\u2212][- \u2010-\u2015\u2212]*+")
 _RETRACTED_TITLE = re.compile(
     r"^(?:(?:retracted(?: article| chapter| paper)? ?:|\[retracted(?: article)?\]:?) ?)++"
     r"| ?(?:\(retracted(?: article\b[^()]*+)?\)|\[retracted\])$",
@@ -64,28 +72,49 @@ def make_entry(
     notes: Iterable[str] = (),
     kinds: Iterable[str] = (),
     retracted: bool = False,
+    types: Iterable[str] = (),
+    volume: str = "",
+    issue: str = "",
+    pages: str = "",
+    publisher: str = "",
 ) -> Entry:
-    """Links and notes may hold identifiers. Notes and publication types may say "retracted"."""
+    """Links and notes may hold identifiers. Notes and kinds may say "retracted".
+
+    Of `types`, the first name that is known gives the type.
+    """
     notes, venue = list(notes), _cut(plain_text(venue))
     found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
     title, marks = _RETRACTED_TITLE.subn("", plain_text(title))
     names = filter(None, (tidy_name(_cut(plain_text(name))) for name in authors))
     year = _YEAR.search(date)
+    kind, publisher = next(filter(None, map(work_type, types)), ""), _cut(plain_text(publisher))
+    volume = _cut(plain_text(volume))
     return Entry(
         key=_cut(plain_text(key)),
         line=line,
         # JSON can spell half a surrogate pair.
         id=(id or found.id)[: limits.FIELD_CHARACTERS].encode(errors="replace").decode(),
-        title=_cut(title),
+        title="" if title == UNTITLED else _cut(title),
         authors=list(islice(names, limits.ENTRY_AUTHORS)),
         year=int(year[1]) if year else None,
-        venue=venue,
+        venue=venue or (publisher if kind in ISSUED_BY_INSTITUTIONS else ""),
         doi=found.doi,
         arxiv=found.arxiv,
         pmid=found.pmid,
         text=_cut(plain_text(text)),
         retracted=retracted or marks > 0 or any(map(_RETRACTED_STATUS.search, [*kinds, *notes])),
+        type=kind,
+        # DBLP gives an arXiv id as the volume.
+        volume="" if volume.startswith("abs/") else volume,
+        issue=_cut(plain_text(issue)),
+        pages=_cut(_DASH.sub("-", plain_text(pages)).strip("-")),
+        publisher=publisher,
     )
+
+
+def page_range(first: str, last: str) -> str:
+    """For formats with a field for each end. The first may hold the whole range."""
+    return f"{first}-{last}" if first and last and not _DASH.search(first) else first
 
 
 def says_nothing(entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.readers.names import with_initials_last
-from citewalk.bibliography.readers.records import Record, make_entry, pieces
+from citewalk.bibliography.readers.records import Record, make_entry, page_range, pieces
 from citewalk.bibliography.readers.tagged import Tags
 
 # rispy loses a record that lacks TY or ER, so it is given one whole record at a time.
@@ -16,7 +16,10 @@ _LINE_BREAK = "\x1e"
 _TITLES = ("TI", "T1", "CT", "BT")
 _VENUES = ("T2", "JF", "JO", "JA", "J2", "J1")
 _LINKS = ("UR", "L2", "L3", "LK", "M1", "M3", "VL", "AN")
-_OTHERS = "TY ID AU A1 ED A2 PY Y1 DA DO DI N1 DB DP PM C2"
+_OTHERS = "TY ID AU A1 ED A2 PY Y1 DA DO DI N1 M2 DB DP PM C2 IS SP EP PB"
+_TYPE = re.compile(r"TY  - *+(\w*+)")
+# Those that `work_type` does not know.
+_TYPES = {"UNPB": "preprint", "ECHAP": "chapter"}
 _USED = (*_TITLES, *_VENUES, *_LINKS, *_OTHERS.split())
 
 
@@ -34,10 +37,11 @@ def read(text: str) -> Iterator[Record]:
             fields = _WRAP.sub(_LINE_BREAK, _TAG.sub(r"\1  - ", source[start.start() :]))
             record = parser.parse(f"TY  - \n{fields}\nER  - ")[0]
             del record["TY"]
-            yield _entry(line, Tags(record))
+            kind = _TYPE.match(fields)
+            yield _entry(line, kind[1] if kind else "", Tags(record))
 
 
-def _entry(line: int, tags: Tags) -> Entry:
+def _entry(line: int, kind: str, tags: Tags) -> Entry:
     from_pubmed = re.search("pubmed|medline|nlm", " ".join(tags.every("DB", "DP")), re.IGNORECASE)
     # Scopus puts the PMID in C2, where EndNote puts the PMC id.
     from_scopus = tags.first("DB") == "Scopus"
@@ -55,6 +59,11 @@ def _entry(line: int, tags: Tags) -> Entry:
         doi=tags.first("DO", "DI"),
         pmid=tags.first("PM", "AN" if from_pubmed else "C2" if from_scopus else "PM"),
         links=tags.every(*_LINKS),
-        notes=[note.replace(_LINE_BREAK, "\n") for note in tags.every("N1")],
+        notes=[note.replace(_LINE_BREAK, "\n") for note in tags.every("N1", "M2")],
         kinds=tags.every("M3"),
+        types=[_TYPES.get(kind, kind)],
+        volume=tags.first("VL"),
+        issue=tags.first("IS"),
+        pages=page_range(tags.first("SP"), tags.first("EP")),
+        publisher=tags.first("PB"),
     )

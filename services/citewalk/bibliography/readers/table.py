@@ -18,6 +18,7 @@ from citewalk.bibliography.readers.records import (
     Record,
     UnreadableError,
     make_entry,
+    page_range,
 )
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe is put before it.
@@ -38,6 +39,17 @@ _COLUMNS = {
     "note": "extra note",
     "kind": "documenttype publicationtype itemtype dt",
     "retracted": "retracted isretracted",
+}
+# These do not help to tell a header from a row.
+_DETAILS = {
+    "type": "type",
+    "volume": "volume",
+    "issue": "issue",
+    "pages": "pages",
+    "first page": "pagestart startpage firstpage",
+    "last page": "pageend endpage lastpage",
+    "article number": "artno articlenumber",
+    "publisher": "publisher",
 }
 _HEADINGS = {heading: field for field, names in _COLUMNS.items() for heading in names.split()}
 _ESSENTIAL = {"title", "doi", "arxiv", "pmid", "id"}
@@ -73,7 +85,7 @@ class Header:
         headings = self.headings
         return {
             field: [headings.index(name) for name in names.split() if name in headings]
-            for field, names in _COLUMNS.items()
+            for field, names in (_COLUMNS | _DETAILS).items()
         }
 
 
@@ -148,7 +160,13 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         value = next(filter(None, values), "")
         return value.removeprefix("'") if FORMULA.match(value) else value
 
+    def number(field: str) -> str:
+        """A volume, issue or page need not be a number."""
+        whole = whole_number(cell(field)).removesuffix(".0")
+        return whole if whole.isdecimal() and cell(field).isascii() else cell(field)
+
     authors = cell("authors")
+    pages = page_range(number("first page"), number("last page"))
     return make_entry(
         line=line,
         key=cell("key"),
@@ -166,6 +184,11 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         notes=[cell("note")],
         kinds=[cell("kind")],
         retracted=cell("retracted").lower() in ("true", "yes", "y", "1", "retracted"),
+        types=[*cell("kind").split(";"), cell("type")],
+        volume=number("volume"),
+        issue=number("issue"),
+        pages=cell("pages") or pages or cell("article number"),
+        publisher=cell("publisher"),
     )
 
 

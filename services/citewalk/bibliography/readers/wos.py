@@ -7,14 +7,16 @@ from collections.abc import Iterator, Mapping
 
 from citewalk import limits
 from citewalk.bibliography.entry import Entry
-from citewalk.bibliography.readers.records import Problem, Record, make_entry, pieces
+from citewalk.bibliography.readers.records import Problem, Record, make_entry, page_range, pieces
 from citewalk.bibliography.readers.table import whole_number
 
 # wosfile stops at a missing header, ER or EF and at a tag that is new to it, so it is given the
 # wanted fields of one record at a time.
 _BOUNDARY = re.compile(r"^PT |(?<=^ER\n)", re.MULTILINE)
 _WANTED = re.compile(
-    r"^(?:PT|AU|AF|CA|TI|SO|DT|PY|EA|DI|PM|UT) ++\S[^\n]*+(?:\n++  [^\n]*+)*+", re.MULTILINE
+    r"^(?:PT|AU|AF|CA|TI|SO|DT|PY|EA|DI|PM|UT|VL|IS|BP|EP|AR|PU)"
+    r" ++\S[^\n]*+(?:\n++  [^\n]*+)*+",
+    re.MULTILINE,
 )
 _EMPTY_ROW = re.compile(r"^[ \t]++$", re.MULTILINE)
 _MOST_COLUMNS = 200
@@ -66,4 +68,9 @@ def _entry(line: int, fields: Mapping[str, str]) -> Entry:
         pmid=whole_number(first("PM")),
         links=[first("UT")],
         kinds=[first("DT")],
+        types=first("DT").split(";"),
+        volume=whole_number(first("VL")),
+        issue=whole_number(first("IS")),
+        pages=page_range(whole_number(first("BP")), whole_number(first("EP"))) or first("AR"),
+        publisher=first("PU"),
     )
