@@ -96,7 +96,7 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, saved):
         (b'{"id": "caf\xe9"}', "not UTF-8 text"),
         (b'{"title": "x"}', 'no "id"'),
         (b'{"id": ["x"]}', '"id" must be a string'),
-        (b'{"id": "x", "authors": "A; B"}', '"authors" must be a list of strings'),
+        (b'{"id": "x", "authors": "A, B"}', '"authors" must be a list of strings'),
         (b'{"id": "x", "authors": [{"name": "A"}]}', '"authors" must be a list of strings'),
         (b'{"id": "x", "title": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "must be a string"),
     ],

@@ -99,7 +99,7 @@ def test_an_undescribed_end_of_a_citation_is_an_outside_work(tmp_path):
 
 
 def test_placeholders_and_pieces_of_references_are_no_works(tmp_path):
-    junk = ["", "N/A", "null", "-", "et al.", "Smith J.", "x" * 5000]
+    junk = ["", "N/A", "null", "-", "et al.", "Smith J.", "(2010)", "x" * 5000]
     report = import_papers(tmp_path / "corpus", [{"id": "a", "references": junk}])
     assert report.skipped["references_without_an_identifier"].count == len(junk)
     assert citers_of_outside_works(tmp_path / "corpus") is None

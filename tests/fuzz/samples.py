@@ -67,6 +67,9 @@ DUMPS = [
     "#*One\n#@A Li, Jr.,B Wu\n#t2001\n#cV\n#index1\n#%2\n#!Some\nwords\n\n#*Two\n#index2\n",
     "# hep-th\n1001\t9711200\n119711200\t1997-11-27\n",
     *(ABSTRACT, ABS.format(date="Mon Jan 3 10:00 2000"), TABLE),
+    "work_id,deleted_date\nhttps://openalex.org/W1,2026-08-14\n",
+    "merge_date,id,merge_into_id\n2023-01-02,W1,W2\n2023-01-02,A1,A2\n",
+    "title,year,type,volume,pages,oa_url,cited by\nT,2001,Article,1.0,pp. 3--7,http://a/b c,12\n",
     "citing\tcited\tcreation\nomid:br/1 doi:10.1/A\t2.0\t2001-05\n",
     "id,title,author,date,venue,refs,retracted\n"
     '1,<i>T</i> &#38;,"Li, A. [orcid:1 omid:ra/2]; Wu",3 May 2001,V [issn:1],"[\'a\', 2]",no\n',
@@ -103,6 +106,7 @@ PAPER = {"id": "a", "title": "T", "year": 2001, "date": "2001-05-03", "reference
 NATIVE = [
     lines(PAPER, {"id": "b", "authors": ["A Li"], "doi": "10.1/b", "retracted": False}),
     lines({"ID": 1, "year": "2001.0", "date": "May 2001", "keywords": [1], "cited_only": "no"}),
+    lines(PAPER | {"keywords": "a; b", "volume": 1, "first_page": "3", "oa_url": "https://a/b"}),
 ]
 CONTEXTS = [lines(context("a", "b", "One", "Two", "three", "Four"), {"Citing": 1, "start": "0"})]
 QUERIES = [

@@ -38,6 +38,8 @@ class SmallCorpus:
         for number, paper in enumerate(papers):
             paper |= {"venue": f"v{number % 5}", "keywords": [f"k{number % 7}"]}
             paper |= {"doi": f"10.1000/{number}", "pmid": str(number + 1)}
+            paper |= {"type": "article", "pages": f"1-{number + 2}", "worldwide_citations": number}
+            paper["references"] = [*paper.get("references", []), f"10.1000/outside{number % 9}"]
         papers.append(papers[12] | {"id": "preprint", "doi": "10.48550/arxiv.2101.00001"})
         del papers[-1]["pmid"], papers[-1]["venue"]
         import_papers(folder, papers, contexts)

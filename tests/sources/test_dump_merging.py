@@ -29,7 +29,7 @@ def titled(source, **fields):
 def merged(records):
     with connect() as database:
         batch = Batch("file", pa.Table.from_pylist(records, PAPER_SCHEMA))
-        number_papers(database, stage(database, [batch], replacing=False))
+        number_papers(database, stage(database, [batch]))
         papers = database.sql("FROM papers ORDER BY paper").to_arrow_table().to_pylist()
         return papers, dict(database.execute("FROM ids").fetchall())
 

@@ -205,7 +205,7 @@ def test_aminers_field_names_do_not_make_a_native_file_aminers(read, name, extra
     counted = {"worldwide_citations": 3} if "n_citation" in extra else {}
     assert read(lines(paper | extra)).papers == [paper | counted]
     del paper["pmid"]
-    assert read(lines(paper | extra)).papers == [paper]
+    assert read(lines(paper | extra)).papers == [paper | counted]
 
 
 def test_a_table_may_count_citations_as_aminer_does(read, tmp_path):

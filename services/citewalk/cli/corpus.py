@@ -34,6 +34,9 @@ def import_corpus(
         Option(metavar="FILE", exists=True, dir_okay=False, help="Native citation contexts."),
     ] = None,
     append: Annotated[bool, Option("--append", help="Add to the corpus, not replace it.")] = False,
+    allow_partial: Annotated[
+        bool, Option("--allow-partial", help="Import even if most lines are broken.")
+    ] = False,
     min_year: Annotated[
         int | None, Option(metavar="YEAR", min=1, max=9999, help="Leave out earlier papers.")
     ] = None,
@@ -71,6 +74,7 @@ def import_corpus(
             files or [],
             contexts or [],
             append=append,
+            allow_partial=allow_partial,
             selection=Selection(min_year, max_year, tuple(field or ()), xpac, paratext),
             keywords=keywords and keywords.lower(),
             memory_gb=memory,

@@ -55,4 +55,7 @@ def read_contexts(path: Path, progress: Progress = no_progress) -> Iterator[Batc
         warnings={},
         progress=progress,
     )
-    return (Batch(str(path), broken=broken, contexts=contexts) for contexts, broken, _ in blocks)
+    return (
+        Batch(str(path), broken=broken, contexts=contexts, tally=tally)
+        for contexts, broken, _, tally in blocks
+    )

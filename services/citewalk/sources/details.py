@@ -25,6 +25,7 @@ SYNONYMS = {
     "pages": "page page_range",
     "first_page": "page_start start_page biblio_first_page",
     "last_page": "page_end end_page biblio_last_page",
+    "article_number": "art_no",
     "publisher": "publisher_name primary_location_source_host_organization_name",
     "open_access_url": "oa_url open_access_oa_url",
     "worldwide_citations": "cited_by_count citation_count n_citation times_cited",

@@ -19,6 +19,7 @@ from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.records import Batch
 from citewalk.errors import InvalidInputError
 from citewalk.sources import native
+from citewalk.sources.dumps.openalex_layout import files_of_works, is_essential
 from citewalk.sources.dumps.reading import Reader, archive_among, read_dumps, reader_for
 from citewalk.sources.dumps.rows import Rows
 from citewalk.sources.dumps.selection import EVERYTHING, NO_FIELDS, Selection
@@ -72,7 +73,7 @@ def read_files(
             )
             if reader:
                 yield _File(number, path, "dump", reader)
-            elif path in named or _named(path, _SUFFIXES):
+            elif path in named or _named(path, _SUFFIXES) or is_essential(path):
                 yield _File(number, path, _format_of(path))
             else:
                 passed_over.append(path)
@@ -123,14 +124,14 @@ def _selected(batch: Batch, selection: Selection) -> Batch:
 def _files_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(
+    found = sorted(
         file
         for file in path.rglob("*")
         if (_named(file, _SUFFIXES + _DUMP_SUFFIXES) or file.suffix in ("", ".gz"))
         and file.is_file()
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
-    if not files:
+    if not (files := files_of_works(found)):
         raise InvalidInputError(_NOTHING_IN.format(path))
     return files
 

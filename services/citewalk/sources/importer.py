@@ -1,12 +1,15 @@
 """From a user's files to a new snapshot."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path
 
 from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.builder import build_snapshot
 from citewalk.corpus.build.records import Batch, ImportReport
+from citewalk.corpus.build.removed import read_removed
+from citewalk.corpus.build.tally import Tally
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.errors import InvalidInputError
@@ -27,25 +30,29 @@ def import_files(
     memory_gb: float | None = None,
     progress: Progress = no_progress,
     wait: bool = False,
+    allow_partial: bool = False,
 ) -> ImportReport:
-    """With `append`, the current snapshot's records come first, as if their files were named."""
+    """With `append`, the current snapshot's records come first, as if their files were named.
+
+    If most lines are broken, or all of one file's, nothing is imported unless `allow_partial`.
+    """
     if not papers and not (append and contexts):
         raise InvalidInputError("Name at least one file of papers.")
 
     shared_archive = archive_finder(papers)
+    checked = iter if allow_partial else _unless_all_broken
 
     def read(previous: Snapshot | None) -> Iterator[Batch]:
         if previous:
             progress("Reading the current snapshot", None)
-            yield from read_kept_papers(previous.folder / "source.papers.bin")
-            yield from read_contexts(previous.folder / "source.contexts.bin")
+            yield from _kept_records(previous)
         # Articles are read together, since one of thousands may be broken, and batches are dear.
         for is_article, run in groupby(papers, key=is_one_paper):
             for paths in [list(run)] if is_article else ([path] for path in run):
                 found = read_files(paths, progress, selection, shared_archive=shared_archive)
-                yield from _unless_all_broken(found)
+                yield from checked(found)
         for path in contexts:
-            yield from _unless_all_broken(read_contexts(path, progress))
+            yield from checked(read_contexts(path, progress))
 
     return build_snapshot(
         corpus,
@@ -55,19 +62,32 @@ def import_files(
         memory_gb=memory_gb,
         progress=progress,
         wait=wait,
+        allow_partial=allow_partial,
     )
+
+
+def _kept_records(snapshot: Snapshot) -> Iterator[Batch]:
+    batches = chain(
+        read_kept_papers(snapshot.folder / "source.papers.bin"),
+        read_contexts(snapshot.folder / "source.contexts.bin"),
+        read_removed(snapshot),
+    )
+    return (replace(batch, tally=Tally()) for batch in batches)
 
 
 def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Such as a file of papers that was given as contexts, or the other way round."""
-    good, first_fault = 0, None
+    tally, first_fault = Tally(), None
     for batch in batches:
-        good += len(batch.papers) + len(batch.contexts) + batch.filtered
+        tally.add(batch.tally)
         first_fault = first_fault or next(iter(batch.broken.examples), None)
         yield batch
-    if first_fault and not good:
+    if first_fault and not tally.accepted.total():
+        commonest = tally.commonest_cause()
+        also = "" if commonest.endswith(first_fault) else f" The first is {first_fault}."
         raise InvalidInputError(
-            f"No record could be read, so nothing was imported ({first_fault}). The native format "
+            f"No record could be read, so nothing was imported. Broken lines: "
+            f"{tally.rejected.total():,}. {commonest}.{also} The native format "
             'has one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]} '
             "for a paper. Contexts go after --contexts, once for each file. A table needs a "
             "header, such as id,title,year or citing,cited."

@@ -10,6 +10,7 @@ from pyarrow import json
 from citewalk.api.progress import Progress
 from citewalk.corpus.build.database import connect
 from citewalk.corpus.build.records import EXAMPLES_KEPT, Skipped
+from citewalk.corpus.build.tally import Tally
 from citewalk.sources.files import line_blocks
 
 _TYPED_MACROS = """
@@ -17,6 +18,7 @@ CREATE MACRO is_text(value) AS true;
 CREATE MACRO as_text(value) AS value::VARCHAR;
 CREATE MACRO is_text_list(value) AS true;
 CREATE MACRO as_text_list(value) AS list_filter(value, lambda item: item IS NOT NULL);
+CREATE MACRO as_one_string(value) AS NULL::VARCHAR;
 """
 _JSON_MACROS = """
 -- Python writes NaN for a value that pandas is missing.
@@ -29,6 +31,7 @@ CREATE MACRO is_text_list(value) AS value IS NULL OR (
     )
 );
 CREATE MACRO as_text_list(value) AS list_filter(value ->> '$[*]', lambda item: item IS NOT NULL);
+CREATE MACRO as_one_string(value) AS IF((value::VARCHAR)[1] = '"', value ->> '$', NULL);
 """
 
 
@@ -41,8 +44,8 @@ def read_json_lines(
     checks: Mapping[str, str],
     warnings: Mapping[str, str],
     progress: Progress,
-) -> Iterator[tuple[pa.Table, Skipped, Skipped]]:
-    """Blocks of good rows, each with the lines that were broken and those that drew a warning.
+) -> Iterator[tuple[pa.Table, Skipped, Skipped, Tally]]:
+    """Blocks of good rows, each with its broken lines, its warnings and the tally of its lines.
 
     Each of the `fields` is found in any letter case, under the first of its `synonyms` that a
     line has, and is JSON or null in the SQL that follows.
@@ -87,12 +90,17 @@ def read_json_lines(
                 typed_database.register("typed", typed)
                 rows = typed_database.sql(typed_query).to_arrow_table()
                 if rows["problem"].null_count == len(rows):
-                    yield rows.drop_columns("problem"), Skipped(), Skipped()
+                    yield rows.drop_columns("problem"), Skipped(), Skipped(), _tally(path, rows)
                     continue
             database.register("lines", lines)
             rows = database.sql(query).to_arrow_table()
             good = rows.filter(pc.is_null(rows["problem"])).drop_columns(["problem", "warning"])
-            yield good, _noted(path, rows, "problem"), _noted(path, rows, "warning")
+            yield (
+                good,
+                _noted(path, rows, "problem"),
+                _noted(path, rows, "warning"),
+                _tally(path, rows),
+            )
 
 
 def _typed(lines: pa.Table, fields: pa.Schema) -> pa.Table | None:
@@ -124,6 +132,16 @@ def _position(names: Sequence[str]) -> str:
 
 def _cases(reasons: Mapping[str, str]) -> str:
     return " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
+
+
+def _tally(path: Path, rows: pa.Table) -> Tally:
+    tally = Tally()
+    tally.accepted[str(path)] = rows["problem"].null_count
+    broken = rows.select(["line", "problem"]).drop_null()
+    for cause in pc.value_counts(broken["problem"]).to_pylist():
+        first = pc.index(broken["problem"], cause["values"]).as_py()
+        tally.reject(str(path), broken["line"][first].as_py(), cause["values"], cause["counts"])
+    return tally
 
 
 def _noted(path: Path, rows: pa.Table, column: str) -> Skipped:

@@ -4,16 +4,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
 from citewalk.corpus.build.records import DETAILS, PAPER_SCHEMA, Batch
 from citewalk.sources.details import SYNONYMS, with_checked_details
+from citewalk.sources.dumps.table_cells import authors_of, items_of
 from citewalk.sources.dumps.values import DAY_FORMATS, MONTH_FORMATS
 from citewalk.sources.json_lines import read_json_lines
 
 _TEXT_FIELDS = ("id", "title", "venue", "doi", "abstract", "body", "arxiv", "pmid")
 _LIST_FIELDS = ("authors", "keywords", "references")
+# A comma or "and" may be part of a name, a comma part of a DOI, and a lone number a count.
+_UNCLEAR_AS_ONE_STRING = {
+    "authors": r",| (?:and|&) ",
+    "references": r"[,\s]|^\d+$",
+}
 _DUMP_TYPE = (
     "STRUCT(source VARCHAR, part BOOLEAN, updated VARCHAR, other_id VARCHAR, "
     "author_ids VARCHAR[], venue_id VARCHAR)"
@@ -41,6 +48,7 @@ def _detail(name: str) -> str:
 _COLUMNS = {
     **{name: f"as_text({name})" for name in _TEXT_FIELDS},
     **{name: f'as_text_list("{name}")' for name in _LIST_FIELDS},
+    **{f"{name}_text": f'as_one_string("{name}")' for name in _LIST_FIELDS},
     "id": "trim(as_text(id))",
     "references": 'list_transform(as_text_list("references"), lambda item: trim(item))',
     "year": r"try_cast(regexp_extract(as_text(year), '^ *([1-9]\d{0,3})(\.0*)? *$', 1) AS INTEGER)",
@@ -49,10 +57,11 @@ _COLUMNS = {
     "cited_only": "try_cast(trim(as_text(cited_only)) AS BOOLEAN)",
     **{name: _detail(name) for name in DETAILS},
     "pages": f"""coalesce(
-        {_detail("pages")}, {_detail("first_page")} || coalesce('-' || {_detail("last_page")}, '')
+        {_detail("pages")}, {_detail("first_page")} || coalesce('-' || {_detail("last_page")}, ''),
+        {_detail("article_number")}
     )""",
 }
-_PAGE_FIELDS = ("first_page", "last_page")
+_PAGE_FIELDS = ("first_page", "last_page", "article_number")
 _WRITTEN_AS = {field.name: field.type for field in PAPER_SCHEMA} | dict.fromkeys(
     ("date", *_PAGE_FIELDS), pa.string()
 )
@@ -70,13 +79,22 @@ def _unreadable(field: str, advice: str) -> tuple[str, str]:
     )
 
 
+def _not_a_list(field: str) -> tuple[str, str]:
+    text, unclear = f"trim(parsed_{field}_text)", "false"
+    if pattern := _UNCLEAR_AS_ONE_STRING.get(field):
+        unclear = (
+            rf"regexp_matches({text}, '{pattern}') AND NOT regexp_matches({text}, '[;|]|^\[.*\]$')"
+        )
+    return (
+        f'NOT is_text_list("{field}") AND ({text} IS NULL OR {unclear})',
+        f"""'"{field}" must be a list of strings, or one string with ; between them'""",
+    )
+
+
 _CHECKS = dict(
     [
         *((f"NOT is_text({name})", f"""'"{name}" must be a string'""") for name in _TEXT_FIELDS),
-        *(
-            (f'NOT is_text_list("{name}")', f"""'"{name}" must be a list of strings'""")
-            for name in _LIST_FIELDS
-        ),
+        *(_not_a_list(name) for name in _LIST_FIELDS),
         ("coalesce(parsed_id, '') = ''", """'no "id"'"""),
         (
             f"length(parsed_id) > {limits.IDENTIFIER_CHARACTERS}",
@@ -109,14 +127,28 @@ def read_kept_papers(path: Path) -> Iterator[Batch]:
 def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
-        fields=pa.schema({name: _WRITTEN_AS[name] for name in (*columns, *_PAGE_FIELDS)}),
+        fields=pa.schema(
+            {name: _WRITTEN_AS[name] for name in (*columns, *_PAGE_FIELDS) if name in _WRITTEN_AS}
+        ),
         synonyms=_SYNONYMS,
         columns=columns,
         checks=_CHECKS,
         warnings=_WARNINGS,
         progress=progress,
     )
-    return (
-        with_checked_details(Batch(str(path), papers, broken, unreadable=fields))
-        for papers, broken, fields in blocks
-    )
+    for papers, broken, fields, tally in blocks:
+        tally.with_papers.add(str(path))
+        batch = Batch(str(path), _with_split_lists(papers), broken, unreadable=fields, tally=tally)
+        yield with_checked_details(batch)
+
+
+def _with_split_lists(papers: pa.Table) -> pa.Table:
+    """A list that was given as one string is split as a table's cell is."""
+    for name in _LIST_FIELDS:
+        texts = papers[f"{name}_text"]
+        if texts.null_count < len(texts):
+            split = authors_of if name == "authors" else items_of
+            items = [None if it is None else split(it.strip()) for it in texts.to_pylist()]
+            lists = pc.coalesce(pa.array(items, papers[name].type), papers[name])
+            papers = papers.set_column(papers.column_names.index(name), name, lists)
+    return papers.drop_columns([f"{name}_text" for name in _LIST_FIELDS])

@@ -16,6 +16,7 @@ from citewalk.corpus.build.keywords import STRATEGIES, assign_keywords
 from citewalk.corpus.build.outside import write_outside
 from citewalk.corpus.build.records import DETAILS, Batch, ImportReport
 from citewalk.corpus.build.references import resolve_references
+from citewalk.corpus.build.removed import write_removed
 from citewalk.corpus.build.staging import number_contexts, number_papers, stage
 from citewalk.corpus.build.stints import write_stints
 from citewalk.corpus.build.tokens import with_digests, write_tokens
@@ -36,11 +37,13 @@ def build_snapshot(
     progress: Progress = no_progress,
     wait: bool = False,
     notices: Sequence[str] = (),
+    allow_partial: bool = False,
 ) -> ImportReport:
     """Build a snapshot and make it current. On any failure the corpus stays as it was.
 
     `read` gives the records. When appending, it is handed the snapshot to start from.
     `notices` are repeated with every answer from the snapshot, and outlast an append.
+    Input whose lines are mostly broken is refused, unless `allow_partial` is set.
     """
     if keywords and keywords not in STRATEGIES:
         raise unknown_name("keyword strategy", keywords, STRATEGIES)
@@ -49,7 +52,7 @@ def build_snapshot(
         keywords = keywords or (previous.manifest.keyword_strategy if previous else "given")
         with scratch_database(workspace, memory_gb) as database:
             writer = SnapshotWriter(database, workspace / "snapshot")
-            staged = stage(database, read(previous), replacing=corpus.exists())
+            staged = stage(database, read(previous), allow_partial=allow_partial)
             if memory_gb is None:
                 fit_memory(database, count(database, "records"))
             progress("Ordering papers by day", None)
@@ -57,7 +60,8 @@ def build_snapshot(
             size = count(database, "numbering")
             _write_papers(writer)
             write_details(database, writer)
-            if kept := list(dict.fromkeys([*(previous.notices if previous else ()), *notices])):
+            lasting = [*(previous.notices if previous else ()), *notices, staged.partial]
+            if kept := list(dict.fromkeys(filter(None, lasting))):
                 writer.string_list("notices", kept)
             progress("Linking citations", None)
             resolve_references(database, with_dumps=staged.with_dumps)
@@ -112,7 +116,7 @@ def build_snapshot(
         skipped=left_out | outside.skipped,
         merged=staged.merged,
         filtered=staged.filtered,
-        notices=staged.notices,
+        notices=list(filter(None, [*staged.notices, staged.partial])),
         outside_works=outside.works,
         outside_references=outside.references,
     )
@@ -128,6 +132,7 @@ def _keep_records(
     # Parts share their paper's id, so their text breaks the tie.
     writer.json_lines("source.papers", records, "id, 1" if with_dumps else "id")
     writer.json_lines("source.contexts", "unique_contexts", "ALL")
+    write_removed(database, writer)
 
 
 def _write_papers(writer: SnapshotWriter) -> None:

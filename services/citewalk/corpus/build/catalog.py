@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from citewalk import _native
-from citewalk.corpus.build.database import drop_cache
+from citewalk.corpus.build.database import count, drop_cache
 from citewalk.corpus.build.versions import write_versions
 from citewalk.corpus.build.writer import SnapshotWriter, string_buffers
 
@@ -39,8 +39,10 @@ _IDENTIFIERS = r"""
         UNION ALL
         SELECT unnest([id, 'doi:' || doi, 'arxiv:' || arxiv, 'pmid:' || pmid]), paper
         FROM identifiers_in('merged_records')
+        UNION ALL FROM merged_ids
     ) WHERE name IS NOT NULL GROUP BY name
 """
+_MERGED_IDS = "SELECT 'W' || number, paper FROM removed JOIN ids ON work_number(name) = survivor"
 _HEADINGS = f"""
     SELECT title, concat(array_to_string(authors[:{INDEXED_AUTHORS}], ' '), ' ',
         coalesce(year, year(date)))
@@ -49,6 +51,8 @@ _HEADINGS = f"""
 
 
 def write_catalog(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
+    any_merged = count(database, "removed WHERE survivor IS NOT NULL") > 0
+    database.execute(f"CREATE TEMP VIEW merged_ids AS {_MERGED_IDS} WHERE {any_merged}")
     database.execute(_IDENTIFIERS)
     writer.strings(["arxiv_ids", "pmids"], "SELECT arxiv, pmid FROM identifiers")
     writer.strings(["aliases"], "SELECT name FROM other_names ORDER BY name")

@@ -13,7 +13,8 @@ from citewalk.corpus.build.writer import SnapshotWriter
 # Shared by unrelated papers, a placeholder or a piece of a reference ("et al.") would couple them.
 _IS_IDENTIFIER = rf"""
     length(name) <= {limits.IDENTIFIER_CHARACTERS} AND NOT regexp_full_match(
-        lower(name), '[^\pL\pN]*|#?n/?a|nan|null|none|unknown|-1|(doi|pmid|arxiv):|\D*\s\D*'
+        lower(name),
+        '[^\pL\pN]*|#?n/?a|nan|null|none|unknown|-1|(doi|pmid|arxiv):|\D*\s\D*|\(\d+\)'
     )
 """
 
@@ -41,8 +42,10 @@ def write_outside(database: DuckDBPyConnection, writer: SnapshotWriter, size: in
     works = count(database, "entities")
     references = write_members(database, writer, "outside", size) if works else 0
     database.execute("DROP TABLE outside_references")
-    unusable = _references_to(database, f"name IS NOT NULL AND NOT ({_IS_IDENTIFIER})")
-    left_out = {"references_without_an_identifier": unusable}
+    left_out = {
+        "references_without_an_identifier": _references_to(database, f"NOT ({_IS_IDENTIFIER})"),
+        "references_to_deleted_works": _references_to(database, "name IS NULL"),
+    }
     return Outside(works, references, {kind: it for kind, it in left_out.items() if it.count})
 
 

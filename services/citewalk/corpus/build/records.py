@@ -7,6 +7,7 @@ import msgspec
 import pyarrow as pa
 from msgspec import Struct
 
+from citewalk.corpus.build.tally import Tally
 from citewalk.corpus.snapshot import TEXT_DETAILS
 
 EXAMPLES_KEPT = 1000
@@ -67,6 +68,9 @@ CONTEXT_SCHEMA = pa.schema(
     }
 )
 
+# Works that OpenAlex no longer has, as 123 for W123. A deleted one has no survivor.
+REMOVED_SCHEMA = pa.schema({"number": pa.uint64(), "survivor": pa.uint64()})
+
 
 class Skipped(Struct):
     """How many things of one kind were left out, and the first of them."""
@@ -92,6 +96,9 @@ class Batch:
     filtered: int = 0
     """Papers that the user did not ask for."""
     notices: tuple[str, ...] = ()
+    removed: pa.Table = field(default_factory=REMOVED_SCHEMA.empty_table)
+    tally: Tally = field(default_factory=Tally)
+    """Empty for a snapshot's own records, which say nothing of how good the new ones are."""
 
 
 class ImportReport(Struct, kw_only=True):

@@ -3,35 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from citewalk.corpus.build.database import count, joins_as_written
-from citewalk.corpus.lookup import DOI_PREFIX
 
-_OPENALEX = r"^(?:(?:https?://)?(?:api\.)?openalex\.org/(?:works/)?|openalex:)(w\d+)/?$"
-_ARXIV = (
-    r"^(?:arxiv:\s*|\S*arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?(\d\d[01]\d\.\d{4,5}"
-    r"|(?:[a-z]+-[a-z]+|math|cs|physics|nlin)(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?:\.pdf)?$"
-)
-_PMID = r"^(?:pmid:?\s*|\S*pubmed[a-z.]*/)0*([1-9]\d*)/?$"
-
-# An identifier of a known kind gets one spelling, and any other id stays as it is.
-_NORMAL_ID = rf"""
-    CREATE OR REPLACE TEMP MACRO normal_id_of(id, lowered, bare) AS CASE
-        WHEN NOT regexp_matches(id, '[:/. ]') THEN id
-        WHEN regexp_matches(lowered, '{_OPENALEX}')
-            THEN upper(regexp_extract(lowered, '{_OPENALEX}', 1))
-        WHEN regexp_matches(bare, '{_ARXIV}')
-            THEN 'arxiv:' || regexp_replace(regexp_extract(bare, '{_ARXIV}', 1), '\.[a-z]+/', '/')
-        WHEN regexp_matches(lowered, '{_PMID}') THEN 'pmid:' || regexp_extract(id, '([1-9]\d*)', 1)
-        WHEN regexp_matches(bare, '^10\.[\d.]+/\S+$') OR starts_with(lowered, 'doi:')
-            THEN 'doi:' || bare
-        -- A formatted reference that gives its DOI.
-        WHEN regexp_matches(id, '\s.*\b10\.\d{{4,9}}/\S')
-            THEN 'doi:' || rtrim(regexp_extract(lowered, '\b10\.\d{{4,9}}/\S+'), '.,;')
-        ELSE id
-    END;
-    CREATE OR REPLACE TEMP MACRO normal_id(id) AS normal_id_of(
-        id, lower(id), regexp_replace(replace(lower(id), '%2f', '/'), '{DOI_PREFIX}', '')
-    )
-"""
 _IDENTIFIERS = """
     unnest(['doi:' || doi, 'arxiv:' || regexp_replace(lower(trim(arxiv)), '^arxiv:', ''),
         'pmid:' || regexp_replace(lower(trim(pmid)), '^pmid:', '')]) AS name,
@@ -44,9 +16,9 @@ def resolve_references(database: DuckDBPyConnection, *, with_dumps: bool) -> Non
 
     `names (name, paper)` has what references and contexts call the papers. `listed (citing, cited,
     missing)` has the reference lists, with `missing` where `cited` is no paper. `unresolved
-    (spelling, name)` gives each missing work's identifier in one spelling.
+    (spelling, name)` gives each missing work's identifier in one spelling, or null for a deleted
+    work.
     """
-    database.execute(_NORMAL_ID)
     database.execute("CREATE TABLE names AS FROM ids")
     lists = "kept_records JOIN ids ON name = id WHERE cited_only IS NOT TRUE"
     with joins_as_written(database):
@@ -79,6 +51,11 @@ def _list_unresolved(database: DuckDBPyConnection, *, with_dumps: bool) -> None:
         database.execute("""
             UPDATE unresolved SET name = normal_id(work) FROM undescribed_aliases
             WHERE spelling = alias
+        """)
+    if count(database, "removed"):
+        database.execute("""
+            UPDATE unresolved SET name = 'W' || survivor FROM removed
+            WHERE work_number(name) = number
         """)
 
 

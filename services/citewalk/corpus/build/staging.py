@@ -7,8 +7,18 @@ from duckdb import DuckDBPyConnection
 
 from citewalk.corpus.build.database import count, skipped
 from citewalk.corpus.build.dump_pooling import pool_dumps
+from citewalk.corpus.build.identifiers import IDENTIFIER_MACROS
 from citewalk.corpus.build.merging import merge_cited_works
-from citewalk.corpus.build.records import CONTEXT_SCHEMA, DETAILS, PAPER_SCHEMA, Batch, Skipped
+from citewalk.corpus.build.records import (
+    CONTEXT_SCHEMA,
+    DETAILS,
+    PAPER_SCHEMA,
+    REMOVED_SCHEMA,
+    Batch,
+    Skipped,
+)
+from citewalk.corpus.build.removed import remove_works
+from citewalk.corpus.build.tally import Tally
 from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.errors import InvalidInputError
@@ -37,16 +47,46 @@ class Staged:
     """What the steps have to report, and whether any record is a dump's."""
 
     skipped: dict[str, Skipped]
-    with_dumps: bool
-    filtered: int
-    notices: list[str]
+    with_dumps: bool = False
+    filtered: int = 0
+    notices: dict[str, None] = field(default_factory=dict)
+    tally: Tally = field(default_factory=Tally)
+    partial: str | None = None
     merged: Skipped = field(default_factory=Skipped)
 
 
-def stage(database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: bool) -> Staged:
-    """Create `records` and `context_records`, in which `record` counts in the order of reading."""
-    broken, unreadable, staged = Skipped(), Skipped(), 0
-    filtered, notices = 0, dict[str, None]()
+def stage(
+    database: DuckDBPyConnection, batches: Iterable[Batch], *, allow_partial: bool = False
+) -> Staged:
+    """Take in the records, less the works that are listed as removed, if they make a corpus."""
+    database.execute(IDENTIFIER_MACROS)
+    staged = _insert(database, batches)
+    staged.partial = _refuse_if_partial(staged.tally, allow_partial=allow_partial)
+    if staged.filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
+        raise InvalidInputError(
+            f"There is no paper to import: all {staged.filtered:,} are outside the years or fields "
+            "asked for, or are OpenAlex's paratext or xpac works."
+        )
+    deleted, staged.merged = remove_works(database)
+    if deleted.count:
+        staged.skipped["deleted_works"] = deleted
+    if not count(database, "records"):
+        cause = "the input is empty"
+        if count(database, "removed"):
+            cause = "there are only deleted and merged works. --append applies them to a corpus"
+        raise InvalidInputError(f"There is no paper to import: {cause}.")
+    staged.with_dumps = count(database, "records WHERE dump.source IS NOT NULL") > 0
+    return staged
+
+
+def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Staged:
+    """Create `records`, `context_records` and `removed_records`.
+
+    In the first two, `record` counts in the order of reading.
+    """
+    broken, unreadable, inserted = Skipped(), Skipped(), 0
+    staged = Staged({"broken_lines": broken, "unreadable_fields": unreadable})
+    database.from_arrow(REMOVED_SCHEMA.empty_table()).create("removed_records")
     for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
         database.register("rows", schema.empty_table())
         database.execute(f"""
@@ -60,38 +100,36 @@ def stage(database: DuckDBPyConnection, batches: Iterable[Batch], *, replacing: 
                 file = "" if "file" in rows.column_names else ", $file AS file"
                 database.execute(
                     f"INSERT INTO {table} BY NAME "
-                    f"SELECT {staged} + row_number() OVER () AS record, "
+                    f"SELECT {inserted} + row_number() OVER () AS record, "
                     f"{number} AS batch, * {file} FROM rows",
                     {"file": batch.file} if file else {},
                 )
-                staged += len(rows)
+                inserted += len(rows)
+        if len(batch.removed):
+            database.register("rows", batch.removed)
+            database.execute("INSERT INTO removed_records FROM rows")
         if number % BATCHES_A_COMMIT == BATCHES_A_COMMIT - 1:
             database.commit().begin()
         broken.add(batch.broken.count, batch.broken.examples)
         unreadable.add(batch.unreadable.count, batch.unreadable.examples)
-        filtered += batch.filtered
-        notices |= dict.fromkeys(batch.notices)
+        staged.filtered += batch.filtered
+        staged.notices |= dict.fromkeys(batch.notices)
+        staged.tally.add(batch.tally)
     database.commit()
-    if filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
-        raise InvalidInputError(
-            f"There is no paper to import: all {filtered:,} are outside the years or fields asked "
-            "for, or are OpenAlex's paratext or xpac works."
-        )
-    if not count(database, "records"):
-        raise InvalidInputError("There is no paper to import: the input is empty.")
-    if replacing and broken.count > staged + filtered + _listed_in_parts(database):
-        raise InvalidInputError(
-            f"Most lines are broken ({broken.count:,}, starting with {broken.examples[0]}), so the "
-            "corpus was not replaced. Mend them, or import into a new folder."
-        )
-    left_out = {"broken_lines": broken, "unreadable_fields": unreadable}
-    with_dumps = count(database, "records WHERE dump.source IS NOT NULL") > 0
-    return Staged(left_out, with_dumps, filtered, list(notices))
+    return staged
 
 
-def _listed_in_parts(database: DuckDBPyConnection) -> int:
-    """Each of these citations was a line of its own."""
-    return count(database, '(SELECT unnest("references") FROM records WHERE dump.part)')
+def _refuse_if_partial(tally: Tally, *, allow_partial: bool) -> str | None:
+    """If the user insists, gives what every answer from the corpus should say of it."""
+    if not (rejected := tally.mostly_rejected()):
+        return None
+    if allow_partial and tally.accepted.total():
+        return f"This corpus may lack papers: an import into it rejected {rejected}."
+    advice = ", or keep the rest with --allow-partial" if tally.accepted.total() else ""
+    raise InvalidInputError(
+        f"Most lines are broken ({rejected}), so nothing was imported. "
+        f"{tally.commonest_cause()}. Mend them{advice}."
+    )
 
 
 def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
@@ -111,7 +149,8 @@ def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
         FROM records ANTI JOIN repeats USING (record)
     """)
     if staged.with_dumps:
-        staged.merged, staged.skipped["undescribed_ids"] = pool_dumps(database)
+        merged, staged.skipped["undescribed_ids"] = pool_dumps(database)
+        staged.merged.add(merged.count, merged.examples)
         merge_cited_works(database, "pooled_records")
         database.execute("INSERT INTO aliases FROM dump_aliases")
     else:

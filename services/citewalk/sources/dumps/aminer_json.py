@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from citewalk.sources.details import detail_of, page_range
 from citewalk.sources.dumps.json_records import decode
 from citewalk.sources.dumps.rows import Paper, Rows
+from citewalk.sources.dumps.table_cells import items_of
 from citewalk.sources.dumps.values import (
     BrokenRecordError,
     Scalar,
@@ -46,7 +47,7 @@ class _Record(Struct, gc=False):
     year: Scalar = None
     authors: list[_Named | str | None] | None = None
     venue: _Named | str | None = None
-    keywords: list[Scalar] | None = None
+    keywords: list[Scalar] | str | None = None
     fos: list[_Named | str | None] | None = None
     references: list[Scalar] | None = None
     doi: str | None = None
@@ -99,6 +100,7 @@ def read(text: str, rows: Rows) -> None:
     doi = doi_of(record.doi)
     links = [doi, *(record.url if isinstance(record.url, list) else [record.url])]
     index = record.indexed_abstract
+    keywords = items_of(record.keywords) if isinstance(record.keywords, str) else record.keywords
     rows.add(
         Paper(
             source=f"aminer:{release}",
@@ -109,9 +111,7 @@ def read(text: str, rows: Rows) -> None:
             author_ids=[author for _, author in authors],
             venue=_name_of(record.venue),
             venue_id=_id_of(record.venue),
-            keywords=list(
-                dict.fromkeys([*filter(None, map(text_of, record.keywords or ())), *topics])
-            ),
+            keywords=list(dict.fromkeys([*filter(None, map(text_of, keywords or ())), *topics])),
             references=list(filter(None, map(_prefixed, record.references or ()))),
             doi=doi,
             arxiv=next(filter(None, (arxiv_of(it) for it in links if it and "arxiv" in it)), None),

@@ -146,11 +146,8 @@ def read(record: str, rows: Rows) -> None:
     work = decode(_WORK, record)
     if work.results is None:
         _add(work, rows)
-    for number, result in enumerate(work.results or (), 1):
-        try:
-            _add(decode(_WORK, result), rows)
-        except BrokenRecordError as error:
-            rows.broken(f"result {number}: {error}")
+    else:
+        rows.each_item("result", work.results, lambda it, _: _add(decode(_WORK, it), rows))
 
 
 def _add(work: _Work, rows: Rows) -> None:

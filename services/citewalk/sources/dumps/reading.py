@@ -20,6 +20,7 @@ from citewalk.sources.dumps import (
     aminer_text,
     arxiv_abstracts,
     openalex,
+    openalex_removed,
     parquet,
     semantic_scholar,
     snap,
@@ -76,6 +77,8 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
                 return partial(_read_json, kind)
             if any(found):
                 return None
+        if read_removed := openalex_removed.reader_for(path, head):
+            return read_removed
         if aminer_text.recognises(head):
             return aminer_text.read
         if arxiv_abstracts.recognises(head) or path.suffix == ".abs":

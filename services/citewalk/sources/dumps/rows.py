@@ -14,9 +14,11 @@ from citewalk.corpus.build.records import (
     CONTEXT_SCHEMA,
     DUMP_TYPE,
     EXAMPLES_KEPT,
+    REMOVED_SCHEMA,
     Batch,
     Skipped,
 )
+from citewalk.corpus.build.tally import Tally
 from citewalk.sources.details import WRITTEN_SCHEMA, with_checked_details
 from citewalk.sources.dumps.selection import NO_FIELDS, Selection
 from citewalk.sources.dumps.values import BrokenRecordError, Scalar, date_of, year_of
@@ -81,7 +83,9 @@ class Rows:
         self._papers: list[Paper] = []
         self._ends: dict[str, Paper] = {}
         self._contexts: list[dict[str, Any]] = []
-        self._broken, self._unreadable = Skipped(), Skipped()
+        self._removed: list[tuple[int, int | None]] = []
+        self._broken, self._unreadable, self._tally = Skipped(), Skipped(), Tally()
+        self._found = False
         self._notices: dict[str, None] = {}
         self._filtered = self._characters = 0
 
@@ -94,15 +98,30 @@ class Rows:
     ) -> Iterator[None]:
         """Read numbered records, and pause after each. A broken one is noted."""
         for self.line, record in records:
-            try:
-                read(record, self)
-            except (BrokenRecordError, UnicodeError) as error:
-                self.broken(error)
+            self._attempt(read, record)
             yield
+
+    def each_item(self, called: str, items: Iterable[T], read: Callable[[T, "Rows"], None]) -> None:
+        """Read the records on one page of an API's reply."""
+        for number, item in enumerate(items, 1):
+            self._attempt(read, item, f"{called} {number}: ")
+
+    def _attempt(self, read: Callable[[T, "Rows"], None], record: T, place: str = "") -> None:
+        """A blank row counts as neither good nor broken, and a page counts as its items do."""
+        self._found = False
+        try:
+            read(record, self)
+        except (BrokenRecordError, UnicodeError) as error:
+            cause = place + ("not UTF-8 text" if isinstance(error, UnicodeError) else str(error))
+            self._note(self._broken, cause)
+            self._tally.reject(self.file, self.line, cause)
+        else:
+            self._tally.accepted[self.file] += self._found
+        self._found = False
 
     @property
     def full(self) -> bool:
-        rows = len(self._papers) + len(self._contexts)
+        rows = len(self._papers) + len(self._contexts) + len(self._removed)
         return rows >= BATCH_ROWS or self._characters >= BATCH_CHARACTERS
 
     def wants(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
@@ -116,6 +135,13 @@ class Rows:
 
     def leave_out(self) -> None:
         self._filtered += 1
+        self._found = True
+        self._tally.with_papers.add(self.file)
+
+    def remove(self, number: int, survivor: int | None) -> None:
+        """An OpenAlex work that was merged into the survivor, or else deleted."""
+        self._removed.append((number, survivor))
+        self._found = True
 
     def add(self, paper: Paper) -> None:
         if len(paper.id) > limits.IDENTIFIER_CHARACTERS:
@@ -124,6 +150,9 @@ class Rows:
             )
         paper.file, paper.line = self.file, self.line
         self._papers.append(paper)
+        self._found = True
+        if not paper.part:
+            self._tally.with_papers.add(self.file)
         self._characters += len(paper.abstract or "") + len(paper.body or "")
         self._characters += len(paper.title or "") + 16 * len(paper.references or ())
 
@@ -142,6 +171,7 @@ class Rows:
         if paper.references is None:
             paper.references = []
         paper.references.append(cited)
+        self._found = True
         self._characters += len(cited)
 
     def add_context(self, citing: str, cited: str, text: str, offset: int) -> None:
@@ -165,9 +195,6 @@ class Rows:
         # Whichever way the day and month are meant, the year is plain.
         in_date = re.fullmatch(r"\d\d?[-/.]\d\d?[-/.](\d{4})\b.*", written)
         return known_year or year_of(in_date[1] if in_date else written), None
-
-    def broken(self, cause: object) -> None:
-        self._note(self._broken, "not UTF-8 text" if isinstance(cause, UnicodeError) else cause)
 
     def unreadable(self, cause: str) -> None:
         self._note(self._unreadable, cause)
@@ -199,6 +226,8 @@ class Rows:
             self._unreadable,
             self._filtered,
             tuple(self._notices),
+            pa.table(list(zip(*self._removed, strict=True)) or [(), ()], schema=REMOVED_SCHEMA),
+            self._tally,
         )
         self._clear()
         return with_checked_details(batch)

@@ -111,11 +111,10 @@ def read(text: str, rows: Rows) -> None:
 
     if record.data is None:
         _add(record, record, shared_end, rows)
-    for number, item in enumerate(record.data or (), 1):
-        try:
-            _add(decode(_RECORD, item), record, shared_end, rows)
-        except BrokenRecordError as error:
-            rows.broken(f"item {number}: {error}")
+    else:
+        rows.each_item(
+            "item", record.data, lambda it, _: _add(decode(_RECORD, it), record, shared_end, rows)
+        )
 
 
 def _add(

@@ -62,7 +62,7 @@ class Identity(NamedTuple):
 
 def columns_of(header: Sequence[str]) -> dict[str, int]:
     """Where each known column is. Empty unless this heads a table of papers or of citations."""
-    names = [re.sub(r"[\W_]", "", name.lower()) for name in header]
+    names = bare_names(header)
     found = _places(names, _SYNONYMS)
     # In a table of papers, "cited" is a count.
     if {"citing", "cited"} <= found.keys() and not (
@@ -73,6 +73,11 @@ def columns_of(header: Sequence[str]) -> dict[str, int]:
     if len(papers) > 1 and papers.keys() & {"title", *_NAMING}:
         return papers | _places(names, _DETAILS)
     return {}
+
+
+def bare_names(header: Sequence[str]) -> list[str]:
+    """Without case, spaces or punctuation."""
+    return [re.sub(r"[\W_]", "", name.lower()) for name in header]
 
 
 def _places(names: list[str], synonyms: dict[str, str]) -> dict[str, int]:

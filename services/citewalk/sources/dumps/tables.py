@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -40,14 +40,14 @@ from citewalk.sources.files import as_text, bounded_lines
 SOURCE = "table"
 
 _SEPARATORS = ",\t;| "
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0", "0.0", ""), False
 )
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _ROW = msgspec.json.Decoder(dict[str, Any])
 
-_Cells = Mapping[str, str]
+Cells = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Layout:
 
 def layout_of(head: str) -> Layout | None:
     """The first line that is a header, under the separator that makes the most of it."""
-    for number, line in enumerate(islice(io.StringIO(head, newline=None), _TITLE_ROWS), 1):
+    for number, line in enumerate(islice(io.StringIO(head, newline=None), TITLE_ROWS), 1):
         layouts = []
         for separator in _SEPARATORS:
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -78,8 +78,12 @@ def layout_of(head: str) -> Layout | None:
     return None
 
 
-def read_text(layout: Layout, content: IO[bytes], rows: Rows) -> Iterator[None]:
-    return rows.each(_delimited(layout, as_text(content)), partial(_add_delimited, layout))
+def read_text(
+    layout: Layout, content: IO[bytes], rows: Rows, add: Callable[[Cells, Rows], None] | None = None
+) -> Iterator[None]:
+    """`add` takes each row's cells. By default they are a paper's or a citation's."""
+    read = partial(_add_delimited, layout, add or _add)
+    return rows.each(_delimited(layout, as_text(content)), read)
 
 
 def read_parquet(names: list[str], content: IO[bytes], rows: Rows) -> Iterator[None]:
@@ -136,7 +140,9 @@ def _delimited(layout: Layout, text: IO[str]) -> Iterator[tuple[int, list[str] |
         number += len(held)
 
 
-def _add_delimited(layout: Layout, row: list[str] | csv.Error, rows: Rows) -> None:
+def _add_delimited(
+    layout: Layout, add: Callable[[Cells, Rows], None], row: list[str] | csv.Error, rows: Rows
+) -> None:
     if isinstance(row, csv.Error):
         raise BrokenRecordError(f"a quote is not closed ({row})")
     if row == layout.header or not checked("".join(row)).strip():
@@ -145,10 +151,10 @@ def _add_delimited(layout: Layout, row: list[str] | csv.Error, rows: Rows) -> No
     if len(row) < layout.fewest_cells or "".join(row[width:]).strip():
         raise BrokenRecordError(f"{len(row)} cells, where the header has {width}")
     places = layout.columns.items()
-    _add({column: row[place].strip() for column, place in places if place < len(row)}, rows)
+    add({column: row[place].strip() for column, place in places if place < len(row)}, rows)
 
 
-def _add(cells: _Cells, rows: Rows) -> None:
+def _add(cells: Cells, rows: Rows) -> None:
     cells = {column: cell for column, cell in cells.items() if cell and cell not in MISSING}
     for column in ("id", "citing", "cited"):
         if column in cells and _ROUNDED.fullmatch(cells[column]):
@@ -159,7 +165,7 @@ def _add(cells: _Cells, rows: Rows) -> None:
         _add_paper(cells, rows)
 
 
-def _add_citation(cells: _Cells, rows: Rows) -> None:
+def _add_citation(cells: Cells, rows: Rows) -> None:
     ids = []
     if missing := {"citing", "cited"} - cells.keys():
         raise BrokenRecordError(f"no {missing.pop()} paper")
@@ -179,7 +185,7 @@ def _end(identity: Identity, rows: Rows) -> Paper:
     return end
 
 
-def _add_paper(cells: _Cells, rows: Rows) -> None:
+def _add_paper(cells: Cells, rows: Rows) -> None:
     year, day = rows.when(cells.get("year"), cells.get("date"))
     identity = _identity(cells, year)
     if not rows.wants(year, items_of(cells["fields"]) if "fields" in cells else None):
@@ -210,7 +216,9 @@ def _add_paper(cells: _Cells, rows: Rows) -> None:
             type=cells.get("type"),
             volume=cells.get("volume"),
             issue=cells.get("issue"),
-            pages=cells.get("pages") or page_range(cells.get("first_page"), cells.get("last_page")),
+            pages=cells.get("pages")
+            or page_range(cells.get("first_page"), cells.get("last_page"))
+            or cells.get("article_number"),
             publisher=without_ids(cells.get("publisher", ""))[0],
             open_access_url=cells.get("open_access_url"),
             worldwide_citations=cells.get("worldwide_citations"),
@@ -218,7 +226,7 @@ def _add_paper(cells: _Cells, rows: Rows) -> None:
     )
 
 
-def _identity(cells: _Cells, year: int | None) -> Identity:
+def _identity(cells: Cells, year: int | None) -> Identity:
     given = identity_of(cells["id"]) if "id" in cells else Identity("")
     doi = doi_of(cells.get("doi")) or given.doi
     arxiv = arxiv_of(cells.get("arxiv")) or given.arxiv or arxiv_of(doi)

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from citewalk.corpus.build.records import CONTEXT_SCHEMA, Batch, Skipped
+from citewalk.corpus.build.tally import Tally
 from citewalk.sources.details import WRITTEN_SCHEMA, with_checked_details
 from citewalk.sources.fulltext.article import Article, Reference, UnreadableError, Work
 from citewalk.sources.fulltext.contexts import contexts, without_markers
@@ -55,7 +56,7 @@ def batches(findings: Iterable[Found]) -> Iterator[Batch]:
 def _next_batch(findings: Iterator[Found]) -> Batch | None:
     papers: list[_Row] = []
     citing: list[_Row] = []
-    broken, characters, file = Skipped(), 0, None
+    broken, tally, characters, file = Skipped(), Tally(), 0, None
     for found in findings:
         # A file's name need not be valid Unicode.
         file = str(found.path).encode(errors="replace").decode()
@@ -64,8 +65,12 @@ def _next_batch(findings: Iterator[Found]) -> Batch | None:
                 raise found.content
             new_papers, new_citing = _rows(found.content, {"file": file, "line": found.line})
         except UnreadableError as error:
-            broken.add(1, [f"{file} line {found.line + error.line - 1}: {error}"])
+            line = found.line + error.line - 1
+            broken.add(1, [f"{file} line {line}: {error}"])
+            tally.reject(file, line, str(error))
             continue
+        tally.accepted[file] += 1
+        tally.with_papers.add(file)
         papers += new_papers
         citing += new_citing
         characters += sum(len(new_papers[0][field] or "") for field in ("abstract", "body"))
@@ -80,6 +85,7 @@ def _next_batch(findings: Iterator[Found]) -> Batch | None:
         pa.Table.from_pylist(papers, WRITTEN_SCHEMA.append(_FILE)),
         broken,
         pa.Table.from_pylist(citing, CONTEXT_SCHEMA.append(_FILE)),
+        tally=tally,
     )
 
 

@@ -1,0 +1,33 @@
+"""SQL macros that bring a work's identifier to one spelling."""
+
+from citewalk.corpus.lookup import DOI_PREFIX
+
+_OPENALEX = r"^(?:(?:https?://)?(?:api\.)?openalex\.org/(?:works/)?|openalex:)(w\d+)/?$"
+_ARXIV = (
+    r"^(?:arxiv:\s*|\S*arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)?(\d\d[01]\d\.\d{4,5}"
+    r"|(?:[a-z]+-[a-z]+|math|cs|physics|nlin)(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?:\.pdf)?$"
+)
+_PMID = r"^(?:pmid:?\s*|\S*pubmed[a-z.]*/)0*([1-9]\d*)/?$"
+
+# An identifier of a known kind gets one spelling, and any other id stays as it is.
+IDENTIFIER_MACROS = rf"""
+    CREATE OR REPLACE TEMP MACRO normal_id_of(id, lowered, bare) AS CASE
+        WHEN NOT regexp_matches(id, '[:/. ]') THEN id
+        WHEN regexp_matches(lowered, '{_OPENALEX}')
+            THEN upper(regexp_extract(lowered, '{_OPENALEX}', 1))
+        WHEN regexp_matches(bare, '{_ARXIV}')
+            THEN 'arxiv:' || regexp_replace(regexp_extract(bare, '{_ARXIV}', 1), '\.[a-z]+/', '/')
+        WHEN regexp_matches(lowered, '{_PMID}') THEN 'pmid:' || regexp_extract(id, '([1-9]\d*)', 1)
+        WHEN regexp_matches(bare, '^10\.[\d.]+/\S+$') OR starts_with(lowered, 'doi:')
+            THEN 'doi:' || bare
+        -- A formatted reference that gives its DOI.
+        WHEN regexp_matches(id, '\s.*\b10\.\d{{4,9}}/\S')
+            THEN 'doi:' || rtrim(regexp_extract(lowered, '\b10\.\d{{4,9}}/\S+'), '.,;')
+        ELSE id
+    END;
+    CREATE OR REPLACE TEMP MACRO normal_id(id) AS normal_id_of(
+        id, lower(id), regexp_replace(replace(lower(id), '%2f', '/'), '{DOI_PREFIX}', '')
+    );
+    CREATE OR REPLACE TEMP MACRO work_number(id) AS
+        try_cast(regexp_extract(normal_id(id), '^W([1-9]\d*)$', 1) AS UBIGINT)
+"""
