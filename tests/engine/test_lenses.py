@@ -103,13 +103,14 @@ def test_every_reason_is_true(engine, papers, seeds, method):
     as_of = next(paper["id"] for paper in papers[300:] if paper["year"])
     view = {paper["id"]: paper for paper in oracle.in_view(papers, as_of)}
     cites = {name: (view.keys() & it["references"]) - {name} for name, it in view.items()}
+    with_outside = {name: cites[name] | ({"absent"} & {*view[name]["references"]}) for name in view}
     for paper in engine.recommend(seeds, method, 60, as_of).papers:
         together = [
             it & set(seeds)
             for name, it in cites.items()
             if paper.id in it and it & set(seeds) and name not in seeds
         ]
-        shared = cites[paper.id] & set().union(*(cites[seed] for seed in seeds))
+        shared = with_outside[paper.id] & set().union(*(with_outside[seed] for seed in seeds))
         facts = {
             r"no citation link()": paper.links == 0 and ("",),
             r"cited by (\d+) of your papers": (sum(paper.id in cites[seed] for seed in seeds),),

@@ -18,9 +18,9 @@ def test_it_resumes_and_pays_for_no_page_twice(unpack, monkeypatch, key):
     folder = unpack("harvest")
     with closing(sqlite3.connect(folder / "harvest/cache.sqlite")) as database:
         [(written, listing)] = database.execute(
-            "SELECT written, value FROM notes WHERE kind = 'listing'"
+            "SELECT written, value FROM notes WHERE kind = 'listing' AND key LIKE '%date:desc'"
         )
-    assert b'"cursor":"YWZ0ZXIgMjAw"' in listing
+    assert b'"cursor":"YWZ0ZXIgMTAw"' in listing
     monkeypatch.setattr(cache, "time", lambda: written + 86_400)
     assert citewalk.open(folder).recommend(inputs.SEED).papers
 
@@ -30,4 +30,4 @@ def test_it_resumes_and_pays_for_no_page_twice(unpack, monkeypatch, key):
         monkeypatch.setenv("CITEWALK_OPENALEX_KEY", key)
         report = harvest(Corpus(folder), [Entry(doi=inputs.SEED)])
     assert (report.papers, report.complete) == (len(inputs.literature()), True)
-    assert server.statuses == {200: 3}
+    assert server.statuses == {200: 8}  # Of the five pages in each order, one had been read.

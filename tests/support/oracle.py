@@ -2,7 +2,7 @@
 
 import numpy as np
 
-FIELDS = {"a": "authors", "v": "venue", "k": "keywords"}
+FIELDS = {"a": "authors", "v": "venue", "k": "keywords", "o": "outside"}
 
 
 def day(paper):
@@ -40,7 +40,8 @@ def walk(step, restart):
 
 def scores(papers, weights, method, as_of=None, **params):
     """Every score but the seeds', by id."""
-    papers = in_view(papers, as_of)
+    ids = {paper["id"] for paper in papers}
+    papers = [it | {"outside": set(it["references"]) - ids} for it in in_view(papers, as_of)]
     if method == "locrank" or method.endswith("-local"):
         cites = citation_matrix(papers)
         is_seed = np.array([paper["id"] in weights for paper in papers])
@@ -69,7 +70,8 @@ def _scores(papers, seeds, method, damping=0.85, alpha=0.65, beta=0.2, neighbour
     if method == "cocitation":
         return cites.T @ cites @ seeds
     if method == "cocoupling":
-        return cites @ cites.T @ seeds
+        outside = entity_matrix(papers, "o")
+        return (cites @ cites.T + outside @ outside.T) @ seeds
     if method.startswith("path"):
         path = method.split("-")[1]
         has = {"pcip": cites, "pcop": cites.T}.get(path)

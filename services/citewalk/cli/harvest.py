@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from citewalk.bibliography.problems import problem_notices
-from citewalk.cli.online import entries_to_harvest
+from citewalk.cli.online import entries_to_harvest, tell_outcome
 from citewalk.cli.options import Format, FormatOption, read_bibliographies, seeds_and_files
 from citewalk.cli.output import notice, plain, print_json, progress_display
 
@@ -44,8 +44,7 @@ def harvest(
         notice(message)
     with progress_display() as progress:
         report = harvesting.harvest(Corpus(corpus), entries, budget=budget, progress=progress)
-    for message in report.notices:
-        notice(message)
+    tell_outcome(report)
     if output is Format.JSON:
         print_json(report)
     else:

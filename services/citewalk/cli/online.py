@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -11,6 +11,11 @@ from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.bibliography.problems import problem_notices
 from citewalk.cli.output import notice, progress_display
 from citewalk.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from citewalk.harvest import HarvestReport
+
+ENTRIES_EXPLAINED = 10
 
 OnlineOption = Annotated[
     bool,
@@ -41,6 +46,17 @@ def entries_to_harvest(
     return entries
 
 
+def tell_outcome(report: "HarvestReport") -> None:
+    for message in report.notices:
+        notice(message)
+    # Those that wait share one cause, which the notices give.
+    explained = [it for it in report.unmatched if it.status != "waiting"]
+    for it in explained[:ENTRIES_EXPLAINED]:
+        notice(f"  {it.entry[:80]}: {it.cause} {it.remedy}")
+    if len(explained) > ENTRIES_EXPLAINED:
+        notice("  `citewalk harvest --format json` explains the others.")
+
+
 def harvested(
     corpus: Path | None,
     seeds: Sequence[str],
@@ -56,8 +72,7 @@ def harvested(
     chosen = Corpus(corpus) if corpus else online_corpus(entries, texts)
     with progress_display() as progress:
         report = harvest(chosen, entries, texts=texts, budget=budget, progress=progress)
-    for message in report.notices:
-        notice(message)
+    tell_outcome(report)
     notice(
         f"Spent {report.credits:,} of {report.budget:,} credits. To use these {report.papers:,} "
         f"papers in any command, add --corpus {shlex.quote(str(chosen.path))}"

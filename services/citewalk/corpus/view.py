@@ -102,7 +102,14 @@ class View:
         return between_papers.within(rows=self.prefix, columns=self.prefix, budget=self.budget)
 
     def entities(self, kind: EntityKind) -> Entities:
-        whole = self.snapshot.entities[kind]
+        return self._restrict_entities(self.snapshot.entities[kind])
+
+    @cached_property
+    def outside(self) -> Entities | None:
+        """The works that its papers cite but that are not in the corpus, if any are known."""
+        return self.snapshot.outside and self._restrict_entities(self.snapshot.outside)
+
+    def _restrict_entities(self, whole: Entities) -> Entities:
         return Entities(
             whole.count,
             whole.names,

@@ -32,7 +32,7 @@ def local_checks(folder: Path | None) -> Iterator[Check]:
             snapshot = _opened(folder)
             yield checked("model", lambda: _models(snapshot))
             if snapshot.notices:
-                yield Check("harvest", ok=False, advice=" ".join(snapshot.notices))
+                yield Check("whole corpus", ok=False, advice=" ".join(snapshot.notices))
 
 
 def _installation() -> str:

@@ -19,8 +19,7 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 
 def add_seed_reasons(view: View, described: list[Paper], papers: Numbers, seeds: Numbers) -> None:
     others, cited_with = (it.tolist() for it in view.citers.cocited(papers, seeds))
-    references = Sparse.ones(view.references.spread(Sparse.ones(seeds))[0])
-    shared = view.references.gather(papers, references)[0].astype(int).tolist()
+    shared = _shared_references(view, papers, seeds)
     authors = _in_common(view, "authors", papers, seeds)
     title = cache(lambda seed: _title(view, seed))
     whose = "your paper" if len(seeds) == 1 else "your papers"
@@ -57,6 +56,15 @@ def add_seed_reasons(view: View, described: list[Paper], papers: Numbers, seeds:
     for place in short:
         if reasons[place] == ["no citation link"]:
             reasons[place].append("related only through its words, or through other papers")
+
+
+def _shared_references(view: View, papers: Numbers, seeds: Numbers) -> list[int]:
+    """How many of each paper's references a seed has too, in the corpus or not."""
+    counts = np.zeros(len(papers), int)
+    for references in [view.references, *([view.outside.of_paper] if view.outside else [])]:
+        of_seeds = Sparse.ones(references.spread(Sparse.ones(seeds))[0])
+        counts += references.gather(papers, of_seeds)[0].astype(int)
+    return list(counts.tolist())
 
 
 def _in_common(

@@ -15,6 +15,7 @@ from citewalk.corpus.view import View
 from citewalk.engine.describe import describe
 from citewalk.engine.filters import Filter, named_works, one_for_each_work
 from citewalk.engine.lenses import PLAIN, Lens, lens_named
+from citewalk.engine.outside import outside_works
 from citewalk.engine.reasons import add_seed_reasons
 from citewalk.engine.seeds import ResolvedSeeds, resolve_seeds, view_for
 from citewalk.engine.taste import Taste
@@ -133,6 +134,7 @@ def _answer(
         papers=papers,
         unknown_seeds=resolved.unknown,
         notices=notices,
+        outside=outside_works(view, seeds, ranked.numbers, request.exclude + request.unlike),
     )
     if not request.group:
         return found

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar, get_args
 from msgspec import Struct
 
 from citewalk._native import Deadline, Matrix
-from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.arrays import Sparse, among
 
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
@@ -75,3 +75,8 @@ def spread(vector: Sparse, *path: Matrix) -> Sparse:
     for matrix in path:
         vector = Sparse(*matrix.spread(vector))
     return vector
+
+
+def added(first: Sparse, second: Sparse) -> Sparse:
+    only_second = second.where(~among(second.numbers, first.numbers))
+    return Sparse(first.numbers, first.values + second.at(first.numbers)).joined(only_second)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from citewalk._native import Matrix
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.corpus.view import View
-from citewalk.methods.base import Query, spread
+from citewalk.methods.base import Query, added, spread
 from citewalk.methods.fusion.signals import best, powered, relative
 from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
@@ -16,6 +17,7 @@ from citewalk.methods.walk.walker import Route, WalkParams, walk
 MOST_CITERS = 3000
 CLOSE_CITERS = 400
 RIDGE_CITERS = 120
+SHARED_REFERENCES = 300
 TEXT_TERMS = 40
 TEXT_NEIGHBOURS = 100
 LARGEST_AUTHOR = 2000
@@ -60,8 +62,10 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
     close_in_text = 0.2 + relative(text).at(close.numbers)
 
     references = spread(seeds, view.references)
-    reference_fame = view.citers.degrees(references.numbers)
-    shared = best(references.scaled(1 / np.log(reference_fame + 1.0).clip(min=0.5) ** 2), 300)
+    coupling = _coupling(references, view.citers)
+    if view.outside:
+        outside = _coupling(spread(seeds, view.outside.of_paper), view.outside.papers)
+        coupling = added(coupling, outside)
     authors = view.entities("authors")
     own_authors = spread(seeds, authors.of_paper)
     output = authors.papers.degrees(own_authors.numbers)
@@ -82,13 +86,20 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
         "text.cocitation": spread(powered(close, 3).scaled(close_in_text**3), view.references),
         "text.search": text,
         "text.cited_by_like": spread(powered(like_in_text, 4), view.references),
-        "coupling.adamic_adar": spread(shared, view.citers),
+        "coupling.adamic_adar": coupling,
         "links.cited_by_seeds": references,
         "links.cites_seeds": citers,
         "people.authors": by_own_authors,
         "people.cited_by_authors": spread(recent_by_own, view.references),
     }
     return SeedSignals(signals, citers, like_in_text, seed_vectors, centroid)
+
+
+def _coupling(references: Sparse, citers: Matrix) -> Sparse:
+    """The papers that share these references. A rare one counts for more (Adamic and Adar)."""
+    fame = citers.degrees(references.numbers)
+    rarest = best(references.scaled(1 / np.log(fame + 1.0).clip(min=0.5) ** 2), SHARED_REFERENCES)
+    return spread(rarest, citers)
 
 
 def _ridge(view: View, close: Sparse) -> Sparse:

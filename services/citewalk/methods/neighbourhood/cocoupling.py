@@ -2,17 +2,20 @@
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query, spread
+from citewalk.methods.base import Method, Params, Query, added, spread
 
 
 def score(view: View, query: Query, params: Params) -> Sparse:
-    return spread(query.seeds, view.references, view.citers)
+    inside = spread(query.seeds, view.references, view.citers)
+    if not view.outside:
+        return inside
+    return added(inside, spread(query.seeds, view.outside.of_paper, view.outside.papers))
 
 
 METHOD = Method(
     "cocoupling",
     "neighbourhood",
-    "The references that a paper shares with each seed.",
+    "The references that a paper shares with each seed, in the corpus or not.",
     Params,
     score,
 )
