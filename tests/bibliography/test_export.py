@@ -200,6 +200,11 @@ def test_csl_has_tags_for_the_scripts_that_unicode_lacks():
     assert item["title"] == "U<sub>q</sub>(sl₂) and CP<sup>N-1</sup>"
 
 
+def test_the_preamble_is_one_quoted_string():
+    preamble = export([Entry(title="中 \u201f \uff02")], "bibtex").partition("\n\n")[0]
+    assert re.fullmatch(r'@preamble\{"[^"]+\{Zhong\}[^"]+"\}', preamble)
+
+
 def test_no_cell_is_a_formula():
     rows = csv.reader(io.StringIO(export(AWKWARD, "csv")))
     assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@\t\r"))]

@@ -80,6 +80,7 @@ def test_medline_details_and_details_that_are_something_else():
     (it,) = entries("PMID- 7\nTI  - T\nVI  - 12\nIP  - 3\nPG  - 45-67\nPT  - Journal Article\n")
     assert (it.type, it.volume, it.issue, it.pages) == ("article", "12", "3", "45-67")
     assert bibtex("journal = {CoRR}, volume = {abs/2101.00001}").volume == ""
+    assert bibtex("pages = {n/a--n/a}").pages == ""
     assert bibtex(r"howpublished = {\url{example.org}}").venue == ""
 
 

@@ -34,7 +34,8 @@ _SEPARATES_PUBLISHERS = re.compile(r"(?<!\S)and(?!\S)", re.IGNORECASE)
 def write(works: list[Work]) -> str:
     entries = "\n".join(map(_entry, works))
     preamble = preamble_for(entries)
-    return f"@preamble{{{{{preamble}}}}}\n\n{entries}" if preamble else entries
+    # Typst takes a preamble only between quotes.
+    return f'@preamble{{"{preamble}"}}\n\n{entries}' if preamble else entries
 
 
 def _entry(work: Work) -> str:

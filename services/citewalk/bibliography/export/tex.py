@@ -130,7 +130,8 @@ def _stand_in(character: str) -> str:
 def _nearest(character: str) -> str:
     parts = unicodedata.normalize("NFKD", character)
     escaped = text_as_tex("".join(part for part in parts if not unicodedata.combining(part)))
-    return escaped if escaped.isascii() else text_as_tex(_in_ascii(character))
+    printed = escaped if escaped.isascii() else text_as_tex(_in_ascii(character))
+    return printed.replace('{"}', "''")  # A quote would end the preamble.
 
 
 def _in_ascii(character: str) -> str:

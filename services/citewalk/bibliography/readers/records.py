@@ -1,6 +1,7 @@
 """What every reader gives: a tidy entry, or a problem in its place."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -87,8 +88,8 @@ def make_entry(
     title, marks = _RETRACTED_TITLE.subn("", plain_text(title))
     names = filter(None, (tidy_name(_cut(plain_text(name))) for name in authors))
     year = _YEAR.search(date)
-    kind, publisher = next(filter(None, map(work_type, types)), ""), _cut(plain_text(publisher))
-    volume = _cut(plain_text(volume))
+    known_types = (work_type(unicodedata.normalize("NFKC", name[:100])) for name in types)
+    kind, publisher = next(filter(None, known_types), ""), _cut(plain_text(publisher))
     return Entry(
         key=_cut(plain_text(key)),
         line=line,
@@ -104,12 +105,16 @@ def make_entry(
         text=_cut(plain_text(text)),
         retracted=retracted or marks > 0 or any(map(_RETRACTED_STATUS.search, [*kinds, *notes])),
         type=kind,
-        # DBLP gives an arXiv id as the volume.
-        volume="" if volume.startswith("abs/") else volume,
-        issue=_cut(plain_text(issue)),
-        pages=_cut(_DASH.sub("-", plain_text(pages)).strip("-")),
+        volume=_numbering(plain_text(volume)),
+        issue=_numbering(plain_text(issue)),
+        pages=_numbering(_DASH.sub("-", plain_text(pages)).strip("-")),
         publisher=publisher,
     )
+
+
+def _numbering(text: str) -> str:
+    """Wiley writes "n/a" for a paper in no issue yet, and DBLP an arXiv id as the volume."""
+    return "" if text.startswith(("n/a", "abs/")) else _cut(text)
 
 
 def page_range(first: str, last: str) -> str:
