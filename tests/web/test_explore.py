@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import citewalk
 from tests.support.topics import HOSTILE, topical_papers
+from tests.web.actions import drop
 
 SEEDS = ["c30", "g30", "s30"]
 ODD = topical_papers()[-1]
@@ -44,15 +45,10 @@ def test_the_example_gives_a_map_and_a_list_that_agree(page, site):
 
 def test_a_dropped_bibliography_is_matched_and_doubts_are_settled(page, site):
     page.goto(site)
-    transfer = page.evaluate_handle(
-        "text => { const it = new DataTransfer(); "
-        "it.items.add(new File([text], 'a.bib')); return it }",
-        BIBTEX,
-    )
-    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    drop(page, {"a.bib": BIBTEX})
     expect(page.locator("#matching")).to_contain_text("Matched 1 of 3 entries")
     expect(page.locator(".missing")).to_have_text("A book that is in no corpus")
-    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    drop(page, {"a.bib": BIBTEX})
     expect(page.locator("#matching .loading")).to_have_count(0)
     page.reload()
     expect(page.locator("#matching")).to_contain_text("Matched 1 of 3 entries")

@@ -1,14 +1,11 @@
-"""Writing, evaluations, tokens and harvests, in Chromium."""
-
-import threading
+"""Writing, evaluations and tokens, in Chromium."""
 
 import httpx
 from playwright.sync_api import expect
 
 import citewalk
-from tests.support.openalex import Literature, StandIn
 from tests.support.page import page_of
-from tests.support.topics import topical_papers
+from tests.web.actions import drop
 
 DRAFT = r"""\documentclass{article}
 \begin{document}
@@ -47,11 +44,7 @@ def test_a_draft_gets_suggestions_to_copy(page, site, topics):
     assert "leaching" not in page.url
 
     page.locator("#draft").fill("Not yet sent")
-    transfer = page.evaluate_handle(
-        "() => { const it = new DataTransfer(); "
-        "it.items.add(new File(['%PDF-1.4'], 'a.pdf')); return it }"
-    )
-    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    drop(page, {"a.pdf": "%PDF-1.4"})
     expect(page.locator("#toast")).to_contain_text("a.pdf is not plain text")
     page.reload()
     expect(page.locator("#draft")).to_have_value("Not yet sent")
@@ -73,12 +66,13 @@ def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topic
     page.locator("#find").fill("10.9999/absent")
     page.keyboard.press("Enter")
     expect(page.locator(".missing")).to_have_text("10.9999/absent")
+    expect(page.locator(".unmatched")).to_contain_text("ask this server's operator")
     expect(page.locator("#harvest")).to_be_empty()
+    expect(page.get_by_label("OpenAlex key")).to_be_hidden()
     headers = {"Authorization": f"Bearer {TOKEN}"}
-    refused = httpx.post(
-        f"{page_of(gateway)}api/StartHarvest", json={"entries": []}, headers=headers
-    )
-    assert "off on a shared server" in refused.text
+    for name, body in ("StartHarvest", {"entries": []}), ("DescribeHarvest", {"name": "a"}):
+        refused = httpx.post(f"{page_of(gateway)}api/{name}", json=body, headers=headers)
+        assert "off on a shared server" in refused.text
 
     page.get_by_role("link", name="Evaluate").click()
     expect(page.locator("#jobs")).to_have_text("No evaluations yet.")
@@ -93,41 +87,3 @@ def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topic
         page.get_by_role("button", name="Open report").click()
     expect(report.value.locator("body")).to_contain_text("paperrank")
     assert TOKEN not in report.value.url + page.url + gateway.log.read_text()
-
-
-def test_missing_papers_are_harvested_and_answered_from(page, services, corpus, tmp_path):
-    with StandIn(Literature(topical_papers()[:80])) as openalex:
-        env = {"CITEWALK_OPENALEX_URL": openalex.url, "XDG_CACHE_HOME": str(tmp_path)}
-        server = services.serve("--corpus", corpus, "--http", ":0", env=env)
-        page.goto(page_of(server))
-        page.locator("#find").fill("10.1234/g30, 10.1234/g20")
-        page.keyboard.press("Enter")
-        expect(page.locator("#matching")).to_contain_text("Matched 0 of 2")
-        assert openalex.requests == []
-        may_answer = threading.Event()
-        openalex.interfere = lambda _: may_answer.wait(60) and None
-        start = page.get_by_role("button", name="Harvest from OpenAlex")
-        start.click()
-        expect(page.locator("#harvest")).to_contain_text("Looking up")
-
-        with page.context.new_page() as other:
-            other.goto(page_of(server))
-            expect(other.locator("#harvest")).to_contain_text("Another tab")
-            with other.expect_response("**/api/StopHarvest"):
-                other.get_by_role("button", name="Stop").click()
-        may_answer.set()
-        expect(page.locator("#harvest .error")).to_contain_text("was stopped")
-
-        may_answer.clear()
-        start.click()
-        expect(page.locator("#harvest [role=status]")).to_contain_text("OpenAlex")
-        page.get_by_role("button", name="Dismiss").click()
-        page.reload()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        may_answer.set()
-        expect(page.locator("#matching")).to_contain_text("Matched 2 of 2")
-    page.reload()
-    expect(page.locator("#corpus")).to_contain_text("in your harvest")
-    expect(page.locator("#list .title").first).to_contain_text("glacier melt")
-    with citewalk.connect(server.address) as client:
-        assert client.recommend("p1").papers

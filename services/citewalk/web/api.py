@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -28,8 +28,11 @@ from citewalk.gateway.server import Gateway
 from citewalk.messaging.topology import OVERVIEW_TASK
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
 from citewalk.web.guard import REPORT_POLICY
-from citewalk.web.harvests import HarvestRequest, Harvests
+from citewalk.web.harvest_messages import HarvestName, HarvestRequest
 from citewalk.wire import weigh_json
+
+if TYPE_CHECKING:
+    from citewalk.web.harvests import Harvests
 
 T = TypeVar("T")
 
@@ -63,7 +66,7 @@ class _JobId(Struct, forbid_unknown_fields=True):
 
 
 class Api:
-    def __init__(self, gateway: Gateway, harvests: Harvests | None) -> None:
+    def __init__(self, gateway: Gateway, harvests: "Harvests | None") -> None:
         self._gateway, self._harvests, self._open_calls = gateway, harvests, 0
         jobs = gateway.jobs
         # Each has its request's type, and takes the workers of the page's corpus and the request.
@@ -83,6 +86,8 @@ class Api:
             "StartHarvest": (HarvestRequest, lambda _, it: self._local().start(it)),
             "GetHarvest": (None, lambda *_: self._local().state()),
             "StopHarvest": (None, lambda *_: self._local().stop()),
+            "ListHarvests": (None, lambda *_: self._local().earlier()),
+            "DescribeHarvest": (HarvestName, lambda _, it: self._local().describe(it.name)),
         }
 
     async def call(self, request: web.Request) -> web.Response:
@@ -140,7 +145,7 @@ class Api:
         finally:
             self._open_calls -= 1
 
-    def _local(self) -> Harvests:
+    def _local(self) -> "Harvests":
         if not self._harvests:
             raise StateError("Harvesting is off on a shared server.")
         return self._harvests

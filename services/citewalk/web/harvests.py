@@ -1,45 +1,21 @@
 """Harvests that the page starts on its user's own machine, and answers from their corpora."""
 
 import asyncio
-import logging
-import re
-import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import Struct, field
-from msgspec.structs import replace
-
 from citewalk._native import Deadline
-from citewalk.api.validation import check_bibliographies
-from citewalk.bibliography.entry import Bibliography, Entry
 from citewalk.corpus.store import Corpus
-from citewalk.errors import CitewalkError, NotFoundError, StateError
+from citewalk.errors import NotFoundError, StateError
 from citewalk.methods.base import Family
+from citewalk.web import saved_harvests
+from citewalk.web.harvest_messages import HarvestRequest, HarvestState
+from citewalk.web.harvest_run import HarvestRun
 from citewalk.worker.answers import ANSWERS
 from citewalk.worker.snapshots import Snapshots
 
 T = TypeVar("T")
-
-log = logging.getLogger(__name__)
-
-
-class HarvestRequest(Struct, forbid_unknown_fields=True):
-    entries: list[Entry]
-
-    def __post_init__(self) -> None:
-        check_bibliographies([Bibliography(entries=self.entries)])
-
-
-class HarvestState(Struct, frozen=True):
-    running: bool = False
-    step: str = ""
-    share: float | None = None
-    corpus: str = ""
-    """Once it has succeeded, the name by which the page asks for its corpus."""
-    notices: list[str] = field(default_factory=list)
-    error: str = ""
 
 
 class _Harvested:
@@ -59,44 +35,30 @@ class Harvests:
     """One at a time. A stopped harvest keeps what it has fetched, and the next goes on from it."""
 
     def __init__(self) -> None:
-        self._state, self._stopping = HarvestState(), False
+        self._run: HarvestRun | None = None
         self._opened = lru_cache(maxsize=4)(_Harvested)
 
     def workers(self, name: str) -> _Harvested:
-        from citewalk.harvest.online import online_home
-
-        if not (re.fullmatch("[0-9a-f]{1,64}", name) and Corpus(online_home() / name).exists()):
-            raise NotFoundError("This link's harvested corpus is not on this machine.")
-        return self._opened(online_home() / name)
+        if not Corpus(folder := saved_harvests.folder_named(name)).exists():
+            raise NotFoundError("This link's harvest has no corpus yet.")
+        return self._opened(folder)
 
     async def start(self, request: HarvestRequest) -> HarvestState:
-        if self._state.running:
+        if self._run and self._run.state.running:
             raise StateError("Another harvest is running. Wait for it, or stop it.")
-        self._state, self._stopping = HarvestState(running=True, step="Starting"), False
-        threading.Thread(target=self._run, args=[request.entries], daemon=True).start()
-        return self._state
+        self._run = run = HarvestRun(request, after=self._run)
+        await asyncio.to_thread(run.wait_until_recorded)
+        return run.state
 
     async def state(self) -> HarvestState:
-        return self._state
+        return self._run.state if self._run else HarvestState()
 
     async def stop(self) -> None:
-        self._stopping = True
+        if self._run:
+            self._run.stop()
 
-    def _run(self, entries: list[Entry]) -> None:
-        from citewalk.harvest import harvest, online_corpus
+    async def earlier(self) -> list[saved_harvests.HarvestSummary]:
+        return await asyncio.to_thread(saved_harvests.list_harvests)
 
-        def progress(step: str, share: float | None) -> None:
-            if self._stopping:
-                raise StateError("The harvest was stopped. Another will go on from here.")
-            self._state = replace(self._state, step=step, share=share)
-
-        try:
-            corpus = online_corpus(entries)
-            report = harvest(corpus, entries, progress=progress)
-            spent = f"Harvested {report.papers:,} papers, for {report.credits:,} OpenAlex credits."
-            self._state = HarvestState(corpus=corpus.path.name, notices=[spent, *report.notices])
-        except CitewalkError as error:
-            self._state = HarvestState(error=str(error))
-        except Exception:
-            log.exception("A harvest failed")
-            self._state = HarvestState(error="The harvest failed. The server's log has the cause.")
+    async def describe(self, name: str) -> saved_harvests.HarvestDescription:
+        return await asyncio.to_thread(saved_harvests.describe_harvest, name)

@@ -13,7 +13,6 @@ from citewalk.gateway.server import GRACE_SECONDS, Gateway
 from citewalk.operation.logs import announce
 from citewalk.web import guard
 from citewalk.web.api import Api
-from citewalk.web.harvests import Harvests
 
 USUAL_ADDRESS = "127.0.0.1:8765"
 
@@ -25,7 +24,13 @@ _TYPES = mimetypes.MimeTypes()
 @asynccontextmanager
 async def serving_page(gateway: Gateway, *, embedded: bool) -> AsyncIterator[None]:
     options = gateway.options
-    api = Api(gateway, Harvests() if embedded and options.is_private else None)
+    harvests = None
+    if embedded and options.is_private:
+        # It brings in the corpus's builder, which a shared server has no use for.
+        from citewalk.web.harvests import Harvests
+
+        harvests = Harvests()
+    api = Api(gateway, harvests)
     app = web.Application(
         middlewares=[guard.same_site(any_host=options.access.has_tokens)],
         client_max_size=limits.TASK_BYTES,

@@ -63,6 +63,11 @@ export class Resource {
     resources.push(this);
   }
 
+  static reloadAll() {
+    for (const it of resources) it.#key = undefined;
+    repaint();
+  }
+
   get version() {
     return [this.value, this.error, this.isLoading];
   }

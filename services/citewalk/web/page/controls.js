@@ -2,6 +2,7 @@
 
 import { call, overview } from "./api.js";
 import { $, button, fill, h, telling } from "./dom.js";
+import { ownKeys } from "./entries.js";
 import { onPaint } from "./paint.js";
 import { adjust, go, state } from "./state.js";
 
@@ -38,6 +39,8 @@ async function download() {
   const { text } = await call("Export", {
     papers: state.pick.length ? state.pick : listed,
     format,
+    abstracts: $("abstracts").checked,
+    bibliographies: ownKeys(),
   });
   const href = URL.createObjectURL(new Blob([text]));
   h("a", { href, download: `citewalk.${SUFFIXES[format]}` }).click();

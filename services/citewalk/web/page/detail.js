@@ -2,7 +2,7 @@
 
 import { Resource } from "./api.js";
 import { $, button, failure, h, loading, muted } from "./dom.js";
-import { bibtexCopier, heading, sources, surname, titleOf } from "./paper.js";
+import { bibtexCopier, heading, publication, sources, surname, titleOf } from "./paper.js";
 import { addSeeds, adjust, go, link, state, without } from "./state.js";
 
 export const description = new Resource("Describe");
@@ -60,6 +60,7 @@ export function detail(listed) {
     !listed && button("×", close, { class: "remove", "aria-label": "Close", "data-key": "close" }),
     !listed && paper && h("p", {}, heading(paper)),
     paper && [
+      publication(paper) && h("p", { class: "publication muted" }, publication(paper)),
       actions(paper),
       sources(paper),
       paper.reasons.length && [

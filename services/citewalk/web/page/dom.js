@@ -33,6 +33,9 @@ export const failure = (message, retry) =>
 export const count = (number, one, several = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : several}`;
 
+export const dateOf = (seconds) =>
+  new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
 export const keyed = (container, key) => container.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 const shown = new WeakMap();

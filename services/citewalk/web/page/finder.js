@@ -2,7 +2,7 @@
 
 import { overview, Resource } from "./api.js";
 import { $, failure, fill, h, loading, muted } from "./dom.js";
-import { addFiles } from "./matching.js";
+import { addFiles, addText } from "./entries.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
 import { addSeeds, go, state } from "./state.js";
@@ -37,8 +37,8 @@ function choose(paper) {
   clear();
 }
 
-function addText(text) {
-  addFiles([new File([text], "The pasted text")]);
+function submit(text) {
+  addText(text);
   clear();
 }
 
@@ -53,7 +53,7 @@ input.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text/plain").trim();
   if (text.includes("\n") || IDENTIFIER.test(text)) {
     event.preventDefault();
-    addText(text);
+    submit(text);
   }
 });
 input.addEventListener("keydown", (event) => {
@@ -67,7 +67,7 @@ input.addEventListener("keydown", (event) => {
     clear();
   } else if (event.key === "Enter" && !event.isComposing && input.value.trim()) {
     if (IDENTIFIER.test(input.value)) {
-      addText(input.value);
+      submit(input.value);
     } else {
       if (query !== input.value.trim()) ask(input.value);
       isEntered = true;
@@ -119,7 +119,7 @@ onPaint(() => {
   const papers = search.want(query ? { query, k: 8 } : undefined).value?.papers ?? [];
   if (isEntered && !search.isLoading) {
     if (papers.length) choose(papers[active]);
-    else addText(input.value);
+    else submit(input.value);
   }
   $("example").disabled = !overview.value;
   $("found").hidden = !query;

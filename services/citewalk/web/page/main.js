@@ -1,9 +1,11 @@
 // The header and the tabs. Each other module paints its own part.
 
 import { overview } from "./api.js";
+import "./earlier.js";
 import "./evaluations.js";
 import "./finder.js";
 import "./harvest.js";
+import "./matching.js";
 import "./results.js";
 import "./writing.js";
 import { $, count, failure, fill, h } from "./dom.js";

@@ -1,119 +1,181 @@
-// What became of the entries that were given, and settling those in doubt.
+// The report on the entries: its tally, and each unmatched entry's cause and remedy.
 
-import { call } from "./api.js";
-import { $, button, count, failure, fill, h, loading, notices } from "./dom.js";
-import { kept } from "./kept.js";
-import { onPaint, repaint } from "./paint.js";
+import { overview } from "./api.js";
+import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
+import { amend, asEntry, change, pending, report } from "./entries.js";
+import { onPaint } from "./paint.js";
 import { heading } from "./paper.js";
 import { addSeeds, state } from "./state.js";
 
-const MOST_BYTES = 8 << 20;
-const NOTHING = { matched: [], open: [], notices: [], error: "" };
+const MOST_UNFOLDED = 3;
+const KINDS = {
+  ambiguous: "ambiguous",
+  waiting: "still waiting",
+  missing: "not in this corpus",
+  absent: "not found on OpenAlex",
+  unreadable: "unreadable",
+};
+/** Whether the user has opened or closed each kind's list. */
+const unfolded = {};
 
-const before = kept("matching", () => ({ hash: location.hash, report }));
-/** `open` has the entries that are ambiguous or not found. */
-export let report = before?.hash === location.hash ? before.report : NOTHING;
-const pending = new Set();
-let reportedCorpus = state.corpus;
-
-function change(changes) {
-  report = { ...report, ...changes };
-  repaint();
+function kindOf({ status, outcome }) {
+  if (status !== "not_found") return status;
+  if (!outcome) return "missing";
+  return outcome.status === "not_found" ? "absent" : outcome.status;
 }
 
-export function forget() {
-  pending.clear();
-  change(NOTHING);
+const nameOf = (row) => row.title || row.key || "An entry";
+const placeOf = ({ file, line }) =>
+  file && [file, line && `line ${line}`].filter(Boolean).join(", ");
+
+function causeOf({ entry, isRefused }) {
+  if (isRefused) return "You chose none of the similar papers in this corpus.";
+  const sought = Object.entries({
+    DOI: entry.doi,
+    "arXiv id": entry.arxiv,
+    PMID: entry.pmid,
+    title: entry.title || entry.text,
+  }).flatMap(([name, value]) => (value ? name : []));
+  if (!sought.length && !entry.id) return "It has no title or identifier to look for.";
+  return `No paper here has its ${sought.join(" or ") || "id"}.`;
 }
 
-const nameOf = (match) => match.title || match.key || `line ${match.line}`;
-const identity = ({ key, title, id, entry }) =>
-  JSON.stringify([key, title, id, { ...entry, line: 0 }]);
-
-export const idsOf = (found) => found.entries.map((it) => it.id).filter(Boolean);
-
-/** Takes in what Resolve found. An entry that is given again counts once. */
-export function record({ entries, notices }) {
-  const matched = entries.filter((it) => it.id);
-  const open = [...report.open, ...entries.filter((it) => !it.id)];
-  reportedCorpus = state.corpus;
-  change({
-    matched: [...new Set([...report.matched, ...matched.map(identity)])],
-    open: [...new Map(open.map((it) => [identity(it), it])).values()],
-    notices,
-  });
-}
-
-function asBibliography(file) {
-  return new Promise((resolve, reject) => {
-    if (!file.size) throw new Error(`${file.name} is empty.`);
-    if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 8 MiB. Split it.`);
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",").at(-1) });
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
-    reader.readAsDataURL(file);
-  });
-}
-
-export async function addFiles(files) {
-  pending.add(files);
-  change({ error: "" });
-  try {
-    const bibliographies = await Promise.all(files.map(asBibliography));
-    const found = await call("Resolve", { bibliographies });
-    if (!pending.has(files)) return;
-    record(found);
-    addSeeds(idsOf(found));
-  } catch (error) {
-    if (pending.has(files)) change({ error: error.message });
-  } finally {
-    pending.delete(files);
+function explanation(row) {
+  if (row.status === "unreadable") {
+    const cause = row.cause ?? "its file has too many faults to list.";
+    const where = row.file ? "Mend it in the file, and add the file again." : "Paste it again.";
+    return [`It was not read: ${cause}`, where];
   }
+  if (row.outcome) return [row.outcome.cause, row.outcome.remedy];
+  const { id, doi, arxiv, pmid, title, text } = row.entry;
+  if (!(id || doi || arxiv || pmid || title || text)) {
+    return [causeOf(row), "Give it a DOI or its title, and add it again."];
+  }
+  const remedy = overview.value?.can_harvest
+    ? "Fetch it from OpenAlex with the button above, or check it for a typo."
+    : "Check it for a typo, or ask this server's operator to add it.";
+  return [causeOf(row), remedy];
 }
 
-function doubt(entry) {
-  const others = () => report.open.filter((it) => it !== entry);
-  function settle(paper) {
-    change({ matched: [...report.matched, identity(entry)], open: others() });
-    addSeeds([paper.id]);
-  }
-  const absent = () => change({ open: [...others(), { ...entry, status: "not_found" }] });
+function unmatched(row) {
+  const place = placeOf(row) || (row.status === "unreadable" && row.line && `line ${row.line}`);
   return h(
-    "fieldset",
-    { class: "doubt" },
-    h("legend", {}, "Which is ", h("q", {}, nameOf(entry)), "?"),
-    entry.candidates.map((paper) =>
-      button(heading(paper), () => settle(paper), { class: "paper" }),
+    "li",
+    {},
+    h(
+      "div",
+      {},
+      h("span", { class: "missing" }, nameOf(row)),
+      place && h("span", { class: "byline" }, place),
+      h("span", { class: "why muted" }, explanation(row).join(" ")),
     ),
-    button("None of these", absent, { class: "link" }),
+    button("×", () => amend(row), {
+      class: "remove",
+      title: "Leave out",
+      "aria-label": `Leave out ${nameOf(row)}`,
+    }),
   );
 }
 
+function doubt(row) {
+  function settle(paper) {
+    const entry = { ...row.entry, ...asEntry(paper), title: row.entry.title };
+    amend(row, { id: paper.id, status: "matched", candidates: [], entry, outcome: null });
+    addSeeds([paper.id]);
+  }
+  const likeness =
+    row.candidates.length > 1 ? "Several papers fit it" : "A paper is like it, but not surely it";
+  const cause = row.how ? row.how[0].toUpperCase() + row.how.slice(1) : likeness;
+  return h(
+    "fieldset",
+    { class: "doubt" },
+    h("legend", {}, "Which is ", h("q", {}, nameOf(row)), "?"),
+    muted(`${cause}. Choose the right one.`),
+    row.candidates.map((paper) => button(heading(paper), () => settle(paper), { class: "paper" })),
+    button("None of these", () => amend(row, { status: "not_found", isRefused: true }), {
+      class: "link",
+    }),
+  );
+}
+
+function listing([kind, rows]) {
+  const listed = rows.filter((it) => it.status !== "ambiguous");
+  const click = (event) => {
+    unfolded[kind] = !event.target.parentElement.open;
+  };
+  return [
+    rows.filter((it) => it.status === "ambiguous").map(doubt),
+    listed.length &&
+      h(
+        "details",
+        { open: unfolded[kind] ?? listed.length <= MOST_UNFOLDED },
+        h("summary", { click, "data-key": kind }, `${listed.length} ${KINDS[kind]}`),
+        h("ul", { class: "unmatched" }, listed.map(unmatched)),
+      ),
+  ];
+}
+
+/** How the matched entries come to the number of the user's papers, if the two differ. */
+function reckoning(matched) {
+  const [papers, yours] = [new Set(matched.map((it) => it.id)), new Set(state.seed)];
+  const repeats = matched.length - papers.size;
+  const removed = [...papers].filter((it) => !yours.has(it)).length;
+  const added = yours.size - papers.size + removed;
+  const steps = [
+    repeats && `${count(repeats, "entry is", "entries are")} the same paper as another`,
+    removed && `you removed ${removed}`,
+    added && `you added ${count(added, "other")}`,
+  ].filter(Boolean);
+  const text = new Intl.ListFormat("en").format(steps);
+  return (
+    steps.length &&
+    muted(`${text[0].toUpperCase()}${text.slice(1)}, so you have ${count(yours.size, "paper")}.`)
+  );
+}
+
+const byKind = () =>
+  Object.keys(KINDS)
+    .map((kind) => [kind, report.rows.filter((it) => kindOf(it) === kind)])
+    .filter(([, rows]) => rows.length);
+
+function tally() {
+  const { rows } = report;
+  const matched = rows.filter((it) => it.id);
+  const rest = byKind()
+    .map(([kind, its]) => `${its.length} ${KINDS[kind]}`)
+    .join(", ");
+  const toggle = (label) =>
+    button(label, () => change({ isDismissed: !report.isDismissed, errors: [], notices: [] }), {
+      class: "link",
+      "data-key": "dismiss",
+    });
+  if (report.isDismissed) {
+    const open = rows.length - matched.length;
+    return open && toggle(`Show ${count(open, "unmatched entry", "unmatched entries")}`);
+  }
+  return [
+    h(
+      "p",
+      { role: "status" },
+      `Matched ${matched.length} of ${count(rows.length, "entry", "entries")}`,
+      rest ? `: ${rest}. ` : ". ",
+      toggle("Dismiss"),
+    ),
+    reckoning(matched),
+  ];
+}
+
 onPaint(() => {
-  // What one corpus lacks says nothing of another, and its ids mean nothing there.
-  if (reportedCorpus !== state.corpus) forget();
-  reportedCorpus = state.corpus;
-  fill($("matching"), [report, pending.size], () => {
-    const missing = report.open.filter((it) => it.status === "not_found");
-    const total = report.matched.length + report.open.length;
-    const tally = `Matched ${report.matched.length} of ${count(total, "entry", "entries")}. `;
-    return [
-      pending.size && loading("Matching"),
-      report.error && failure(report.error),
-      total && h("p", { role: "status" }, tally, button("Dismiss", forget, { class: "link" })),
-      notices(report.notices),
-      report.open.filter((it) => it.status === "ambiguous").map(doubt),
-      missing.length &&
-        h(
-          "details",
-          { open: missing.length <= 3 },
-          h("summary", {}, `${missing.length} not in this corpus`),
-          h(
-            "ul",
-            { class: "missing" },
-            missing.map((it) => h("li", {}, nameOf(it))),
-          ),
-        ),
-    ];
-  });
+  fill($("matching"), [report, pending.size, state.seed], () => [
+    pending.size && loading("Matching"),
+    report.errors.map((it) => failure(it)),
+    notices(report.notices),
+    report.rows.length && tally(),
+  ]);
+  // Below the harvest's button, which a long list would push out of sight.
+  fill(
+    $("unmatched"),
+    [report, overview.value?.can_harvest],
+    () => !report.isDismissed && byKind().map(listing),
+  );
 });

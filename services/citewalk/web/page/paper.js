@@ -2,8 +2,10 @@
 
 import { call } from "./api.js";
 import { $, button, count, h, telling, toast } from "./dom.js";
+import { ownKeys } from "./entries.js";
 
-export const titleOf = (paper) => paper.title || `${paper.id} (no title)`;
+export const titleOf = (paper) =>
+  paper.title.trim() || `Untitled (${paper.doi ? `doi:${paper.doi}` : paper.id})`;
 
 export function surname(paper) {
   const [first = paper.id] = paper.authors;
@@ -26,25 +28,47 @@ export const heading = (paper) => [
   h("span", { class: "byline" }, byline(paper)),
 ];
 
+/** Such as "Conference paper · volume 3 · issue 2 · pages 1–9 · ACM". */
+export function publication({ type, volume, issue, pages, publisher }) {
+  return [
+    type && type[0].toUpperCase() + type.slice(1).replaceAll("-", " "),
+    volume && `volume ${volume}`,
+    issue && `issue ${issue}`,
+    pages && (/\w\s*[-–]+\s*\w/.test(pages) ? "pages " : "page ") + pages.replace(/-+/, "–"),
+    publisher,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** A corpus may hold any text as a URL, and only the web's become links. */
+export const webLink = (label, href) =>
+  /^https?:\/\//i.test(href) && h("a", { href, target: "_blank", rel: "noreferrer" }, label);
+
 export function sources(paper) {
-  const outside = (label, base, id) => {
-    const path = id.split("/").map(encodeURIComponent).join("/");
-    return id && h("a", { href: base + path, target: "_blank", rel: "noreferrer" }, label + id);
-  };
+  const outside = (label, base, id) =>
+    id && webLink(label + id, base + id.split("/").map(encodeURIComponent).join("/"));
+  const worldwide = paper.worldwide_citations?.toLocaleString("en");
   return h(
     "p",
     { class: "row sources" },
     outside("doi:", "https://doi.org/", paper.doi),
     outside("arXiv:", "https://arxiv.org/abs/", paper.arxiv),
     outside("PMID:", "https://pubmed.ncbi.nlm.nih.gov/", paper.pmid),
-    h("span", { class: "muted" }, `${count(paper.citations, "citation")} in this corpus`),
+    webLink("Open access", paper.open_access_url),
+    h(
+      "span",
+      { class: "muted" },
+      `${count(paper.citations, "citation")} in this corpus`,
+      worldwide && `, ${worldwide} worldwide`,
+    ),
   );
 }
 
 /** `pick` takes the paper's export, with its BibTeX and its key, and gives the text to copy. */
 export function copier(label, paper, pick) {
   async function copy() {
-    const text = pick(await call("Export", { papers: [paper.id] }));
+    const text = pick(await call("Export", { papers: [paper.id], bibliographies: ownKeys() }));
     try {
       await navigator.clipboard.writeText(text);
       toast(text.includes("\n") ? "Copied the BibTeX." : `Copied ${text}`);

@@ -1,10 +1,12 @@
 // The recommendations: one list with its map, or two lists side by side.
 
-import { Resource } from "./api.js";
+import { overview, Resource } from "./api.js";
 import { isLens, offerExport, viewName, viewSummary } from "./controls.js";
 import { description, detail } from "./detail.js";
 import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
+import { isHarvesting } from "./harvest.js";
 import { drawMap, highlight, revealOnMap } from "./map.js";
+import { outsideWorks } from "./outside.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
 import { seedPapers } from "./seeds.js";
@@ -160,11 +162,12 @@ onPaint(() => {
 
   fill($("summary"), versions, summary);
   const isOnPath = document.activeElement.matches(".path a");
-  fill($("list"), [...versions, ...description.version, location.hash], () => [
+  const harvesting = [overview.value?.can_harvest, isHarvesting()];
+  fill($("list"), [...versions, ...description.version, ...harvesting, location.hash], () => [
     state.paper && !ids.includes(state.paper) && h("div", { class: "aside selected" }, detail()),
     state.versus
       ? [column(state.view, first, second, ""), column(state.versus, second, first, "2")]
-      : list && single(list),
+      : list && [single(list), outsideWorks(list)],
   ]);
   if (isOnPath && description.isLoading) $("list").querySelector(".selected button")?.focus();
   if (!$("figure").hidden) drawMap(list, seedPapers());

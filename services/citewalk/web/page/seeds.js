@@ -2,19 +2,14 @@
 
 import { Resource } from "./api.js";
 import { $, button, count, failure, fill, h, loading } from "./dom.js";
+import { forget, lookUp } from "./entries.js";
 import { highlight } from "./map.js";
-import { forget } from "./matching.js";
 import { onPaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
 import { adjust, go, state, without } from "./state.js";
 
 const records = new Resource("Resolve");
 let isOpen = matchMedia("(min-width: 1200px)").matches;
-
-/** A request to Resolve. */
-export const lookUp = (ids) => ({
-  bibliographies: [{ entries: ids.map((id) => ({ id, key: id })) }],
-});
 
 function recordsById() {
   return new Map(records.value?.entries.map((it) => [it.key, it.paper]));
@@ -54,8 +49,8 @@ function rows(list, verb) {
 }
 
 function startAgain() {
-  forget();
-  go({ seed: [], reject: [], pick: [], paper: "" });
+  forget({ isRestored: true });
+  go({ harvest: "", seed: [], reject: [], pick: [], paper: "" });
   $("find").focus();
 }
 

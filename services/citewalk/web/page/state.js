@@ -5,6 +5,8 @@ import { repaint } from "./paint.js";
 const DEFAULTS = {
   tab: "explore",
   corpus: "",
+  // A harvest that was begun, and whose corpus the page does not answer from yet.
+  harvest: "",
   view: "best",
   versus: "",
   from: "",
@@ -58,6 +60,8 @@ export function adjust(changes) {
   history.replaceState(null, "", link(changes));
   read();
 }
+
+export const harvestName = () => state.corpus || state.harvest;
 
 export const without = (list, id) => list.filter((it) => it !== id);
 
