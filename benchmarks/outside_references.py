@@ -64,9 +64,7 @@ def main(
     total, within = (sum(len(it["references"]) for it in corpus) for corpus in (kept, inside))
     queries = queries_from(kept, years)
     without, with_outside = recalls(inside, queries), recalls(kept, queries)
-    print(
-        f"{len(kept):,} papers, {1 - within / total:.0%} of references outside, {len(queries)} queries"
-    )
+    print(f"{len(kept):,} papers, {1 - within / total:.0%} outside, {len(queries)} queries")
     for method, before, after in zip(METHODS, without.T, with_outside.T, strict=True):
         margin = 1.96 * (after - before).std(ddof=1) / np.sqrt(len(queries))
         print(f"{method}: {before.mean():.3f} without, {after.mean():.3f} with (±{margin:.3f})")

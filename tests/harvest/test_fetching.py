@@ -124,6 +124,7 @@ def test_entries_and_references_that_lists_or_searches_omit(serve, fetch, field,
 def test_a_copy_in_the_expansion_corpus_makes_no_title_ambiguous(serve, fetch, field):
     server = serve([{**field[0], "id": "copy", "doi": None, "xpac": True}, field[0]])
     assert found(server, fetch(by_title(field[:1]))) == {"p0": "p0"}
+    assert fetched(server, fetch) == {"p0"}
 
 
 def test_each_unmatched_entry_has_a_cause_and_a_remedy(serve, fetch, field):

@@ -14,7 +14,7 @@ from citewalk.harvest.client import Client
 from citewalk.harvest.entries import fingerprint, identifiers, text_words, title_of, title_query
 from citewalk.harvest.lookups import look_up
 from citewalk.harvest.refusals import RejectedError
-from citewalk.harvest.works import Work
+from citewalk.harvest.works import Record, Work, summarise
 from citewalk.text.folding import fold
 
 SEARCH_RESULTS = 25
@@ -126,7 +126,8 @@ class SeedFinder:
     def _search(self, words: str, *, in_title: bool, size: int) -> list[Work]:
         key = f"{'title' if in_title else 'text'}:{words}"
         if key not in self._searches.known:
-            found = self._cache.add(self._client.search(words, in_title=in_title, size=size))
+            records = self._client.search(words, in_title=in_title, size=size)
+            found = self._cache.add(_without_copies(records))
             self._searches.set(key, [work.id for work in found])
             self._cache.commit()
         return list(filter(None, map(self._cache.find, self._searches.known[key])))
@@ -161,8 +162,7 @@ class SeedFinder:
                 for work in candidates
                 if not (_is_preprint(work) and any(_are_versions(work, it) for it in candidates))
             ]
-            # Nor must a second record in the expansion corpus.
-            for pool in (candidates, distinct, [it for it in distinct if not it.is_xpac]):
+            for pool in (candidates, distinct):
                 verdict = match_among(sought.entry, [work.as_entry() for work in pool])
                 if verdict.status == "matched":
                     sought.work = pool[verdict.places[0]]
@@ -183,8 +183,20 @@ def _is_preprint(work: Work) -> bool:
     return bool(re.match(PREPRINT_DOI, work.as_entry().doi))
 
 
+def _without_copies(records: list[Record]) -> list[Record]:
+    """The expansion corpus has second records of many works, which would make them ambiguous."""
+    core = [summarise(record) for record in records if not record.get("is_xpac")]
+    return [
+        record
+        for record in records
+        if not (record.get("is_xpac") and any(_are_one(summarise(record), it) for it in core))
+    ]
+
+
 def _are_versions(work: Work, other: Work) -> bool:
-    if _is_preprint(work) == _is_preprint(other):
-        return False
+    return _is_preprint(work) != _is_preprint(other) and _are_one(work, other)
+
+
+def _are_one(work: Work, other: Work) -> bool:
     described = Entry(title=work.title, authors=work.authors, year=work.year)
     return match_among(described, [other.as_entry()]).status == "matched"

@@ -32,8 +32,6 @@ class Work(Struct, frozen=True, array_like=True, gc=False):
     topic: str
     references: list[str]
     citations: int
-    is_xpac: bool = False
-    """Whether it is in the expansion corpus, which has many second records of a work."""
 
     def as_entry(self) -> Entry:
         known = dict(identifier.split(":", 1) for identifier in reversed(self.identifiers))
@@ -70,7 +68,6 @@ def summarise(record: Record) -> Work:
             dict.fromkeys(filter(None, map(bare_id, _items(record, "referenced_works"))))
         ),
         citations=citations if isinstance(citations, int) and 0 < citations < 2**32 else 0,
-        is_xpac=record.get("is_xpac") is True,
     )
 
 
