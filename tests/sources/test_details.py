@@ -197,7 +197,7 @@ def test_an_odd_detail_never_costs_the_record(details, odd):
     [
         *(("open_access_url", it) for it in ("javascript:alert(1)", "//example.org", "https://")),
         *(("worldwide_citations", it) for it in ("many", -5, 2**40, 1.5, "1.000")),
-        ("volume", "x" * 200),
+        *(("volume", it) for it in ("x" * 200, "#DIV/0!", "1.2E+01")),
     ],
 )
 def test_an_unreadable_detail_is_named_and_left_empty(batch, name, value):

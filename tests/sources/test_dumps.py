@@ -409,6 +409,7 @@ def test_a_folder_s_other_files_are_passed_over_with_a_notice(tmp_path):
     partition.mkdir(parents=True)
     (partition / "part_000.gz").write_bytes(gzip.compress(lines(work(1)).encode()))
     (tmp_path / "works" / "manifest").write_text('{"entries": [], "meta": {}}')
+    (tmp_path / "notes.txt").write_text("Downloaded on Monday.")
     found = Read(tmp_path)
     assert (found.ids, found.papers[0]["updated"]) == (["W1"], "2024-01-02")
-    assert "manifest" in found.notices
+    assert found.notices.endswith("notes.txt.")

@@ -138,6 +138,8 @@ def test_chains_of_merges_are_followed_and_circles_ignored(tmp_path):
         ("deleted_ids/works/2026.csv", "date,id\n2026-01-01,w1\n", [(1, None)]),
         ("deleted_ids.csv", "work_id,deleted_date\n", []),
         ("any.csv", "ID;Deleted at\nW1;2026-01-01\nA2;2026-01-01\n", [(1, None)]),
+        ("any.csv", "work_id,deleted_date,note\nW1,2026-01-01,spam\n", [(1, None)]),
+        ("any.csv", "merge_date,id,merge_into_id\n", []),
         ("any.tsv", f"work_id\tmerged_into\n{OA}W1\t{OA}W2\n", [(1, 2)]),
         ("deleted_ids.csv", "id,title,deleted_at\nW1,Kept,\n", []),
     ],

@@ -122,7 +122,7 @@ def _tell_what_was_skipped(report: "ImportReport") -> None:
         notice(message)
     if report.undated_papers:
         notice(f"Papers with no date or year, and so in no past view: {report.undated_papers:,}")
-    if not report.citations and not report.outside_references:
+    if not report.citations:
         notice(
             'No citations: each paper needs "references", a list of ids of imported papers, or a '
             "file of citations must name them."

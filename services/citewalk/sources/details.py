@@ -35,6 +35,7 @@ SYNONYMS = {
 _LONGEST_LABEL = 100
 _LONGEST_PUBLISHER = 500
 _UNKNOWN = re.compile(r"[\s-]*(?:(?:#?n/?a|nan|null|none|\\n)[\s-]*){0,2}", re.IGNORECASE)
+_MANGLED = re.compile(r"#.*[!?]|\d[.,]\d+E\+\d+|inf(?:inity)?", re.IGNORECASE)
 _DASH = re.compile(r" ?[-\u2010-\u2015\u2212]+ ?")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]+(?:[/?#].*)?", re.IGNORECASE)
 _LONGEST_ADDRESS = 2000
@@ -58,6 +59,8 @@ def _label(text: str) -> str:
     """A volume or an issue. Only a number loses the `.0` that pandas gives it."""
     if len(text) > _LONGEST_LABEL:
         raise ValueError(f"it has over {_LONGEST_LABEL} characters")
+    if _MANGLED.fullmatch(text):
+        raise ValueError("a spreadsheet seems to have changed it")
     return re.sub(r"^(\d+)\.0$", r"\1", text)
 
 

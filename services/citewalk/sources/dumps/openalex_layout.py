@@ -27,7 +27,9 @@ def files_of_works(files: Sequence[Path]) -> list[Path]:
 
     def is_left_out(path: Path) -> bool:
         entity = path.parent.parent if path.parent in partitions else path.parent
-        is_other_entity = entity.name in _OTHER_ENTITIES.split() or entity.parent in beside_works
+        is_other_entity = entity.name in _OTHER_ENTITIES.split() or (
+            entity.parent in beside_works and entity.name not in _LISTS
+        )
         return bool(
             (entity in entities and entity not in works and is_other_entity)
             or _ABOUT_THE_SNAPSHOT.fullmatch(path.name.partition(".")[0])

@@ -12,7 +12,7 @@ from typing import IO
 from citewalk.errors import InvalidInputError
 from citewalk.sources.dumps import tables
 from citewalk.sources.dumps.rows import Rows
-from citewalk.sources.dumps.table_cells import bare_names
+from citewalk.sources.dumps.table_cells import bare_names, columns_of
 from citewalk.sources.dumps.tables import Layout
 from citewalk.sources.dumps.values import BrokenRecordError
 
@@ -23,6 +23,7 @@ _OTHER = re.compile(r"merged?(?:date|at|on)|date|updateddate|entity(?:type)?|rea
 _ENTITY_ID = re.compile(
     r"(?:(?:https?://)?(?:api\.)?openalex\.org/(?:works/)?)?([a-z])([1-9]\d{0,17})", re.IGNORECASE
 )
+_OWN_COLUMN = re.compile(r"work_id\W+deleted_date|merge_into_id")
 _LIST_NAME = re.compile(r"(deleted|merged)[-_ ]?ids", re.IGNORECASE)
 
 
@@ -32,10 +33,10 @@ def reader_for(path: Path, head: str) -> Callable[[IO[bytes], Rows], Iterator[No
     kind = named[1].lower() if named else None
     has_works = bool(re.search(r"\b[Ww][1-9]\d*\b", head))
     lines = enumerate(islice(io.StringIO(head, newline=None), tables.TITLE_ROWS), 1)
-    for number, line in lines if kind or has_works else ():
+    for number, line in lines if kind or has_works or _OWN_COLUMN.search(head) else ():
         for separator in ",\t;|":
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if columns := _columns(header, kind):
+            if columns := _columns(header, kind, is_own=bool(_OWN_COLUMN.search(line))):
                 return partial(_read, Layout(separator, number, header, columns))
     if kind == "deleted" and _ENTITY_ID.fullmatch(re.split(r"[,\r\n]", head)[0].strip()):
         cells = head.splitlines()[0].count(",") + 1
@@ -55,15 +56,19 @@ def _refuse(kind: str, content: IO[bytes], rows: Rows) -> Iterator[None]:
     )
 
 
-def _columns(header: list[str], kind: str | None) -> dict[str, int]:
-    """Any other column, such as a title, means that it is some other table."""
+def _columns(header: list[str], kind: str | None, *, is_own: bool) -> dict[str, int]:
+    """A title makes it some other table. So does any unknown column, if nothing else is sure."""
     roles = {"id": _ID, "survivor": _SURVIVOR, "deleted_on": _DELETED_ON, "other": _OTHER}
     found: dict[str, int] = {}
     for place, name in enumerate(bare_names(header)):
-        role = next((role for role, names in roles.items() if names.fullmatch(name)), None)
-        if role is None or (role in found and role != "other"):
+        role = next((role for role, names in roles.items() if names.fullmatch(name)), "unknown")
+        if role in found and role in ("id", "survivor"):
             return {}
         found[role] = place
+    if "unknown" in found and not (is_own or (kind and found.keys() & {"survivor", "deleted_on"})):
+        return {}
+    if "title" in columns_of(header):
+        return {}
     is_deletion = kind == "deleted" or (kind is None and "deleted_on" in found)
     if "id" not in found or not (is_deletion or "survivor" in found):
         return {}
