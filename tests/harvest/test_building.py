@@ -13,6 +13,7 @@ from citewalk.harvest import harvest
 from citewalk.harvest.building import CUT_SHORT
 from citewalk.harvest.cache import open_cache
 from tests.support.corpora import import_papers
+from tests.support.openalex import Reply
 
 
 def test_a_second_harvest_does_nothing_or_extends_the_first(serve, folder, field):
@@ -66,6 +67,18 @@ def test_answers_say_that_the_harvest_was_cut_short_until_it_is_whole(serve, fol
     assert notices() == [[CUT_SHORT]] * 2
     assert harvest(folder, [Entry(doi="10.1234/p20")]).complete
     assert notices() == [[], []]
+
+
+def test_a_deleted_work_is_not_named_as_worth_fetching(serve, folder):
+    citers = [{"id": name, "references": ["a", "deleted", "real"]} for name in "bc"]
+    seed = {"id": "a", "doi": "10.1/a", "references": ["deleted", "real"]}
+    server = serve([seed, *citers, {"id": "real"}])
+    server.interfere = lambda it: Reply(400) if "openalex:" in it.query.get("filter", "") else None
+    harvest(folder, [Entry(doi="10.1/a")])
+    assert len(citewalk.open(folder.path).recommend("10.1/a").outside) == 2
+    server.interfere = lambda request: None
+    harvest(folder, [Entry(doi="10.1/a")])
+    assert citewalk.open(folder.path).recommend("10.1/a").outside == []
 
 
 def test_paratext_is_kept_only_as_a_seed(serve, folder):

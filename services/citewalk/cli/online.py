@@ -69,7 +69,8 @@ def harvested(
     from citewalk.harvest import harvest, online_corpus
 
     entries = entries_to_harvest(seeds, bibliographies, texts)
-    chosen = Corpus(corpus) if corpus else online_corpus(entries, texts)
+    title = ", ".join(Path(it.name).name for it in bibliographies)
+    chosen = Corpus(corpus) if corpus else online_corpus(entries, texts, title)
     with progress_display() as progress:
         report = harvest(chosen, entries, texts=texts, budget=budget, progress=progress)
     tell_outcome(report)

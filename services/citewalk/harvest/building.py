@@ -74,6 +74,8 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
             progress=progress,
             wait=True,
             notices=notices,
+            unavailable=cache.dead_references.known,
+            allow_partial=True,
         )
     finally:
         with suppress(OSError):

@@ -14,7 +14,6 @@ from citewalk.harvest.settings import KEY_PAGE, Settings
 from citewalk.harvest.transport import Reply
 
 MESSAGE_CHARACTERS = 400
-DOCTOR = "`citewalk doctor --online` shows what has changed."
 _RATES = {"requests_per_second", "semantic_search", "broad_boolean_query", "wide_or_filter"}
 
 
@@ -147,7 +146,7 @@ def unavailable(settings: Settings, fault: Refusal | str) -> StoppedError:
 
 def refuses_everything(settings: Settings, refusal: Refusal) -> StoppedError:
     message = f"OpenAlex at {settings.url.host} refuses one request after another ({refusal})."
-    return StoppedError(UnavailableError(f"{message} {DOCTOR}"))
+    return StoppedError(UnavailableError(f"{message} {settings.wording.diagnose}"))
 
 
 def _get_a_key(settings: Settings) -> str:

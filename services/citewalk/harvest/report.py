@@ -5,9 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from citewalk.api.validation import some_of
+from citewalk.errors import NotFoundError
 from citewalk.harvest.cache import Cache
 from citewalk.harvest.entries import label
-from citewalk.harvest.refusals import DOCTOR
 from citewalk.harvest.seeds import SeedFinder, Sought
 from citewalk.harvest.settings import Wording
 from citewalk.harvest.works import Work
@@ -34,6 +34,14 @@ class UnmatchedEntry(Struct, frozen=True):
     status: Status
     cause: str
     remedy: str
+
+
+class NothingFoundError(NotFoundError):
+    """OpenAlex has none of the entries, so there is no corpus and no report."""
+
+    def __init__(self, message: str, unmatched: list[UnmatchedEntry]) -> None:
+        super().__init__(message)
+        self.unmatched = unmatched
 
 
 class HarvestReport(Struct, kw_only=True):
@@ -107,11 +115,11 @@ def _named(work: Work) -> str:
     return f'"{work.title[:200] or "(no title)"}" ({", ".join(filter(None, facts))})'
 
 
-def notices_of(unmatched: list[UnmatchedEntry], refusals: list[str]) -> list[str]:
+def notices_of(unmatched: list[UnmatchedEntry], refusals: list[str], wording: Wording) -> list[str]:
     notices = []
     if refusals:
         notices.append(
-            f"Requests that OpenAlex refused: {len(refusals):,} ({refusals[0]}). {DOCTOR}"
+            f"Requests that OpenAlex refused: {len(refusals):,} ({refusals[0]}). {wording.diagnose}"
         )
     for status, heading in _HEADINGS.items():
         if names := [it.entry for it in unmatched if it.status == status]:

@@ -7,7 +7,7 @@ from citewalk import limits
 from citewalk.api.progress import Progress, no_progress
 from citewalk.bibliography.entry import Entry
 from citewalk.corpus.store import Corpus
-from citewalk.errors import InvalidInputError, NotFoundError, UnavailableError
+from citewalk.errors import InvalidInputError, UnavailableError
 from citewalk.harvest.budget import Budget, default_budget, default_pages
 from citewalk.harvest.building import build, own_snapshot
 from citewalk.harvest.cache import Cache, open_cache
@@ -21,11 +21,18 @@ from citewalk.harvest.entries import (
     searchable_texts,
 )
 from citewalk.harvest.frontier import Frontier
-from citewalk.harvest.report import FoundEntry, HarvestReport, notices_of, unmatched_entries
+from citewalk.harvest.report import (
+    FoundEntry,
+    HarvestReport,
+    NothingFoundError,
+    notices_of,
+    unmatched_entries,
+)
 from citewalk.harvest.schedule import Ledger, Schedule
 from citewalk.harvest.seeds import SeedFinder
 from citewalk.harvest.settings import Settings
 
+CAUSES_SHOWN = 3
 ENTRIES_PER_TEXT = 4
 """For the budget, since a text takes up to two searches and yields several seeds."""
 
@@ -67,12 +74,13 @@ def harvest(
 
         unmatched = unmatched_entries(finder, cache, settings.wording)
         refusals = finder.refusals + frontier.refusals
-        notices = ([str(stop)] if stop else []) + notices_of(unmatched, refusals)
+        notices = ([str(stop)] if stop else []) + notices_of(unmatched, refusals, settings.wording)
         if not finder.seeds() and not had_corpus:
             if stop or refusals:
                 raise (type(stop.error) if stop else UnavailableError)(" ".join(notices))
             advice = "OpenAlex has nothing to build a corpus around. Give a DOI or a full title."
-            raise NotFoundError(" ".join([*notices, advice]))
+            causes = [it.cause for it in unmatched[:CAUSES_SHOWN]]
+            raise NothingFoundError(" ".join([*notices, *causes, advice]), unmatched)
         is_waiting = any(it.status == "waiting" for it in unmatched)
         complete = not (stop or is_waiting or frontier.refusals)
         cache.note_seeds(finder.seeds())

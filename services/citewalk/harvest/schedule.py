@@ -21,6 +21,8 @@ class Ledger:
     def __init__(self, cache: Cache) -> None:
         self._depths = cache.notes("depth", float)
         self._counts = cache.notes("count", int, ageing=False)
+        # The first release credited only the entries.
+        self.note_works(cache.notes("match", str).known.items())
 
     def admit(self, entries: Mapping[str, str], pages: int, depth: float) -> None:
         """Each entry earns its share of `pages * depth` once, until that ages out.

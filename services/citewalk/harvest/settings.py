@@ -22,6 +22,7 @@ class Wording:
     resume: str = "Run it again"
     more_budget: str = "raise --budget"
     """Empty where the user cannot set a budget."""
+    diagnose: str = "`citewalk doctor --online` shows what has changed."
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from citewalk.bibliography.entry import Entry
 from citewalk.bibliography.seeds import entry_for
 from citewalk.corpus.store import Corpus
-from citewalk.errors import CitewalkError, InvalidInputError, NotFoundError, StateError
+from citewalk.errors import CitewalkError, InvalidInputError, StateError
 from citewalk.harvest import HarvestReport, harvest
 from citewalk.harvest.entries import is_usable
 from citewalk.harvest.online import (
@@ -21,12 +20,17 @@ from citewalk.harvest.online import (
     folder_for,
     write_record,
 )
-from citewalk.harvest.refusals import DOCTOR
+from citewalk.harvest.report import FoundEntry, NothingFoundError, UnmatchedEntry
 from citewalk.harvest.settings import Settings, Wording
 from citewalk.web.harvest_messages import HarvestRequest, HarvestState
 from citewalk.web.saved_harvests import folder_named
 
-_WORDING = Wording(key_place="the key field", resume="Press Continue", more_budget="")
+_WORDING = Wording(
+    key_place="the key field",
+    resume="Press Continue",
+    more_budget="",
+    diagnose="Press Continue later to try again.",
+)
 _STOPPED = "The harvest was stopped before it finished. Press Continue to go on from there."
 _NOTHING_TO_ASK = "No entry has a DOI, an arXiv id, a PMID or a title to ask OpenAlex for."
 
@@ -79,7 +83,7 @@ class HarvestRun:
             report = self._harvest(folder, record, request.works, settings)
             self._state = _success(folder.name, report)
         except CitewalkError as error:
-            self._state = HarvestState(name=self._state.name, error=_reworded(str(error)))
+            self._state = HarvestState(name=self._state.name, error=str(error))
         except Exception:
             log.exception("A harvest failed")
             failure = "The harvest failed. The server's log has the cause."
@@ -99,14 +103,14 @@ class HarvestRun:
             report = harvest(Corpus(folder), entries, progress=self._progress, settings=settings)
             record = replace(
                 record,
-                entries=_outcomes(entries, report)[: len(record.entries)],
-                stopped=_reworded(report.stopped),
+                entries=_outcomes(record, report.found, report.unmatched),
+                stopped=report.stopped,
             )
-        except NotFoundError:
-            record = replace(record, entries=list(map(_absent, record.entries)), stopped="")
+        except NothingFoundError as error:
+            record = replace(record, entries=_outcomes(record, [], error.unmatched), stopped="")
             raise
         except CitewalkError as error:
-            record = replace(record, stopped=_reworded(str(error)))
+            record = replace(record, stopped=str(error))
             raise
         finally:
             # After a stop, the record may already be the next run's.
@@ -125,34 +129,21 @@ def _begin(request: HarvestRequest) -> tuple[Path, HarvestRecord]:
     return folder, record
 
 
-def _outcomes(entries: Sequence[Entry], report: HarvestReport) -> list[SavedEntry]:
-    unmatched, found = {it.index: it for it in report.unmatched}, iter(report.found)
+def _outcomes(
+    record: HarvestRecord, found: Sequence[FoundEntry], unmatched: Sequence[UnmatchedEntry]
+) -> list[SavedEntry]:
+    by_index, works = {it.index: it for it in unmatched}, iter(found)
     return [
-        SavedEntry(entry, status=it.status, cause=it.cause, remedy=it.remedy)
-        if (it := unmatched.get(index))
-        else SavedEntry(entry, id=next(found).id)
-        for index, entry in enumerate(entries)
+        SavedEntry(saved.entry, status=it.status, cause=it.cause, remedy=it.remedy)
+        if (it := by_index.get(index))
+        else SavedEntry(saved.entry, id=next(works).id)
+        for index, saved in enumerate(record.entries)
     ]
-
-
-def _absent(saved: SavedEntry) -> SavedEntry:
-    """A harvest that finds no entry at all gives no report."""
-    return SavedEntry(
-        saved.entry,
-        status="not_found",
-        cause="OpenAlex has no work that fits it.",
-        remedy="Check it for a typo, or give its DOI or full title.",
-    )
-
-
-def _reworded(message: str) -> str:
-    """Without advice that needs the command line."""
-    return message.replace(DOCTOR, "Press Continue later to try again.")
 
 
 def _success(name: str, report: HarvestReport) -> HarvestState:
     spent = f"Harvested {report.papers:,} papers, for {report.credits:,} OpenAlex credits."
-    notices = [spent, *map(_reworded, report.notices)]
+    notices = [spent, *report.notices]
     # The page has the cause of a stop, and each unmatched entry, from the record.
     rest = notices[2:] if report.stopped else notices[1:]
     remarks = [spent, *(it for it in rest if not it.startswith("Entries "))]

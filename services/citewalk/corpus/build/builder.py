@@ -1,6 +1,6 @@
 """From batches of records to a published snapshot."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from duckdb import DuckDBPyConnection
 
@@ -37,12 +37,14 @@ def build_snapshot(
     progress: Progress = no_progress,
     wait: bool = False,
     notices: Sequence[str] = (),
+    unavailable: Collection[str] = (),
     allow_partial: bool = False,
 ) -> ImportReport:
     """Build a snapshot and make it current. On any failure the corpus stays as it was.
 
     `read` gives the records. When appending, it is handed the snapshot to start from.
     `notices` are repeated with every answer from the snapshot, and outlast an append.
+    `unavailable` are outside works that their source could not give, and so not worth fetching.
     Input whose lines are mostly broken is refused, unless `allow_partial` is set.
     """
     if keywords and keywords not in STRATEGIES:
@@ -63,6 +65,8 @@ def build_snapshot(
             lasting = [*(previous.notices if previous else ()), *notices, staged.partial]
             if kept := list(dict.fromkeys(filter(None, lasting))):
                 writer.string_list("notices", kept)
+            if unavailable:
+                writer.string_list("unavailable", sorted(unavailable))
             progress("Linking citations", None)
             resolve_references(database, with_dumps=staged.with_dumps)
             left_out = staged.skipped | number_contexts(database)
