@@ -20,9 +20,9 @@ from sklearn.naive_bayes import MultinomialNB
 
 from citewalk import _native
 from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.corpus.text.library import library_of
 from citewalk.corpus.text.texts import SENTENCE, WINDOW, PaperText, Parts
 from citewalk.evaluation.contexts.bands import FoldName, fold_of
 from citewalk.evaluation.contexts.passages import passages

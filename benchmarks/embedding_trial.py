@@ -17,19 +17,19 @@ from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from benchmarks.fusion_study import ABLATION_EXAMPLES, ABLATION_TREES, change, figure
-from citewalk.api.evaluate import EvaluationRequest, HiddenQuery
-from citewalk.api.progress import no_progress
-from citewalk.api.validation import parse
+from citewalk.core.progress import no_progress
+from citewalk.core.validation import parse
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
+from citewalk.evaluation.query_files import read_queries
 from citewalk.evaluation.seeds.queries import choose_trials
+from citewalk.evaluation.training import seed_examples
+from citewalk.evaluation.training.fit import fit
 from citewalk.methods.base import Query
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.seed_features import seed_features
-from citewalk.sources.queries import read_queries
-from citewalk.training import seed_examples
-from citewalk.training.fit import fit
+from citewalk.operations.messages.evaluate import EvaluationRequest, HiddenQuery
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 

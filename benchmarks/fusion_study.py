@@ -19,21 +19,21 @@ from typing import Any
 
 import numpy as np
 
-from citewalk.api.evaluate import EvaluationRequest, HiddenQuery
-from citewalk.api.progress import no_progress
-from citewalk.api.validation import parse
+from citewalk.core.progress import no_progress
+from citewalk.core.validation import parse
 from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.library import Library
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.corpus.text.library import Library
 from citewalk.evaluation.contexts.markers import markers_of, sampled
 from citewalk.evaluation.measures import estimates
+from citewalk.evaluation.query_files import read_identifiers, read_queries
 from citewalk.evaluation.seeds.queries import choose_trials
-from citewalk.sources.queries import read_identifiers, read_queries
-from citewalk.training import context_examples, seed_examples
-from citewalk.training.examples import Example
-from citewalk.training.fit import fit
+from citewalk.evaluation.training import context_examples, seed_examples
+from citewalk.evaluation.training.examples import Example
+from citewalk.evaluation.training.fit import fit
+from citewalk.operations.messages.evaluate import EvaluationRequest, HiddenQuery
 
 TEST_YEARS = {"hepth": 2002, "aan": 2010}
 # By the kind of example and the corpus: how many are made, and how many the bundled model takes.

@@ -18,11 +18,11 @@ import numpy as np
 import typer
 
 import citewalk
-from citewalk.bibliography.entry import Entry
+from citewalk.core.entry import Entry
 from citewalk.corpus.store import Corpus
-from citewalk.harvest import harvest
-from citewalk.harvest.settings import KEY_VARIABLES, URL_VARIABLE
-from citewalk.sources.importer import import_files
+from citewalk.ingest.harvest import harvest
+from citewalk.ingest.harvest.settings import KEY_VARIABLES, URL_VARIABLE
+from citewalk.ingest.importer import import_files
 from tests.support.openalex import Literature, StandIn
 
 K = 10

@@ -18,11 +18,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 import citewalk
-from citewalk.corpus.build.builder import build_snapshot
-from citewalk.corpus.build.keywords import STRATEGIES
-from citewalk.corpus.build.records import Batch
 from citewalk.corpus.store import Corpus
-from citewalk.sources.native import read_papers
+from citewalk.ingest.build.builder import build_snapshot
+from citewalk.ingest.build.keywords import STRATEGIES
+from citewalk.ingest.build.records import Batch
+from citewalk.ingest.native import read_papers
 
 DEPTHS = (10, 20, 50)
 BASELINE = "titles"

@@ -16,7 +16,7 @@ import typer
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.sources.importer import import_files
+from citewalk.ingest.importer import import_files
 
 Record = dict[str, Any]
 

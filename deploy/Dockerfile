@@ -23,7 +23,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 tini \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp citewalk \
     && install -d -o citewalk -g citewalk /corpus
 COPY --from=build /opt/citewalk /opt/citewalk
-COPY services/citewalk/sample/papers.jsonl.gz /opt/citewalk/sample.jsonl.gz
+COPY services/citewalk/ingest/sample/papers.jsonl.gz /opt/citewalk/sample.jsonl.gz
 # Caches follow HOME, so /tmp is the only folder that a service writes to.
 ENV PATH=/opt/citewalk/bin:$PATH HOME=/tmp TMPDIR=/tmp PYTHONUNBUFFERED=1
 USER 10001:10001

@@ -16,10 +16,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from citewalk.corpus.build.records import DETAILS
-from citewalk.sample import RECORDS
-from citewalk.sources.dumps.selection import Selection
-from citewalk.sources.formats import read_files
+from citewalk.ingest.build.records import DETAILS
+from citewalk.ingest.dumps.selection import Selection
+from citewalk.ingest.formats import read_files
+from citewalk.ingest.sample import RECORDS
 
 MEMBER = "biblium/data/open alex dataset.csv"
 OPENALEX = "https://openalex.org/"

@@ -1,4 +1,4 @@
-"""Every fault of tests/faults, in a seeded order."""
+"""Every fault of tests/server/faults, in a seeded order."""
 
 import json
 import random
@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.speed.timing import header, row
-from tests.faults.faults import FAULTS
-from tests.faults.load import DEADLINE_SECONDS
-from tests.faults.trial import trial
+from tests.server.faults.faults import FAULTS
+from tests.server.faults.load import DEADLINE_SECONDS
+from tests.server.faults.trial import trial
 
 
 def run(folder: Path, broker: str, rounds: int, seed: int, only: str) -> None:

@@ -16,9 +16,9 @@ import citewalk
 from benchmarks.reliability.memory import megabytes, reset_peak
 from benchmarks.reliability.oversized import Request, job, of_bytes, oversized, recommend
 from benchmarks.speed.timing import header, row
-from citewalk import limits
-from citewalk.messaging.topology import queue_for
+from citewalk.core import limits
 from citewalk.methods.base import Family
+from citewalk.server.queues.topology import queue_for
 from tests.support.processes import wait_until
 from tests.support.stack import CALLERS, connect, private_stack, token
 

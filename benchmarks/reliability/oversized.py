@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from citewalk import limits
+from citewalk.core import limits
 from citewalk.v1 import jobs_pb2
 from citewalk.v1 import recommender_pb2 as pb
 

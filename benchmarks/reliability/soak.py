@@ -13,7 +13,7 @@ import numpy as np
 import citewalk
 from benchmarks.reliability.memory import megabytes
 from benchmarks.speed.timing import header, row
-from tests.faults.work import answer, draw_call, draw_job, result_in_process, result_of
+from tests.server.faults.work import answer, draw_call, draw_job, result_in_process, result_of
 from tests.support.stack import CALLERS, connect, private_stack
 
 JOB_SHARE = 0.002

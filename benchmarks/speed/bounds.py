@@ -13,7 +13,7 @@ import numpy as np
 import citewalk
 from benchmarks.speed.timing import Timed, draw_queries, header, private_megabytes, row
 from citewalk.corpus.store import Corpus
-from citewalk.engine.recommend import CUT_SHORT
+from citewalk.operations.recommend import CUT_SHORT
 
 METHODS = ("fusion", "paperrank", "c+k", "locrank", "cocitation", "pathsim-pkp", "logavk")
 MANY_SEEDS = 5_000

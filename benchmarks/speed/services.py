@@ -10,8 +10,8 @@ from celery import Celery
 
 import citewalk
 from benchmarks.speed.timing import Query, Timed, draw_queries, header, private_megabytes, row
-from citewalk.client import Client
 from citewalk.corpus.store import Corpus
+from citewalk.fronts.client import Client
 from tests.support.processes import Services
 from tests.support.rabbitmq import RabbitMQ
 

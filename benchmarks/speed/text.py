@@ -11,7 +11,7 @@ from typing import Any
 import citewalk
 from benchmarks.speed.timing import Timed, header, row
 from citewalk.corpus.store import Corpus
-from citewalk.sources.importer import import_files
+from citewalk.ingest.importer import import_files
 
 COPIES = 10
 Record = dict[str, Any]

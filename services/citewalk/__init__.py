@@ -3,28 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from citewalk.api.catalog import Export, Match, Resolution, SearchResult
-from citewalk.api.cite import Citations, Suggestions
-from citewalk.api.describe import Description
-from citewalk.api.evaluate import (
-    BulkRequest,
-    ContextEvaluationRequest,
-    EvaluationRequest,
-    HiddenQuery,
-)
-from citewalk.api.jobs import Job
-from citewalk.api.recommend import (
-    Comparison,
-    Failure,
-    Group,
-    Paper,
-    Recommendation,
-    RecommendRequest,
-)
-from citewalk.api.recommender import Recommender
-from citewalk.api.status import Status
-from citewalk.bibliography.entry import Bibliography, Entry
-from citewalk.errors import (
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.core.errors import (
     AlreadyExistsError,
     BusyError,
     CitewalkError,
@@ -36,9 +16,29 @@ from citewalk.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
+from citewalk.fronts.python.recommender import Recommender
+from citewalk.operations.messages.catalog import Export, Match, Resolution, SearchResult
+from citewalk.operations.messages.cite import Citations, Suggestions
+from citewalk.operations.messages.describe import Description
+from citewalk.operations.messages.evaluate import (
+    BulkRequest,
+    ContextEvaluationRequest,
+    EvaluationRequest,
+    HiddenQuery,
+)
+from citewalk.operations.messages.jobs import Job
+from citewalk.operations.messages.recommend import (
+    Comparison,
+    Failure,
+    Group,
+    Paper,
+    Recommendation,
+    RecommendRequest,
+)
+from citewalk.operations.messages.status import Status
 
 if TYPE_CHECKING:
-    from citewalk.client import Client
+    from citewalk.fronts.client import Client
 
 __all__ = [
     "AlreadyExistsError",
@@ -83,8 +83,8 @@ def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:
     from pathlib import Path
 
     from citewalk.corpus.store import Corpus
-    from citewalk.engine import Engine
-    from citewalk.sample import sample_corpus
+    from citewalk.fronts.python.engine import Engine
+    from citewalk.ingest.sample import sample_corpus
 
     return Engine((sample_corpus() if corpus is None else Corpus(Path(corpus))).open())
 
@@ -97,7 +97,7 @@ def connect(
     The token defaults to $CITEWALK_TOKEN. The authorities that TLS trusts default to those in
     $CITEWALK_TLS_CA_FILE, or else the public ones.
     """
-    from citewalk.client import Client
-    from citewalk.client.channel import Connection
+    from citewalk.fronts.client import Client
+    from citewalk.fronts.client.channel import Connection
 
     return Client(Connection(address, token, ca_file))

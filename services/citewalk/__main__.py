@@ -1,3 +1,3 @@
-from citewalk.cli import main
+from citewalk.fronts.cli import main
 
 main()

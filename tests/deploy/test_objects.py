@@ -6,10 +6,10 @@ import re
 from itertools import product
 from urllib.parse import urlsplit
 
-from citewalk import limits
-from citewalk.gateway.server import GRACE_SECONDS
-from citewalk.messaging.topology import queue_for
+from citewalk.core import limits
 from citewalk.methods.base import FAMILIES
+from citewalk.server.gateway.server import GRACE_SECONDS
+from citewalk.server.queues.topology import queue_for
 from tests.support.chart import containers, environment, part_of
 
 POOLS = {f"{it[0]}-{it[1]}": it for it in product(FAMILIES, ("interactive", "bulk"))}

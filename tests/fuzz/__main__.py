@@ -17,11 +17,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["citewalk"], exclude=["citewalk.v1"]):
-    import citewalk.bibliography.readers.bibtex
-    import citewalk.engine.cite
-    import citewalk.engine.export
-    import citewalk.engine.resolve
-    import citewalk.engine.search  # noqa: F401
+    import citewalk.documents.bibliography.readers.bibtex
+    import citewalk.operations.cite
+    import citewalk.operations.export
+    import citewalk.operations.resolve
+    import citewalk.operations.search  # noqa: F401
     from tests.fuzz.mutations import mutated, stretching
     from tests.fuzz.targets import TARGETS, real_seeds, target
 

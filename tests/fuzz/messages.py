@@ -3,8 +3,9 @@
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from citewalk import _native, wire
-from citewalk.api.jobs import JobRequest
+from citewalk import _native
+from citewalk.operations.messages.jobs import JobRequest
+from citewalk.server import wire
 from citewalk.v1.jobs_pb2 import CreateJobRequest
 
 _OUTLINE = wire._outline(CreateJobRequest.DESCRIPTOR)

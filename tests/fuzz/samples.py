@@ -8,9 +8,9 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tests.bibliography import test_drafts, test_readers
-from tests.sources.test_dumps import ABS, FULL_WORK, TABLE, lines
-from tests.sources.test_fulltext import jats
+from tests.documents import test_drafts, test_readers
+from tests.ingest.test_dumps import ABS, FULL_WORK, TABLE, lines
+from tests.ingest.test_fulltext import jats
 from tests.support.literature import context
 
 BIBTEX = r"""@string{j = "J. Moths"} @preamble{"x"} @comment{y}

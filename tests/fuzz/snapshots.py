@@ -9,8 +9,8 @@ import numpy as np
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.engine.lenses import LENSES
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+from citewalk.operations.ranking.lenses import LENSES
 from tests.support.corpora import import_papers
 from tests.support.literature import WORDS, as_query, random_literature
 
@@ -77,8 +77,8 @@ class SmallCorpus:
     def _ask(self, rng):
         engine = citewalk.open(self.folder)
         seeds = ["10.1000/3", "pmid:5", *(f"p{it}" for it in rng.sample(range(60), 10))]
-        taste = rng.choice([{}, {"diversity": 0.5, "novelty": 0.5}, {"min_year": 1991}])
-        options = rng.choice([{}, {"as_of": "p50"}, {"max_links": 0, "unlike": ["p12"]}]) | taste
+        reranker = rng.choice([{}, {"diversity": 0.5, "novelty": 0.5}, {"min_year": 1991}])
+        options = rng.choice([{}, {"as_of": "p50"}, {"max_links": 0, "unlike": ["p12"]}]) | reranker
         options |= {"exact": rng.random() < 0.3}
         pairs = rng.choice([{}, {"ngrams": 2, "common_words": 5}])
         calls = [
@@ -88,7 +88,7 @@ class SmallCorpus:
                 (
                     engine.cite,
                     self._context,
-                    taste | {"method": it, "seeds": seeds, "title": "bank"},
+                    reranker | {"method": it, "seeds": seeds, "title": "bank"},
                 )
                 for it in CONTEXT_METHODS
             ),

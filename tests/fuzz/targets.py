@@ -12,18 +12,18 @@ import numpy as np
 
 import citewalk
 from citewalk import _native
-from citewalk.api.validation import parse
-from citewalk.bibliography.drafts import draft_bibliographies, draft_from_text, read_draft
-from citewalk.bibliography.export import EXPORT_FORMATS, export
-from citewalk.bibliography.readers import parse_bibliography
+from citewalk.core.validation import parse
 from citewalk.corpus.store import Corpus
+from citewalk.documents.bibliography.readers import parse_bibliography
+from citewalk.documents.export import EXPORT_FORMATS, export
+from citewalk.documents.manuscripts import draft_bibliographies, draft_from_text, read_draft
+from citewalk.evaluation.query_files import read_queries
+from citewalk.ingest.contexts import read_contexts
+from citewalk.ingest.dumps.reading import reader_for
+from citewalk.ingest.formats import _format_of, read_files
+from citewalk.ingest.importer import import_files
+from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
-from citewalk.sources.contexts import read_contexts
-from citewalk.sources.dumps.reading import reader_for
-from citewalk.sources.formats import _format_of, read_files
-from citewalk.sources.importer import import_files
-from citewalk.sources.native import read_papers
-from citewalk.sources.queries import read_queries
 from tests.fuzz import samples
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus

@@ -11,8 +11,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
 import citewalk
+from citewalk.corpus.library import library_of
 from citewalk.corpus.store import Corpus
-from citewalk.corpus.text.library import library_of
 from citewalk.methods.context import naive_bayes
 from citewalk.methods.registry import CONTEXT_METHODS
 from tests.support import oracle

@@ -8,15 +8,15 @@ import pytest
 
 import citewalk
 from citewalk._native import Deadline
-from citewalk.api.progress import no_progress
+from citewalk.core.progress import no_progress
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.view import View
+from citewalk.evaluation.training.examples import Example
+from citewalk.evaluation.training.fit import boost, fit
 from citewalk.methods.base import Query
 from citewalk.methods.fusion.model import Model, as_rows, bundled_model
 from citewalk.methods.fusion.seed_features import seed_features
-from citewalk.training.examples import Example
-from citewalk.training.fit import boost, fit
 from tests.support import oracle
 from tests.support.corpora import engine_for, ids, random_papers, snapshot_for
 

@@ -8,16 +8,17 @@ from benchmarks.speed import peers
 from benchmarks.speed.timing import draw_queries, overlap
 from benchmarks.synthetic.__main__ import write
 from benchmarks.synthetic.model import Generator
-from citewalk import _native, limits
+from citewalk import _native
+from citewalk.core import limits
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
-from citewalk.engine.recommend import CUT_SHORT
 from citewalk.evaluation.seeds import trial
 from citewalk.evaluation.seeds.queries import Trial
 from citewalk.methods.base import Query
 from citewalk.methods.metadata import logavk
 from citewalk.methods.registry import choose
+from citewalk.operations.recommend import CUT_SHORT
 from tests.support.corpora import ids, import_file
 
 PEERS = {

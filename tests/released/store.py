@@ -18,11 +18,8 @@ from tempfile import TemporaryDirectory
 
 import inputs
 import surface
-
-import citewalk
 from citewalk.api.jobs import JobRequest
 from citewalk.bibliography.entry import Entry
-from citewalk.corpus.store import Corpus
 from citewalk.engine.workloads import WORKLOADS
 from citewalk.harvest import harvest
 from citewalk.jobs.database import Database
@@ -30,6 +27,9 @@ from citewalk.jobs.store import JobStore
 from citewalk.messaging import topology
 from citewalk.training.train import train
 from citewalk.worker.steps import StepRunner
+
+import citewalk
+from citewalk.corpus.store import Corpus
 from tests.support.corpora import import_papers
 from tests.support.literature import random_literature
 from tests.support.openalex import Literature, StandIn

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 import citewalk
-from citewalk.bibliography.entry import Entry
+from citewalk.core.entry import Entry
 from citewalk.corpus.store import Corpus
-from citewalk.harvest import cache, harvest
+from citewalk.ingest.harvest import cache, harvest
 from tests.released import inputs
 from tests.support.openalex import Literature, StandIn
 

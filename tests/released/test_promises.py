@@ -12,8 +12,8 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.messaging import topology
-from citewalk.worker.answers import ANSWERS
+from citewalk.server.queues import topology
+from citewalk.server.worker.answers import ANSWERS
 from tests.released import surface
 from tests.support.corpora import import_papers
 from tests.support.page import page_of

@@ -5,7 +5,7 @@ import random
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.sources.importer import import_files
+from citewalk.ingest.importer import import_files
 
 
 def write_jsonl(path, records):

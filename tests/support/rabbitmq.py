@@ -6,8 +6,8 @@ from pathlib import Path
 
 from kombu import Connection
 
-from citewalk.messaging.topology import queue_for
 from citewalk.methods.base import FAMILIES
+from citewalk.server.queues.topology import queue_for
 from tests.support.processes import ROOT, Process, free_port, wait_until
 
 # Not the wrappers on the PATH, which switch user and folder. The first that exists is the default.

@@ -8,8 +8,8 @@ use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-pyo3::import_exception!(citewalk.errors, CorpusError);
-pyo3::import_exception!(citewalk.errors, DeadlineExceededError);
+pyo3::import_exception!(citewalk.core.errors, CorpusError);
+pyo3::import_exception!(citewalk.core.errors, DeadlineExceededError);
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 pub type SparseIn<'py> = (PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f64>);

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
+from citewalk.core.errors import CitewalkError
 from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.errors import CitewalkError
 
 
 @contextmanager

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from citewalk.api.validation import some_of
+from citewalk.core.errors import NotFoundError
+from citewalk.core.validation import some_of
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.errors import NotFoundError
 from citewalk.text.fields import find_arxiv, find_doi, find_pmid
 
 DOI_PREFIX = r"^(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)"

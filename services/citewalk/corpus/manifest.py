@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from citewalk.errors import CorpusError
+from citewalk.core.errors import CorpusError
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"

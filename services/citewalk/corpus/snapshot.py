@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Matrix, Strings
+from citewalk.corpus.array_store import ArrayStore, map_arrays
 from citewalk.corpus.arrays import Numbers, grouped, numbers
-from citewalk.corpus.headings import Headings
 from citewalk.corpus.manifest import Manifest
-from citewalk.corpus.shelf import Shelf, map_arrays
 from citewalk.corpus.text.index import TextIndex
 from citewalk.corpus.text.texts import Texts
+from citewalk.corpus.title_index import TitleIndex
 
 EntityKind = Literal["authors", "venues", "keywords"]
 ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
@@ -36,7 +36,7 @@ class Entities:
     papers: Matrix
 
 
-class Snapshot(Shelf):
+class Snapshot(ArrayStore):
     """Papers are numbered by day, then by id."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
@@ -54,7 +54,7 @@ class Snapshot(Shelf):
         self.pmids = self.strings("pmids")
         # Sorted, and each of "arxiv:ID", "pmid:ID", "doi:DOI" or a merged record's id.
         self.aliases = self.strings("aliases")
-        self.headings = Headings(self, self.size)
+        self.title_index = TitleIndex(self, self.size)
         # Each paper's published version, which is mostly itself.
         self.works: Numbers = self.array("works")
         self.versions = self.matrix("versions", self.size)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from citewalk.core.errors import CorpusError
 from citewalk.corpus.manifest import (
     MANIFEST_NAME,
     REMEDY,
@@ -22,7 +23,6 @@ from citewalk.corpus.manifest import (
     read_manifest,
 )
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.errors import CorpusError
 
 _SNAPSHOT_ID = re.compile("[0-9a-f]{16}")
 

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from citewalk._native import Budget, Matrix
+from citewalk.core.errors import InvalidInputError
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.snapshot import UNDATED, Entities, EntityKind, Snapshot
-from citewalk.errors import InvalidInputError
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class View:
             papers=whole.papers.within(columns=self.prefix, budget=self.budget),
         )
 
-    def stints(self, rows: Literal["of_author", "of_venue"]) -> tuple[Matrix, Numbers]:
+    def author_venues(self, rows: Literal["of_author", "of_venue"]) -> tuple[Matrix, Numbers]:
         """The first paper of each author in each venue, labelled with the other of the two."""
         matrix = self.snapshot.matrix(f"stints.{rows}", self.snapshot.size)
         return matrix.within(columns=self.prefix), self.snapshot.array(f"stints.{rows}.labels")

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import msgspec
 
-from citewalk.api.folders import remove_runs
-from citewalk.api.jobs import SUMMARY_FILE
+from citewalk.core.folders import remove_runs
 from citewalk.corpus.arrays import Floats
 from citewalk.evaluation.measures import LIST_LENGTH, Estimate
+from citewalk.operations.messages.jobs import SUMMARY_FILE
 
 
 def write_summary(folder: Path, summary: msgspec.Struct) -> None:

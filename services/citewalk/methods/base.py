@@ -27,7 +27,7 @@ Asked = TypeVar("Asked")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class CandidateFilter:
     """The engine's filters and count, for a method that scores only candidates of its choice."""
 
     keep: Callable[[Sparse], Sparse]
@@ -42,7 +42,7 @@ class Query:
     depth: int
     """How many of the best papers, seeds included, an approximation must get right."""
     deadline: Deadline
-    wanted: Wanted | None = None
+    wanted: CandidateFilter | None = None
 
     @property
     def restart(self) -> Sparse:
@@ -64,7 +64,7 @@ class Method(Generic[Source, Asked, P]):
     score: Callable[[Source, Asked, P], Sparse]
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
-    obstacle: Callable[[Source, Asked, P], str | None] | None = None
+    why_unusable: Callable[[Source, Asked, P], str | None] | None = None
     """Says why its scores would mean nothing to a person, if they would."""
     score_together: Callable[[list[tuple[Source, Asked]], P], Iterator[Sparse]] | None = None
     """Gives what `score` would for each, sooner."""

@@ -6,8 +6,8 @@ from typing import get_args
 
 from msgspec.structs import fields
 
-from citewalk.api.validation import check_range
-from citewalk.errors import InvalidInputError
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.validation import check_range
 from citewalk.methods.base import P, Params
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from citewalk.api.validation import unknown_name
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.library import Library
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.corpus.text.library import Library
 from citewalk.corpus.view import View
-from citewalk.errors import InvalidInputError
 from citewalk.methods.base import Family, Method, Params, Query, Source
 from citewalk.methods.context import bm25, naive_bayes, rocchio
 from citewalk.methods.context.passage import Passage

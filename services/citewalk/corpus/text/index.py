@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Bags
+from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Floats, Mask, Numbers
 from citewalk.corpus.manifest import Dtype
-from citewalk.corpus.shelf import Shelf
 from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.texts import (
     NEAR_WORDS,
@@ -27,16 +27,20 @@ TITLE_WEIGHT = 2
 
 
 class TextIndex:
-    """Each index is read from the shelf, or else built there when it is first wanted.
+    """Each index is read from the store, or else built there when it is first wanted.
 
-    A snapshot's shelf has them all. An evaluation starts an empty one for the papers and contexts
+    A snapshot's store has them all. An evaluation starts an empty one for the papers and contexts
     that it allows, so that nothing else can reach a count.
     """
 
     def __init__(
-        self, texts: Texts, shelf: Shelf, papers: Mask | None = None, contexts: Mask | None = None
+        self,
+        texts: Texts,
+        store: ArrayStore,
+        papers: Mask | None = None,
+        contexts: Mask | None = None,
     ) -> None:
-        self.texts, self.shelf = texts, shelf
+        self.texts, self.store = texts, store
         self._papers, self._contexts = papers, contexts
         self._building = threading.RLock()
 
@@ -54,17 +58,17 @@ class TextIndex:
         self, name: str, source: Callable[[], tuple[Bags, Parts]], size: int | None = None
     ) -> Inverted:
         with self._building:
-            if f"{name}.summary" in self.shelf:
-                return Inverted(self.shelf, name)
+            if f"{name}.summary" in self.store:
+                return Inverted(self.store, name)
             return Inverted.build(
-                self.shelf, name, *source(), self.texts.papers if size is None else size
+                self.store, name, *source(), self.texts.papers if size is None else size
             )
 
     def derived(self, name: str, dtype: Dtype, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         with self._building:
-            if name not in self.shelf:
-                self.shelf.put(name, dtype, compute())
-            return self.shelf.array(name)
+            if name not in self.store:
+                self.store.put(name, dtype, compute())
+            return self.store.array(name)
 
     def content_parts(self, papers: Numbers, documents: Numbers | None = None) -> Parts:
         texts = [PaperText.TITLE] * TITLE_WEIGHT + [PaperText.ABSTRACT]

@@ -1,49 +1,51 @@
-"""One inverted index on a shelf."""
+"""One inverted index on a store."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Bags, Postings
+from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
-from citewalk.corpus.shelf import Shelf
 from citewalk.corpus.text.texts import Parts
 
 
 class Inverted:
-    def __init__(self, shelf: Shelf, name: str, end: int | None = None) -> None:
+    def __init__(self, store: ArrayStore, name: str, end: int | None = None) -> None:
         """With `end`, only the documents below it are found. IDF stays that of them all."""
-        self._shelf, self._name = shelf, name
+        self._store, self._name = store, name
         self._offsets, documents, counts, self.lengths, (self.size, self.mean_length) = (
-            shelf.array(f"{name}.{part}")
+            store.array(f"{name}.{part}")
             for part in ("offsets", "documents", "counts", "lengths", "summary")
         )
-        self.term_totals = shelf.array(f"{name}.term_totals")
+        self.term_totals = store.array(f"{name}.term_totals")
         self.postings = Postings(
             self._offsets, documents, counts, len(self.lengths) if end is None else end
         )
 
     @classmethod
-    def build(cls, shelf: Shelf, name: str, bags: Bags, parts: Parts, documents: int) -> "Inverted":
+    def build(
+        cls, store: ArrayStore, name: str, bags: Bags, parts: Parts, documents: int
+    ) -> "Inverted":
         offsets = bags.posting_offsets(parts)
-        shelf.put(f"{name}.offsets", "<u8", offsets)
+        store.put(f"{name}.offsets", "<u8", offsets)
         arrays = (
-            shelf.allocate(f"{name}.documents", "<u4", int(offsets[-1])),
-            shelf.allocate(f"{name}.counts", "<f4", int(offsets[-1])),
+            store.allocate(f"{name}.documents", "<u4", int(offsets[-1])),
+            store.allocate(f"{name}.counts", "<f4", int(offsets[-1])),
         )
         bags.invert(parts, offsets, *arrays)
         lengths = Postings(offsets, *arrays, documents).totals(np.ones(len(offsets) - 1), 1)
         present = np.flatnonzero(np.diff(offsets))
-        term_totals = shelf.allocate(f"{name}.term_totals", "<f4", len(offsets) - 1)
+        term_totals = store.allocate(f"{name}.term_totals", "<f4", len(offsets) - 1)
         term_totals[:] = 0
         term_totals[present] = np.add.reduceat(arrays[1], offsets[present].astype(np.intp))
         size = np.count_nonzero(lengths)
         mean_length = lengths.sum() / size if size else 1.0
-        shelf.put(f"{name}.lengths", "<f4", lengths / mean_length)
-        shelf.put(f"{name}.summary", "<f8", np.array([size, mean_length]))
-        return cls(shelf, name)
+        store.put(f"{name}.lengths", "<f4", lengths / mean_length)
+        store.put(f"{name}.summary", "<f8", np.array([size, mean_length]))
+        return cls(store, name)
 
     def up_to(self, end: int) -> "Inverted":
-        return Inverted(self._shelf, self._name, end)
+        return Inverted(self._store, self._name, end)
 
     def frequencies(self, terms: Numbers | None = None) -> NDArray[np.uint64]:
         """How many documents have each term, or every term."""

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk._native import Bags, Matrix, Strings
+from citewalk.core.errors import CorpusError
+from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.manifest import REMEDY
-from citewalk.corpus.shelf import Shelf
-from citewalk.errors import CorpusError
 
 
 class PaperText(IntEnum):
@@ -63,20 +63,20 @@ class Parts(NamedTuple):
 class Texts:
     """Contexts are numbered by the cited paper, then the citing one. Words and terms are sorted."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.papers = len(shelf.array("days"))
-        self.citing: Numbers = shelf.array("contexts.citing")
-        self.cited: Numbers = shelf.array("contexts.cited")
-        self.markers: Numbers = shelf.array("contexts.markers")
+    def __init__(self, store: ArrayStore) -> None:
+        self.papers = len(store.array("days"))
+        self.citing: Numbers = store.array("contexts.citing")
+        self.cited: Numbers = store.array("contexts.cited")
+        self.markers: Numbers = store.array("contexts.markers")
         """Contexts of one marker, such as [3, 7], have one number."""
-        self.sentences = shelf.strings("contexts.sentences")
-        self.offsets: NDArray[np.uint64] = shelf.array("texts.offsets")
-        self.tokens: Numbers = shelf.array("texts.tokens")
-        self.words, self.word_count = shelf.strings("words"), shelf.count("words")
-        self.word_lengths: NDArray[np.uint8] = shelf.array("words.plain_lengths")
+        self.sentences = store.strings("contexts.sentences")
+        self.offsets: NDArray[np.uint64] = store.array("texts.offsets")
+        self.tokens: Numbers = store.array("texts.tokens")
+        self.words, self.word_count = store.strings("words"), store.count("words")
+        self.word_lengths: NDArray[np.uint8] = store.array("words.plain_lengths")
         """In characters, or zero for a word with digits."""
-        self.terms, self.term_count = shelf.strings("terms"), shelf.count("terms")
-        self.terms_of = shelf.matrix("words.terms", self.term_count)
+        self.terms, self.term_count = store.strings("terms"), store.count("terms")
+        self.terms_of = store.matrix("words.terms", self.term_count)
 
     def bags(self, terms_of: Matrix | None = None, tail: int | None = None) -> Bags:
         return Bags(self.offsets, self.tokens, terms_of or self.terms_of, tail)

@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 from msgspec import Struct
 
+from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Numbers
-from citewalk.corpus.shelf import Shelf
+from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.bayes import BayesCounts
 from citewalk.corpus.text.index import TextIndex
-from citewalk.corpus.text.library import library_of
 
 BANDS = ("rare", "medium", "most cited")
 CLASSES_IN_A_BAND = 1000
@@ -49,7 +49,7 @@ def fold_of(snapshot: Snapshot, name: FoldName) -> Fold:
 
     allowed = np.zeros(len(texts.cited), bool)
     allowed[training] = True
-    index = TextIndex(texts, Shelf({}), contexts=allowed)
+    index = TextIndex(texts, ArrayStore({}), contexts=allowed)
     counts = BayesCounts(index, library_of(snapshot).bayes.lexicon)
     return Fold(len(classes), training, test[np.argsort(texts.citing[test], kind="stable")], counts)
 

@@ -11,12 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citewalk import _native
-from citewalk.api.evaluate import ContextEvaluationRequest
+from citewalk.core.errors import InvalidInputError, NotFoundError
 from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.bayes import BayesCounts
-from citewalk.corpus.text.library import library_of
-from citewalk.errors import InvalidInputError, NotFoundError
 from citewalk.evaluation.contexts.bands import BANDS, FOLDS, FoldName, fold_of
 from citewalk.evaluation.contexts.errors import (
     L_VALUES,
@@ -36,6 +35,7 @@ from citewalk.methods.context.naive_bayes import BayesParams
 from citewalk.methods.context.passage import Passage
 from citewalk.methods.parameters import set_parameters
 from citewalk.methods.registry import choose_for_context
+from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 
 CONTEXTS_IN_A_SHARD = 2000
 TIMED_CONTEXTS = 25

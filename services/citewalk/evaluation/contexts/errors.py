@@ -7,11 +7,11 @@ from statistics import NormalDist
 import numpy as np
 from msgspec import Struct
 
-from citewalk.api.jobs import ROWS_FILE
 from citewalk.evaluation import exports
 from citewalk.evaluation.measures import Estimate, estimates, means
 from citewalk.evaluation.setting import Setting
 from citewalk.evaluation.workload import write_lines
+from citewalk.operations.messages.jobs import ROWS_FILE
 
 K_VALUES = (1, 5, 10, 15, 20)
 M_VALUES = (1, 5, 10, 20, 30, 50, 100, 200)

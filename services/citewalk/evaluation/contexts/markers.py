@@ -5,11 +5,11 @@ import random
 import numpy as np
 from msgspec import Struct
 
-from citewalk.api.evaluate import ContextEvaluationRequest
 from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.library import Library
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.corpus.text.library import Library
+from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 
 TEST_SHARE = 5
 """By default, one citing paper in this many is a test paper."""

@@ -9,14 +9,13 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citewalk import _native, limits
-from citewalk.api.evaluate import ContextEvaluationRequest
-from citewalk.api.jobs import ROWS_FILE
-from citewalk.api.validation import check_range
+from citewalk import _native
+from citewalk.core import limits
+from citewalk.core.errors import NotFoundError
+from citewalk.core.validation import check_range
 from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
+from citewalk.corpus.library import Library, library_of
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.corpus.text.library import Library, library_of
-from citewalk.errors import NotFoundError
 from citewalk.evaluation import exports
 from citewalk.evaluation.contexts.markers import (
     Marker,
@@ -26,11 +25,10 @@ from citewalk.evaluation.contexts.markers import (
     sampled,
 )
 from citewalk.evaluation.contexts.passages import passages
+from citewalk.evaluation.contexts.summary import Summary
 from citewalk.evaluation.measures import (
     LIST_LENGTH,
     Answers,
-    Estimate,
-    PairedTest,
     estimates,
     means,
     paired_tests,
@@ -41,6 +39,8 @@ from citewalk.evaluation.setting import Setting, describe_setting
 from citewalk.evaluation.workload import Plan, Workload, chunks, write_lines
 from citewalk.methods.base import Family
 from citewalk.methods.registry import by_family, choose_for_context
+from citewalk.operations.messages.evaluate import ContextEvaluationRequest
+from citewalk.operations.messages.jobs import ROWS_FILE
 
 MARKERS_IN_A_SHARD = {"context": 500, "fusion": 100}
 """Fixed, since a trial run would be timing the building of the indexes."""
@@ -68,19 +68,6 @@ class Row(Struct, frozen=True):
     top: list[str]
     median_citations: float | None
     seconds: float
-
-
-class Summary(Struct, frozen=True, kw_only=True):
-    setting: Setting
-    queries: int
-    headline: tuple[str, ...] = ("recall@1", "recall@10", "recall@50", "mrr")
-    answerable: float
-    """The share of the test papers' markers that have an answer left."""
-    methods: dict[str, dict[str, float]]
-    intervals: dict[str, dict[str, Estimate]]
-    paired_tests: dict[str, list[PairedTest]]
-    median_citations: dict[str, float | None]
-    seconds: dict[str, dict[str, float]]
 
 
 class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):

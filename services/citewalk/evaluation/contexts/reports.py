@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from citewalk.evaluation.contexts import errors, open_corpus
+from citewalk.evaluation.contexts import errors
 from citewalk.evaluation.contexts.bands import FOLDS
 from citewalk.evaluation.contexts.errors import K_VALUES, L_VALUES, M_VALUES
+from citewalk.evaluation.contexts.summary import Summary
 from citewalk.evaluation.measures import LIST_LENGTH, Answers
 from citewalk.evaluation.report.page import (
     Cell,
@@ -25,7 +26,7 @@ from citewalk.evaluation.report.plots import Grid, draw_lines, grid
 
 
 def write_open_corpus_report(
-    folder: Path, summary: open_corpus.Summary, answers: Mapping[str, Answers]
+    folder: Path, summary: Summary, answers: Mapping[str, Answers]
 ) -> None:
     plot, ks = grid(1, size=(6, 3.6)), range(1, LIST_LENGTH + 1)
     recall = {method: [found.recall(k).mean() for k in ks] for method, found in answers.items()}

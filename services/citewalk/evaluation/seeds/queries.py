@@ -7,13 +7,13 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
-from citewalk.api.validation import some_of
+from citewalk.core.errors import InvalidInputError, NotFoundError
+from citewalk.core.validation import some_of
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.errors import InvalidInputError, NotFoundError
+from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
 
 
 class Trial(Struct, frozen=True, array_like=True):

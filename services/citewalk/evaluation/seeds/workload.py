@@ -7,11 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citewalk import limits
 from citewalk._native import Deadline, ExactBatch
-from citewalk.api.evaluate import DEFAULT_SAMPLE, EvaluationRequest
-from citewalk.api.jobs import ROWS_FILE
-from citewalk.api.validation import check_range
+from citewalk.core import limits
+from citewalk.core.validation import check_range
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.evaluation import exports
 from citewalk.evaluation.seeds.queries import Trial, choose_trials
@@ -22,6 +20,8 @@ from citewalk.evaluation.setting import Setting, describe_setting
 from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size, write_lines
 from citewalk.methods.base import Family
 from citewalk.methods.registry import by_family, choose
+from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequest
+from citewalk.operations.messages.jobs import ROWS_FILE
 
 
 class Shard(Struct, frozen=True):

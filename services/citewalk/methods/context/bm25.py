@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.text.library import Library
+from citewalk.corpus.library import Library
 from citewalk.methods.base import Method, Params
 from citewalk.methods.context.passage import Passage, weighted_terms
 

@@ -14,8 +14,8 @@ from msgspec import Meta
 
 from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
+from citewalk.corpus.library import Library
 from citewalk.corpus.text.bayes import BayesCounts, WordRules, pair_key
-from citewalk.corpus.text.library import Library
 from citewalk.corpus.text.texts import counted
 from citewalk.methods.base import Method, Params
 from citewalk.methods.context.passage import Passage, Tokens
@@ -112,7 +112,7 @@ def score(library: Library, passage: Passage, params: BayesParams) -> Sparse:
     return local_stage(library.bayes, passage, memo[params], params)
 
 
-def obstacle(library: Library, passage: Passage, params: BayesParams) -> str | None:
+def why_unusable(library: Library, passage: Passage, params: BayesParams) -> str | None:
     library.check_has_contexts("naive-bayes")
     if len(features(library.bayes, passage.window, params.rules).numbers) or (
         params.ngrams == 2 and len(bigrams(library.bayes, passage.parts).numbers)
@@ -130,5 +130,5 @@ METHOD = Method(
     "The draft picks candidate papers, and the words around the marker rank them.",
     BayesParams,
     score,
-    obstacle=obstacle,
+    why_unusable=why_unusable,
 )

@@ -8,7 +8,7 @@ from typing import Any
 from citewalk._native import Deadline
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.text.texts import NEAR_WORDS, Texts, counted
-from citewalk.methods.base import Wanted
+from citewalk.methods.base import CandidateFilter
 from citewalk.text.terms import terms_of
 
 Tokens = Sequence[str]
@@ -43,7 +43,7 @@ class Passage:
     deadline: Deadline
     seeds: Numbers = field(default_factory=lambda: numbers([]))
     """The draft's known references, in rising order."""
-    wanted: Wanted | None = None
+    wanted: CandidateFilter | None = None
 
     @property
     def parts(self) -> tuple[Tokens, ...]:

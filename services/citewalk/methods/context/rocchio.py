@@ -6,7 +6,7 @@ It has no negative term, which would give every class a weight for every word.
 import numpy as np
 
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.text.library import Library
+from citewalk.corpus.library import Library
 from citewalk.methods.base import Method, Params
 from citewalk.methods.context.passage import Passage, term_counts
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
+from citewalk.corpus.library import Library
 from citewalk.corpus.text.inverted import Inverted
-from citewalk.corpus.text.library import Library
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.context import bm25, naive_bayes

@@ -1,7 +1,7 @@
 """`context-fusion`: LambdaMART over word matches, similar drafts, popularity and references."""
 
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.text.library import Library
+from citewalk.corpus.library import Library
 from citewalk.methods.base import Method
 from citewalk.methods.context.passage import Passage
 from citewalk.methods.fusion.context_features import context_features

@@ -13,9 +13,9 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from citewalk._native import Forest
+from citewalk.core.errors import CorpusError
 from citewalk.corpus.arrays import Floats
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.errors import CorpusError
 from citewalk.methods.base import Params
 
 MODEL_FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
-from citewalk.methods.base import Wanted
+from citewalk.methods.base import CandidateFilter
 from citewalk.methods.fusion.model import Columns
 
 NOTHING = numbers([])
@@ -35,7 +35,7 @@ def propose(
     signals: Mapping[str, Sparse],
     quotas: Mapping[str, int],
     skipped: Numbers,
-    wanted: Wanted | None,
+    wanted: CandidateFilter | None,
 ) -> list[Numbers]:
     """Each signal's best papers, and as many again that pass the request's filters."""
     proposed = [best(signals[name], quota, skipped).numbers for name, quota in quotas.items()]

@@ -83,7 +83,7 @@ def _sampled(view: View, query: Query, params: LogAvkParams) -> Sparse:
 def _sampled_ranks(view: View, query: Query, kind: EntityKind, damping: float) -> Sparse:
     entities = view.entities(kind)
     there, back = (
-        (view.stints("of_venue"), view.stints("of_author"))
+        (view.author_venues("of_venue"), view.author_venues("of_author"))
         if kind == "venues"
         else ((entities.papers, None), (entities.of_paper, None))
     )

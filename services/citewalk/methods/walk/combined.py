@@ -5,8 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from citewalk.core.errors import InvalidInputError
 from citewalk.corpus.snapshot import ENTITY_KINDS, EntityKind
-from citewalk.errors import InvalidInputError
 from citewalk.methods.base import MOST_DAMPING
 from citewalk.methods.walk.walker import Route, Tolerance, WalkParams, walk_method
 

@@ -9,10 +9,10 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from citewalk import _native
+from citewalk.core.errors import InvalidInputError
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
-from citewalk.errors import InvalidInputError
 from citewalk.methods.base import Method, Params, Query
 
 MOST_PAPERS_SWEPT = 20_000

@@ -1,1 +1,0 @@
-"""Requests and results, the same in process, on a queue and over gRPC."""

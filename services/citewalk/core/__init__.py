@@ -1,0 +1,1 @@
+"""Errors, limits, and the values that every other folder shares."""

@@ -1,0 +1,1 @@
+"""A researcher's files, read and written. Nothing here knows a corpus."""

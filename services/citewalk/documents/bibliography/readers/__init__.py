@@ -1,0 +1,46 @@
+"""Reading bibliographies. docs/bibliography-formats.md lists the formats."""
+
+from collections.abc import Set
+from pathlib import Path
+
+from citewalk.core import limits
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.core.errors import InvalidInputError
+from citewalk.documents.bibliography.readers.content import decoded, read_content
+from citewalk.documents.bibliography.readers.formats import records_in
+from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, says_nothing
+
+__all__ = ["BIBLIOGRAPHY_SUFFIXES", "parse_bibliography", "read_bibliography"]
+
+BIBLIOGRAPHY_SUFFIXES = (
+    *(".bib", ".bibtex", ".biblatex", ".bbl", ".ris", ".json", ".nbib", ".medline"),
+    *(".enw", ".ciw", ".isi", ".csv", ".tsv", ".txt"),
+)
+
+
+def read_bibliography(path: Path, *, keys: Set[str] | None = None) -> Bibliography:
+    return parse_bibliography(read_content(path), str(path), keys=keys)
+
+
+def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = None) -> Bibliography:
+    """A file's entries, or only those with one of the case-folded `keys`."""
+    entries: list[Entry] = []
+    problems: list[str] = []
+    try:
+        for record in records_in(decoded(content), keys):
+            if isinstance(record, Problem):
+                problems.append(str(record))
+            elif keys is not None and record.key.casefold() not in keys:
+                continue
+            elif says_nothing(record):
+                cause = "it has no title, author or identifier"
+                problems.append(str(Problem(record.line, cause, record.key)))
+            else:
+                entries.append(record)
+            if len(entries) + len(problems) > limits.ENTRIES:
+                raise UnreadableError(f"has over {limits.ENTRIES:,} entries. Split it up.")
+    except UnreadableError as error:
+        raise InvalidInputError(f"{name or 'The bibliography'} {error}") from None
+    if not entries and not problems and keys is None:
+        problems.append("The file has no entries.")
+    return Bibliography(name=name, entries=entries, problems=problems)

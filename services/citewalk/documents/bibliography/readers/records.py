@@ -1,0 +1,144 @@
+"""What every reader gives: a tidy entry, or a problem in its place."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from citewalk.core import limits
+from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.identifiers import find_identifiers
+from citewalk.documents.bibliography.readers.markup import plain_text
+from citewalk.documents.bibliography.readers.names import tidy_name
+from citewalk.text.work_types import work_type
+
+# Finding the next record after a broken one can take a pass over the file.
+MOST_RECOVERIES = 100
+UNTITLED = "[Untitled]"
+"""What an export has in place of a missing title."""
+ISSUED_BY_INSTITUTIONS = ("thesis", "report")
+"""The types whose publisher is a university or the like, and stands in for a venue."""
+IN_SERIES = ("book", *ISSUED_BY_INSTITUTIONS)
+"""The types that are not part of a larger work, so that a venue is their series."""
+
+_SHOWN_CHARACTERS = 100
+_YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
+_DASH = re.compile(r" ?[-\u2010-\u2015\u2212][- \u2010-\u2015\u2212]*+")
+_RETRACTED_TITLE = re.compile(
+    r"^(?:(?:retracted(?: article| chapter| paper)? ?:|\[retracted(?: article)?\]:?) ?)++"
+    r"| ?(?:\(retracted(?: article\b[^()]*+)?\)|\[retracted\])$",
+    re.IGNORECASE,
+)
+_RETRACTED_STATUS = re.compile(
+    r"(?:^|;)[ \t]*+\W?(?:retracted(?: publication| article)?\W?[ \t]*+(?:$|[;,:])|retraction in\b"
+    r"|this (?:article|paper) (?:has been|was) retracted)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class UnreadableError(Exception):
+    """The whole file is refused. The message is to follow the file's name."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    line: int | None
+    cause: str
+    key: str = ""
+
+    def __str__(self) -> str:
+        key = plain_text(self.key)[:_SHOWN_CHARACTERS]
+        subject = f"the entry {key}" if key else "an entry"
+        return f"line {self.line}: {subject} was not read: {self.cause}"
+
+
+Record = Entry | Problem
+
+
+def make_entry(
+    *,
+    line: int | None,
+    key: str = "",
+    id: str = "",
+    title: str = "",
+    authors: Iterable[str] = (),
+    date: str = "",
+    venue: str = "",
+    doi: str = "",
+    arxiv: str = "",
+    pmid: str = "",
+    text: str = "",
+    links: Iterable[str] = (),
+    notes: Iterable[str] = (),
+    kinds: Iterable[str] = (),
+    retracted: bool = False,
+    types: Iterable[str] = (),
+    volume: str = "",
+    issue: str = "",
+    pages: str = "",
+    publisher: str = "",
+) -> Entry:
+    """Links and notes may hold identifiers. Notes and kinds may say "retracted".
+
+    Of `types`, the first name that is known gives the type.
+    """
+    notes, venue = list(notes), _cut(plain_text(venue))
+    found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
+    title, marks = _RETRACTED_TITLE.subn("", plain_text(title))
+    names = filter(None, (tidy_name(_cut(plain_text(name))) for name in authors))
+    year = _YEAR.search(date)
+    known_types = (work_type(unicodedata.normalize("NFKC", name[:100])) for name in types)
+    kind, publisher = next(filter(None, known_types), ""), _cut(plain_text(publisher))
+    return Entry(
+        key=_cut(plain_text(key)),
+        line=line,
+        # JSON can spell half a surrogate pair.
+        id=(id or found.id)[: limits.FIELD_CHARACTERS].encode(errors="replace").decode(),
+        title="" if title == UNTITLED else _cut(title),
+        authors=list(islice(names, limits.ENTRY_AUTHORS)),
+        year=int(year[1]) if year else None,
+        venue=venue or (publisher if kind in ISSUED_BY_INSTITUTIONS else ""),
+        doi=found.doi,
+        arxiv=found.arxiv,
+        pmid=found.pmid,
+        text=_cut(plain_text(text)),
+        retracted=retracted or marks > 0 or any(map(_RETRACTED_STATUS.search, [*kinds, *notes])),
+        type=kind,
+        volume=_numbering(plain_text(volume)),
+        issue=_numbering(plain_text(issue)),
+        pages=_numbering(_DASH.sub("-", plain_text(pages)).strip("-")),
+        publisher=publisher,
+    )
+
+
+def _numbering(text: str) -> str:
+    """Wiley writes "n/a" for a paper in no issue yet, and DBLP an arXiv id as the volume."""
+    return "" if text.startswith(("n/a", "abs/")) else _cut(text)
+
+
+def page_range(first: str, last: str) -> str:
+    """For formats with a field for each end. The first may hold the whole range."""
+    return f"{first}-{last}" if first and last and not _DASH.search(first) else first
+
+
+def says_nothing(entry: Entry) -> bool:
+    identifier = entry.id or entry.doi or entry.arxiv or entry.pmid
+    return not (identifier or entry.title or entry.authors or entry.text)
+
+
+def pieces(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    """The text, cut where each boundary starts, with the line of each piece's first word."""
+    start, line = 0, 1
+    boundaries = boundary.finditer(text)
+    while start < len(text):
+        following = next(boundaries, None)
+        end = following.start() if following else len(text)
+        piece = text[start:end]
+        if words := piece.lstrip():
+            yield line + piece.count("\n", 0, len(piece) - len(words)), words
+        start, line = end, line + piece.count("\n")
+
+
+def _cut(text: str) -> str:
+    return text[: limits.FIELD_CHARACTERS].strip()

@@ -1,0 +1,138 @@
+"""What all formats say about a work."""
+
+import re
+from urllib.parse import quote
+
+from msgspec.structs import asdict, replace
+
+from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.identifiers import ID_LABEL, quoted_id
+from citewalk.documents.bibliography.readers.markup import plain_text
+from citewalk.documents.bibliography.readers.names import family_and_given, tidy_name
+from citewalk.documents.bibliography.readers.records import (
+    ISSUED_BY_INSTITUTIONS,
+    UNTITLED,
+    make_entry,
+)
+from citewalk.documents.export.keys import citation_key
+from citewalk.documents.export.types import is_preprint, type_of
+
+COUNT_LABEL = "Worldwide citations"
+
+# A spreadsheet's cell holds 32,767.
+_ABSTRACT_CHARACTERS = 30_000
+_HYPHENS = re.compile("[\u2010\u2011]")
+_WEB_LINK = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+_PUBLICATION = ("type", "venue", "year", "volume", "issue", "pages", "publisher")
+
+
+class Work(Entry, frozen=True, kw_only=True):
+    """An entry, with what exports write but readers do not read."""
+
+    open_access_url: str = ""
+    worldwide_citations: int | None = None
+    abstract: str = ""
+
+
+def completed(paper: Work, own: Entry) -> Work:
+    """A corpus's paper, with what it lacks taken from the user's entry for it."""
+    theirs = {name: value for name, value in asdict(own).items() if value and value != "other"}
+    names = ["doi", "arxiv", "pmid", "retracted", "year"]
+    # The title in a formatted reference is a guess, and may be all of the reference.
+    names += ["authors", "title"] if own.title != own.text else []
+    # A preprint's details are not those of the version that was published.
+    names += _PUBLICATION if is_preprint(paper) or not paper.venue or not is_preprint(own) else []
+    filled = {name: theirs[name] for name in names if name in theirs and not getattr(paper, name)}
+    if own.venue and not is_preprint(own) and "type" in theirs:
+        if is_preprint(paper):
+            filled |= {name: getattr(own, name) for name in _PUBLICATION}
+            filled["year"] = own.year or paper.year
+        elif not paper.venue:
+            filled["type"] = own.type
+    return replace(paper, **filled)
+
+
+def as_exported(entry: Entry) -> Entry:
+    """What reading a BibTeX export gives back, but for its line."""
+    work = make_entry(
+        line=None,
+        key=entry.key or citation_key(entry),
+        id=entry.id,
+        title=entry.title or entry.text,
+        authors=entry.authors,
+        date=str(entry.year),
+        venue=entry.venue,
+        doi=entry.doi,
+        arxiv=entry.arxiv or entry.id.removeprefix("arxiv:"),
+        pmid=entry.pmid,
+        retracted=entry.retracted,
+        types=[entry.type],
+        volume=entry.volume,
+        issue=entry.issue,
+        pages=entry.pages,
+        publisher=entry.publisher,
+    )
+    authors = map(_family_first, work.authors)
+    publisher = work.publisher or (work.venue if work.type in ISSUED_BY_INSTITUTIONS else "")
+    return replace(
+        work, authors=list(filter(None, authors)), type=type_of(work), publisher=publisher
+    )
+
+
+def _family_first(name: str) -> str:
+    """Biber drops an entry that has a name with three commas."""
+    parts = ", ".join(family_and_given(_HYPHENS.sub("-", name))).split(",")
+    return tidy_name(plain_text(",".join(parts[:3]) + "".join(parts[3:])))
+
+
+def tidied(entry: Entry) -> Work:
+    """With every field on one line and without markup, and a link only if it is to the web."""
+    fields = asdict(as_exported(entry))
+    if not isinstance(entry, Work):
+        return Work(**fields)
+    url = entry.open_access_url.strip()
+    return Work(
+        **fields,
+        open_access_url=quote(url, safe="%/:?=&#+,;@!*()") if _WEB_LINK.match(url) else "",
+        worldwide_citations=entry.worldwide_citations,
+        abstract=plain_text(entry.abstract, _ABSTRACT_CHARACTERS),
+    )
+
+
+def flagged_title(work: Entry, title: str) -> str:
+    """The title is the one field that every citation style prints."""
+    return "RETRACTED: " * work.retracted + (title or UNTITLED)
+
+
+def written_venue(work: Entry) -> str:
+    """Empty where it only repeats a thesis's university or a report's institution."""
+    is_repeat = work.type in ISSUED_BY_INSTITUTIONS and work.venue == work.publisher
+    return "" if is_repeat else work.venue
+
+
+def written_doi(work: Entry) -> str:
+    """With percent signs for the few characters that could end a field or start a TeX command."""
+    return re.sub(r"[%^$]", lambda character: quote(character[0]), work.doi)
+
+
+def link(work: Entry) -> str:
+    if work.doi:
+        return f"https://doi.org/{quote(work.doi, safe='/:();')}"
+    if work.arxiv:
+        return f"https://arxiv.org/abs/{work.arxiv}"
+    return f"https://pubmed.ncbi.nlm.nih.gov/{work.pmid}/" if work.pmid else ""
+
+
+def written_count(work: Work) -> str:
+    return "" if work.worldwide_citations is None else str(work.worldwide_citations)
+
+
+def extra_lines(work: Work) -> list[str]:
+    """Identifiers and the citation count, as Zotero keeps such things in its Extra field."""
+    labelled = {
+        "arXiv": work.arxiv,
+        "PMID": work.pmid,
+        ID_LABEL: quoted_id(work.id),
+        COUNT_LABEL: written_count(work),
+    }
+    return [f"{label}: {value}" for label, value in labelled.items() if value]

@@ -1,0 +1,46 @@
+"""The list of references that ends a text or Markdown draft."""
+
+import re
+
+from citewalk.core.entry import Bibliography
+from citewalk.documents.bibliography.readers import parse_bibliography
+from citewalk.documents.bibliography.readers.lists import MARKER
+from citewalk.documents.manuscripts.draft import REFERENCES, SECTION_NUMBER
+
+_HEADING = re.compile(
+    rf"^[#* \t]*+{SECTION_NUMBER}(?=[A-Z])(?i:{REFERENCES})[:* \t]*+(?:\{{[^{{}}\n]*+\}})?$",
+    re.MULTILINE,
+)
+_NEXT_SECTION = re.compile(r"^(?:#++ |(?:Appendi|APPENDI|Acknowledg|Supplementary))", re.MULTILINE)
+_NOT_A_REFERENCE = re.compile(r"\s*+(?::::|<!--|<div|</div|\\[a-z]|[=-]{3})")
+_LINK = re.compile(r"\[([^\[\]]*+)\]\((https?:(?:[^()\s]|\([^()\s]*+\))*+)\)")
+_EMPHASIS = re.compile(r"(?<=\S)\*++|\*++(?=\S)")
+
+
+def reference_list(text: str, name: str) -> Bibliography | None:
+    headings = list(_HEADING.finditer(text))
+    if not headings:
+        return None
+    start = headings[-1].end()
+    section = _NEXT_SECTION.split(text[start:], maxsplit=1)[0]
+    lines = ["" if _NOT_A_REFERENCE.match(line) else line for line in section.split("\n")]
+    listed = _EMPHASIS.sub("", _LINK.sub(r"\1 \2", "\n".join(_unwrapped(lines))))
+    found = parse_bibliography(("\n" * text.count("\n", 0, start) + listed).encode(), name)
+    return found if found.entries or found.problems else None
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Each reference on the line where it starts. Markers or blank lines show where that is."""
+    has_markers = any(MARKER.match(line) for line in lines)
+    has_paragraphs = "\n\n" in "\n".join(line.strip() for line in lines).strip()
+    references: list[list[str]] = [[] for _ in lines]
+    start = None
+    for number, line in enumerate(lines):
+        if not line.strip():
+            start = None
+            continue
+        runs_on = has_markers or has_paragraphs or line[0].isspace()
+        if start is None or not runs_on or MARKER.match(line.lstrip()):
+            start = number
+        references[start].append(line.strip())
+    return [" ".join(parts) for parts in references]

@@ -1,0 +1,19 @@
+"""What report.json holds for an evaluation from sentences."""
+
+from msgspec import Struct
+
+from citewalk.evaluation.measures import Estimate, PairedTest
+from citewalk.evaluation.setting import Setting
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    setting: Setting
+    queries: int
+    headline: tuple[str, ...] = ("recall@1", "recall@10", "recall@50", "mrr")
+    answerable: float
+    """The share of the test papers' markers that have an answer left."""
+    methods: dict[str, dict[str, float]]
+    intervals: dict[str, dict[str, Estimate]]
+    paired_tests: dict[str, list[PairedTest]]
+    median_citations: dict[str, float | None]
+    seconds: dict[str, dict[str, float]]

@@ -1,0 +1,81 @@
+"""`citewalk train`: fit each model, and keep it if it beats the bundled and current ones."""
+
+from collections.abc import Callable, Sequence
+from statistics import mean
+
+import numpy as np
+from msgspec import Struct
+
+from citewalk.core.progress import Progress, no_progress
+from citewalk.core.validation import check_range
+from citewalk.corpus.lookup import require_papers
+from citewalk.corpus.store import Corpus
+from citewalk.evaluation.training.context_examples import context_examples
+from citewalk.evaluation.training.examples import Examples
+from citewalk.evaluation.training.fit import fit
+from citewalk.evaluation.training.seed_examples import seed_examples
+from citewalk.methods.fusion.model import ModelParams, bundled_model, model_for
+
+LEAST_TRAINING_QUERIES = 100
+LEAST_VALIDATION_QUERIES = 10
+
+
+class Outcome(Struct, kw_only=True):
+    training_queries: int
+    validation_queries: int
+    recall_at_10: dict[str, float]
+    """Of each model and a single method. Empty if nothing was trained."""
+    kept: str
+    """The name of the model that the corpus now uses."""
+
+
+class TrainingReport(Struct, frozen=True):
+    snapshot: str
+    models: dict[str, Outcome]
+
+
+def train(
+    corpus: Corpus,
+    before: int | None,
+    exclude: Sequence[str],
+    queries: int,
+    progress: Progress = no_progress,
+) -> TrainingReport:
+    check_range("--before", before, 2, 9999)
+    check_range("--queries", queries, LEAST_TRAINING_QUERIES, 1_000_000)
+    snapshot = corpus.open()
+    excluded = np.unique(require_papers(snapshot, exclude, "These excluded papers are"))
+    trained_on = f"snapshot {snapshot.id}, before {before or 'now'}, less {len(excluded)} papers"
+
+    makers: dict[str, tuple[Callable[..., Examples], str]] = {
+        "fusion": (seed_examples, "paperrank")
+    }
+    if len(snapshot.text.texts.cited):
+        makers["context-fusion"] = (context_examples, "bm25")
+    outcomes, kept = {}, {}
+    for method, (make, baseline) in makers.items():
+        examples = make(snapshot, before, excluded, queries, progress)
+        useful = [example for example in examples.training if example.cited.any()]
+        # The first wins a tie, and stays if there is too little to learn from.
+        models = {"bundled": bundled_model(method)}
+        if f"models.{method}" in snapshot:
+            models = {"current": model_for(snapshot, method, ModelParams())} | models
+        recall, best = {}, next(iter(models))
+        enough = len(examples.validation) >= LEAST_VALIDATION_QUERIES
+        if enough and len(useful) >= LEAST_TRAINING_QUERIES:
+            models["trained"] = fit(useful, "trained", trained_on, progress)
+            recall = {
+                name: mean(it.recall(model) for it in examples.validation)
+                for name, model in models.items()
+            }
+            best = max(recall, key=recall.__getitem__)
+            recall[baseline] = mean(example.baseline for example in examples.validation)
+        if best != "bundled":
+            kept[method] = models[best].content
+        outcomes[method] = Outcome(
+            training_queries=len(useful),
+            validation_queries=len(examples.validation),
+            recall_at_10=recall,
+            kept=models[best].name,
+        )
+    return TrainingReport(corpus.set_models(snapshot, kept), outcomes)

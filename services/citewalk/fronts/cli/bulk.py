@@ -1,0 +1,188 @@
+"""`citewalk evaluate`, `citewalk evaluate-contexts` and `citewalk recommend-many`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from typer import Argument, Option
+
+from citewalk.core.validation import parse
+from citewalk.fronts.cli.options import (
+    CorpusOption,
+    ExactOption,
+    Format,
+    FormatOption,
+    ParamOption,
+    ServerOption,
+    named_numbers,
+    split_names,
+)
+from citewalk.fronts.cli.output import notice
+from citewalk.fronts.cli.running import print_summary, running
+from citewalk.operations.messages.evaluate import (
+    BulkRequest,
+    ContextEvaluationRequest,
+    EvaluationRequest,
+    HiddenQuery,
+)
+from citewalk.operations.messages.jobs import ROWS_FILE
+from citewalk.operations.messages.recommend import DEFAULT_K, RecommendRequest
+
+MethodsOption = Annotated[
+    list[str],
+    Option("--method", metavar="NAME", help='Repeat it to compare several, or say "all".'),
+]
+SeedOption = Annotated[int, Option(metavar="N", help="Decides the random draw.")]
+ShardSizeOption = Annotated[
+    int | None, Option(metavar="N", help="Queries in a shard. Default: two seconds' worth.")
+]
+FolderOption = Annotated[
+    Path | None, Option("--output", "-o", metavar="DIR", help="Save the report and rows here.")
+]
+DetachOption = Annotated[
+    bool, Option("--detach", help="With --server: print the job's id and leave it running.")
+]
+RequestIdOption = Annotated[
+    str, Option(metavar="TEXT", help="With --server: the same id again gives the same job.")
+]
+
+
+def evaluate(
+    methods: MethodsOption,
+    queries: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help='JSON lines of "query", "seeds" and "hidden". Default: random.'
+        ),
+    ] = None,
+    exact: ExactOption = False,
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Queries to draw. Default: 2500, or all of a file.")
+    ] = None,
+    seed: SeedOption = 0,
+    min_year: Annotated[int | None, Option(metavar="YEAR", help="Of random queries.")] = None,
+    max_year: Annotated[int | None, Option(metavar="YEAR", help="Of random queries.")] = None,
+    min_references: Annotated[
+        int | None, Option(metavar="N", help="Likewise. Default: 20.")
+    ] = None,
+    max_references: Annotated[
+        int | None, Option(metavar="N", help="Likewise. Default: 200.")
+    ] = None,
+    max_seeds: Annotated[
+        int | None, Option(metavar="N", help="Give each method only N of a query's seeds.")
+    ] = None,
+    param: ParamOption = None,
+    shard_size: ShardSizeOption = None,
+    folder: FolderOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    detach: DetachOption = False,
+    request_id: RequestIdOption = "",
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Compare methods, by hiding some of a paper's references and finding them from the rest."""
+    from citewalk.evaluation.query_files import read_queries
+
+    request = EvaluationRequest(
+        methods=split_names(methods),
+        params=named_numbers("--param", param),
+        exact=exact,
+        queries=read_queries(queries, _hidden_query) if queries else [],
+        sample=sample,
+        seed=seed,
+        min_year=min_year,
+        max_year=max_year,
+        min_references=min_references,
+        max_references=max_references,
+        max_seeds=max_seeds,
+        shard_size=shard_size,
+    )
+    with running(request, corpus, server, folder, detach, request_id, output) as results:
+        if results:
+            print_summary(results, folder, output)
+
+
+def _hidden_query(fields: dict[str, Any]) -> HiddenQuery:
+    if type(fields.get("query")) is int:
+        fields["query"] = str(fields["query"])
+    return parse(fields, HiddenQuery)
+
+
+def evaluate_contexts(
+    methods: MethodsOption,
+    test_papers: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Ids to withhold, one a line. Default: a random fifth."),
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Markers to draw, or contexts of each band.")
+    ] = None,
+    experiment: Annotated[
+        str, Option(metavar="NAME", help="open-corpus, or paper: naive Bayes by citation band.")
+    ] = "open-corpus",
+    split: Annotated[
+        str | None, Option(metavar="BY", help="For paper: citing-paper (default), or context.")
+    ] = None,
+    with_references: Annotated[
+        bool, Option("--with-references", help="Give the draft's other references as seeds.")
+    ] = False,
+    seed: SeedOption = 0,
+    param: ParamOption = None,
+    shard_size: ShardSizeOption = None,
+    folder: FolderOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    detach: DetachOption = False,
+    request_id: RequestIdOption = "",
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Compare methods, by finding what the corpus's own sentences cite."""
+    from citewalk.evaluation.query_files import read_identifiers
+
+    request = ContextEvaluationRequest(
+        methods=split_names(methods),
+        params=named_numbers("--param", param),
+        experiment=experiment,
+        split=split,
+        with_references=with_references,
+        test_papers=read_identifiers(test_papers) if test_papers else [],
+        sample=sample,
+        seed=seed,
+        shard_size=shard_size,
+    )
+    with running(request, corpus, server, folder, detach, request_id, output) as results:
+        if results:
+            print_summary(results, folder, output)
+
+
+def recommend_many(
+    file: Annotated[
+        Path, Argument(help='JSON lines, each with "seeds" and any other field of a request.')
+    ],
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For lines that name no methods.")
+    ] = None,
+    k: Annotated[int, Option("-k", metavar="N", help="For lines that give no k.")] = DEFAULT_K,
+    exact: ExactOption = False,
+    shard_size: ShardSizeOption = None,
+    corpus: CorpusOption = None,
+    server: ServerOption = None,
+    detach: DetachOption = False,
+    request_id: RequestIdOption = "",
+) -> None:
+    """Recommend for many seed sets, and print a JSON line for each set and method."""
+    from citewalk.evaluation.query_files import read_queries
+
+    defaults = {"methods": split_names(method), "k": k, "exact": exact}
+    requests = read_queries(file, lambda fields: parse(defaults | fields, RecommendRequest))
+    request = BulkRequest(requests=requests, shard_size=shard_size)
+    with running(request, corpus, server, None, detach, request_id, Format.TABLE) as results:
+        if results:
+            with (results / ROWS_FILE).open("rb") as rows:
+                failed = 0
+                for row in rows:
+                    sys.stdout.buffer.write(row)
+                    failed += "status" in msgspec.json.decode(row, type=dict[str, msgspec.Raw])
+            if failed:
+                notice(f'Lists with a "status" and a "message" in place of papers: {failed:,}')

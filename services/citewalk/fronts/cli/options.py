@@ -1,0 +1,116 @@
+"""Options that several commands share."""
+
+import os
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import citewalk
+from citewalk.core.entry import Bibliography
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.validation import check_text
+from citewalk.fronts.cli.output import notice
+
+if TYPE_CHECKING:
+    from citewalk.corpus.store import Corpus
+
+_FILE_NAME = re.compile(r"\.(?:bib|bibtex|bbl|ris|json|nbib|txt|csv|tsv|enw|ciw|tex|md)$", re.I)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="What to print.")]
+CorpusOption = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The corpus. Default: $CITEWALK_CORPUS, else the bundled sample."),
+]
+ServerOption = Annotated[
+    str | None,
+    Option(metavar="[tls://]HOST:PORT", help="Ask this gateway instead of opening a corpus."),
+]
+GatewayOption = Annotated[str, Option(metavar="[tls://]HOST:PORT", help="The gateway.")]
+ExactOption = Annotated[
+    bool, Option("--exact", help="Solve walks to convergence instead of by forward push.")
+]
+ParamOption = Annotated[
+    list[str] | None,
+    Option("--param", metavar="NAME=VALUE", help="Set a parameter from `citewalk methods`."),
+]
+MinYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")]
+MaxYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")]
+ExcludeOption = Annotated[list[str] | None, Option(metavar="PAPER", help="Never recommend it.")]
+DiversityOption = Annotated[
+    float, Option(metavar="0..1", help="Avoid papers like those already listed.")
+]
+NoveltyOption = Annotated[float, Option(metavar="0..1", help="Favour less-cited papers.")]
+TimeoutOption = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
+
+
+def chosen_corpus(path: Path | None) -> "Corpus":
+    from citewalk.corpus.store import Corpus
+    from citewalk.ingest.sample import NOTICE, sample_corpus
+
+    if named := path or os.environ.get("CITEWALK_CORPUS"):
+        return Corpus(Path(named))
+    notice(NOTICE)
+    return sample_corpus()
+
+
+def chosen_recommender(corpus: Path | None, server: str | None) -> citewalk.Recommender:
+    check_one_place(corpus, server)
+    return citewalk.open(chosen_corpus(corpus).path) if server is None else citewalk.connect(server)
+
+
+def check_one_place(corpus: Path | None, server: str | None) -> None:
+    if corpus is not None and server is not None:
+        raise InvalidInputError(
+            "Give --corpus or --server, not both: a gateway has its own corpus."
+        )
+
+
+def named_numbers(option: str, pairs: list[str] | None) -> dict[str, float]:
+    numbers = {}
+    for pair in pairs or []:
+        check_text(pair)
+        name, _, value = pair.rpartition("=")
+        try:
+            numbers[name.strip()] = float(value)
+        except ValueError:
+            name = ""
+        if not name:
+            raise InvalidInputError(f"Write {option} as NAME=NUMBER, not {pair!r}.")
+    return numbers
+
+
+def split_names(values: list[str] | None) -> list[str]:
+    """A repeated option also takes several names between commas."""
+    return [name.strip() for value in values or [] for name in value.split(",")]
+
+
+def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
+    """A mistyped file name should be an error, not a seed that is missing from the corpus."""
+    seeds, files = [], []
+    for argument in arguments:
+        is_doi = re.search(r"10\.\d{4,9}/", argument)
+        named_as_file = _FILE_NAME.search(argument) and not is_doi and "://" not in argument
+        # Unlike Path, os.path does not raise on text that is too long for a name.
+        if named_as_file or (os.path.exists(argument) and not os.path.isdir(argument)):  # noqa: PTH110, PTH112
+            files.append(Path(argument))
+        else:
+            seeds.append(argument)
+    return seeds, files
+
+
+def read_bibliographies(paths: list[Path]) -> list[Bibliography]:
+    """A draft stands for its own bibliography."""
+    if not paths:
+        return []
+    from citewalk.documents.references import bibliographies_in
+
+    return [bibliography for path in paths for bibliography in bibliographies_in(path)]

@@ -1,0 +1,1 @@
+"""The Python API: the object that `citewalk.open` and `citewalk.connect` return."""

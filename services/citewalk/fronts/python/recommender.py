@@ -1,0 +1,315 @@
+"""The methods that `citewalk.open` and `citewalk.connect` have in common."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypedDict, Unpack, cast
+
+from citewalk.core import limits
+from citewalk.core.entry import Bibliography
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.folders import output_folder
+from citewalk.core.progress import Progress, no_progress
+from citewalk.core.validation import (
+    as_list,
+    check_identifiers,
+    check_range,
+    check_text,
+    parse,
+    plain,
+)
+from citewalk.operations.messages.catalog import (
+    DEFAULT_SEARCH_K,
+    Export,
+    ExportRequest,
+    Resolution,
+    ResolveRequest,
+    SearchRequest,
+    SearchResult,
+)
+from citewalk.operations.messages.cite import (
+    DEFAULT_CITE_K,
+    DEFAULT_CONTEXT_METHOD,
+    Citations,
+    CiteRequest,
+)
+from citewalk.operations.messages.describe import DescribeRequest, Description
+from citewalk.operations.messages.evaluate import (
+    BulkRequest,
+    ContextEvaluationRequest,
+    EvaluationRequest,
+)
+from citewalk.operations.messages.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
+from citewalk.operations.messages.recommend import (
+    DEFAULT_K,
+    Comparison,
+    Failure,
+    Recommendation,
+    RecommendRequest,
+)
+
+BibliographyFile = os.PathLike[str] | Bibliography
+Seed = str | BibliographyFile
+"""An identifier or a title, the `Path` of a bibliography, or one that has been read."""
+Seeds = Seed | Iterable[Seed] | Mapping[str, float]
+
+
+class CommonOptions(TypedDict, total=False):
+    params: Mapping[str, float]
+    """Parameters by name. Each goes to the methods that have it."""
+    min_year: int | None
+    max_year: int | None
+    exclude: Iterable[str]
+    """Ids or DOIs never to recommend."""
+    diversity: float
+    """From 0 to 1: how much to avoid papers like those already listed."""
+    novelty: float
+    """From 0 to 1: how much to favour papers with fewer citations."""
+    timeout: float | None
+    """Seconds to wait. The default is no limit in process, and the gateway's own over gRPC."""
+
+
+class Options(CommonOptions, total=False):
+    max_links: int | None
+    """Only papers with at most this many citation links to the seeds."""
+    unlike: Iterable[str]
+    """Negative seeds: ids or DOIs of papers that the results should not resemble."""
+    bibliographies: Iterable[BibliographyFile]
+    """More seeds, for when the others are a mapping."""
+    group: bool
+    """Also sort each list into named subtopics."""
+
+
+class CiteOptions(CommonOptions, total=False):
+    seeds: Seed | Iterable[Seed]
+    """References besides the draft's own. Neither are suggested again."""
+    title: str | None
+    abstract: str | None
+
+
+def _checked(timeout: float | None) -> float | None:
+    check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+    return timeout
+
+
+def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
+    """The options that are fields of a request, and the timeout."""
+    fields = {name: value for name, value in options.items() if value is not None}
+    timeout = _checked(fields.pop("timeout", None))
+    lists = {name: as_list(fields[name]) for name in ("exclude", "unlike") if name in fields}
+    return fields | lists, timeout
+
+
+def _sorted_out(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
+    """Files are read here, so that only their entries travel. A string is never a file."""
+    is_one = isinstance(seeds, str) or not isinstance(seeds, Iterable)
+    names, bibliographies = [], []
+    for seed in [seeds] if is_one else cast(Iterable[Seed], seeds):
+        if isinstance(seed, str):
+            names.append(str(seed))
+        elif isinstance(seed, os.PathLike):
+            from citewalk.documents.references import bibliographies_in
+
+            bibliographies += bibliographies_in(Path(seed))
+        elif isinstance(seed, Bibliography):
+            bibliographies.append(seed)
+        elif seed is not None:
+            names.append(str(seed))
+    return names, bibliographies
+
+
+class Recommender(ABC):
+    """Safe to share between threads."""
+
+    def recommend(
+        self,
+        seeds: Seeds,
+        method: str | None = None,
+        k: int = DEFAULT_K,
+        as_of: str | None = None,
+        exact: bool = False,
+        *,
+        lens: str | None = None,
+        **options: Unpack[Options],
+    ) -> Recommendation:
+        """The best `k` papers for the seeds, which may be a mapping from seed to weight.
+
+        The default method is `fusion`. `as_of` names a paper, and hides it and everything
+        published after it. `exact` solves walks to convergence.
+        """
+        if method and lens:
+            raise InvalidInputError(
+                "A lens has its own method. Give one of them, or use `compare`."
+            )
+        return self.compare(
+            seeds, as_list(method), k, as_of, exact, lenses=as_list(lens), **options
+        ).lists[0]
+
+    def compare(
+        self,
+        seeds: Seeds,
+        methods: Iterable[str] = (),
+        k: int = DEFAULT_K,
+        as_of: str | None = None,
+        exact: bool = False,
+        *,
+        lenses: Iterable[str] = (),
+        **options: Unpack[Options],
+    ) -> Comparison:
+        """Like `recommend`, for several methods and lenses. It raises only if none answers."""
+        given, timeout = _split(options)
+        if "weights" in options:
+            raise InvalidInputError(
+                "Give weights by making the seeds a mapping from seed to weight."
+            )
+        weights = seeds if isinstance(seeds, Mapping) else {}
+        names, bibliographies = _sorted_out(seeds)
+        bibliographies += _sorted_out(given.pop("bibliographies", ()))[1]
+        fields = {
+            **given,
+            "seeds": names,
+            "bibliographies": bibliographies,
+            "weights": {str(seed): weight for seed, weight in weights.items()},
+            "methods": as_list(methods),
+            "lenses": as_list(lenses),
+            "k": k,
+            "as_of": as_of,
+            "exact": exact,
+        }
+        return self._recommend(parse(plain(fields), RecommendRequest), timeout)
+
+    def cite(
+        self,
+        text: str | os.PathLike[str],
+        method: str = DEFAULT_CONTEXT_METHOD,
+        k: int = DEFAULT_CITE_K,
+        **options: Unpack[CiteOptions],
+    ) -> Citations:
+        """Papers to cite for a sentence, or for each placeholder in it or in a draft's `Path`."""
+        from citewalk.documents.manuscripts import draft_bibliographies, draft_from_text, read_draft
+
+        if isinstance(text, str):
+            check_range("The text's length", len(check_text(text)), 0, limits.DRAFT_CHARACTERS)
+        draft = draft_from_text(text) if isinstance(text, str) else read_draft(Path(text))
+        given, timeout = _split(options)
+        names, bibliographies = _sorted_out(given.pop("seeds", ()))
+        if not isinstance(text, str):
+            bibliographies += draft_bibliographies(Path(text))
+        known = {"seeds": names, "bibliographies": bibliographies}
+        fields = plain(draft) | given | known | {"method": method, "k": k}
+        return self._cite(parse(plain(fields), CiteRequest), timeout)
+
+    def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
+        """Which paper each entry is: those of the files in order, and then the strings."""
+        from citewalk.documents.bibliography.seeds import entry_for
+
+        names, bibliographies = _sorted_out(seeds)
+        if names:
+            check_identifiers("seeds", names, limits.SEEDS)
+            bibliographies.append(Bibliography(entries=list(map(entry_for, names))))
+        request = parse(plain({"bibliographies": bibliographies}), ResolveRequest)
+        return self._resolve(request, _checked(timeout))
+
+    def search(
+        self,
+        query: str,
+        k: int = DEFAULT_SEARCH_K,
+        *,
+        min_year: int | None = None,
+        max_year: int | None = None,
+        timeout: float | None = None,
+    ) -> SearchResult:
+        """Papers by an identifier, or by words of their titles and authors' names."""
+        fields = {"query": query, "k": k, "min_year": min_year, "max_year": max_year}
+        return self._search(parse(plain(fields), SearchRequest), _checked(timeout))
+
+    def describe(
+        self, paper: str, seeds: Iterable[str] = (), *, timeout: float | None = None
+    ) -> Description:
+        """A paper's abstract and keywords, and how it is related to the seeds."""
+        request = parse({"paper": paper, "seeds": as_list(seeds)}, DescribeRequest)
+        return self._describe(request, _checked(timeout))
+
+    def export(
+        self,
+        papers: Iterable[str],
+        format: str = "bibtex",
+        *,
+        abstracts: bool = False,
+        bibliographies: BibliographyFile | Iterable[BibliographyFile] = (),
+        timeout: float | None = None,
+    ) -> Export:
+        """The papers with these identifiers as bibtex, ris, csl-json or csv.
+
+        A paper that is in one of `bibliographies` keeps its key there, and any detail that the
+        corpus lacks. No other paper gets one of their keys.
+        """
+        names, own = _sorted_out(bibliographies)
+        if names:
+            raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
+        fields = {
+            "papers": as_list(papers),
+            "format": format,
+            "abstracts": abstracts,
+            "bibliographies": own,
+        }
+        return self._export(parse(plain(fields), ExportRequest), _checked(timeout))
+
+    def evaluate(
+        self,
+        request: EvaluationRequest | ContextEvaluationRequest,
+        output: str | os.PathLike[str] | None = None,
+        progress: Progress = no_progress,
+    ) -> dict[str, Any]:
+        """Run an evaluation, and give its report.json. `output` is a folder for all its files."""
+        with output_folder(output) as folder:
+            self._run(JobRequest.holding(request), folder, progress, brief=output is None)
+            summary: dict[str, Any] = json.loads((folder / SUMMARY_FILE).read_bytes())
+        return summary
+
+    def recommend_many(
+        self, request: BulkRequest, progress: Progress = no_progress
+    ) -> list[Recommendation | Failure]:
+        """A list, or the reason for having none, for each seed set and method in order."""
+        with output_folder(None) as folder:
+            self._run(JobRequest.holding(request), folder, progress, brief=False)
+            with (folder / ROWS_FILE).open("rb") as file:
+                rows = map(json.loads, file)
+                return [
+                    parse(it, Failure) if "status" in it else parse(it, Recommendation)
+                    for it in rows
+                ]
+
+    @abstractmethod
+    def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
+        """Put the work's files in the folder, or with `brief` at least its summary."""
+
+    @abstractmethod
+    def _cite(self, request: CiteRequest, timeout: float | None) -> Citations: ...
+
+    @abstractmethod
+    def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison: ...
+
+    @abstractmethod
+    def _resolve(self, request: ResolveRequest, timeout: float | None) -> Resolution: ...
+
+    @abstractmethod
+    def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult: ...
+
+    @abstractmethod
+    def _describe(self, request: DescribeRequest, timeout: float | None) -> Description: ...
+
+    @abstractmethod
+    def _export(self, request: ExportRequest, timeout: float | None) -> Export: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the connection, if there is one."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Dumps, full texts and online sources become records, and records a snapshot."""

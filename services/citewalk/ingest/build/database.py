@@ -1,0 +1,102 @@
+"""The scratch database that a build works in."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from citewalk.core.errors import CorpusError
+from citewalk.ingest.build.records import EXAMPLES_KEPT, Skipped
+
+LEAST_DEFAULT_GB = 2.5
+# Enough for the table that the largest join looks ids up in.
+BYTES_A_RECORD = 250
+
+
+@contextmanager
+def connect(path: Path | None = None, **settings: Any) -> Iterator[DuckDBPyConnection]:
+    """A database, by default in memory, that prints nothing and downloads nothing."""
+    settings["autoinstall_known_extensions"] = False
+    try:
+        with duckdb.connect(path or ":memory:", config=settings) as database:
+            database.execute("SET enable_progress_bar = false")
+            yield database
+    except RuntimeError as error:
+        # DuckDB swallows a Ctrl-C that arrives during a query.
+        if "Query interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+@contextmanager
+def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPyConnection]:
+    """A database on disk, which spills there whatever does not fit in its memory."""
+    try:
+        # A table is read in the order it was filled in, and Arrow batches arrive in order.
+        with connect(folder / "scratch.duckdb", preserve_insertion_order=True) as database:
+            # Compressing these short-lived tables costs more than all the work on them.
+            database.execute("SET force_compression = 'uncompressed'")
+            _limit(database, memory_gb or LEAST_DEFAULT_GB)
+            yield database
+    except duckdb.OutOfMemoryException as error:
+        needed = f"more than {memory_gb} GB" if memory_gb else "more memory"
+        raise CorpusError(
+            f"The import needs {needed}, or more disk. Raise --memory. ({_first_line(error)})"
+        ) from None
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise CorpusError(f"Cannot write to {folder.parent}: {_first_line(error)}") from None
+
+
+def fit_memory(database: DuckDBPyConnection, records: int) -> None:
+    """Let a large import have up to a quarter of the machine's memory."""
+    _limit(
+        database, max(LEAST_DEFAULT_GB, min(records * BYTES_A_RECORD, _machine_bytes() / 4) / 1e9)
+    )
+
+
+def _machine_bytes() -> float:
+    """DuckDB knows a container's limit too, and by default takes 80%."""
+    with connect() as database:
+        query = "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+        return int(database.execute(query).fetchall()[0][0]) / 0.8
+
+
+def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
+    # Each thread needs its own share of the memory for joins and sorts.
+    threads = max(1, min(int(memory_gb * 2), os.cpu_count() or 1))
+    database.execute(f"SET memory_limit = '{memory_gb}GB'; SET threads = {threads}")
+
+
+def drop_cache(database: DuckDBPyConnection) -> None:
+    """Make room for work outside the database, which otherwise fills its limit with pages."""
+    [(limit,)] = database.execute("SELECT current_setting('memory_limit')").fetchall()
+    with suppress(duckdb.OutOfMemoryException):
+        database.execute("SET memory_limit = '200MB'")
+    database.execute(f"SET memory_limit = '{limit}'")
+
+
+@contextmanager
+def joins_as_written(database: DuckDBPyConnection) -> Iterator[None]:
+    """Hash the right side. DuckDB takes an unnested list for one row, and may hash every link."""
+    database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    yield
+    database.execute("RESET disabled_optimizers")
+
+
+def count(database: DuckDBPyConnection, rows: str) -> int:
+    return int(database.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0])
+
+
+def skipped(database: DuckDBPyConnection, query: str) -> Skipped:
+    """Sum up a query whose last column describes a row, and whose others order it."""
+    total = count(database, f"({query})")
+    first = f"FROM ({query}) ORDER BY ALL LIMIT {EXAMPLES_KEPT}"
+    return Skipped(total, [row[-1] for row in database.execute(first).fetchall()] if total else [])
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

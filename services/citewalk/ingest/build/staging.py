@@ -1,0 +1,201 @@
+"""Takes in the records, and leaves `papers` and `contexts` numbered and without repeats."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from duckdb import DuckDBPyConnection
+
+from citewalk.core.errors import InvalidInputError
+from citewalk.corpus.lookup import DOI_PREFIX
+from citewalk.corpus.snapshot import UNDATED
+from citewalk.ingest.build.database import count, skipped
+from citewalk.ingest.build.dump_pooling import pool_dumps
+from citewalk.ingest.build.identifiers import IDENTIFIER_MACROS
+from citewalk.ingest.build.merging import merge_cited_works
+from citewalk.ingest.build.records import (
+    CONTEXT_SCHEMA,
+    DETAILS,
+    PAPER_SCHEMA,
+    REMOVED_SCHEMA,
+    Batch,
+    Skipped,
+)
+from citewalk.ingest.build.removed import remove_works
+from citewalk.ingest.build.tally import Tally
+
+# A small commit logs its rows and then writes them again. An open one keeps its batches in memory.
+BATCHES_A_COMMIT = 16
+
+_CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
+_FIRST_OF_EACH_ID = """
+    FROM records ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record)
+"""
+# A native record wins, then the newest, then the fullest: an API gives only the fields asked for.
+_BEST_OF_EACH_ID = f"""
+    FROM records WHERE dump.part IS NOT TRUE
+    QUALIFY row_number() OVER (PARTITION BY id ORDER BY
+        dump IS NOT NULL, dump.updated DESC NULLS LAST, IF(dump IS NULL, 0, list_count([
+            title, abstract, doi, venue, year::VARCHAR, authors[1], keywords[1], "references"[1]
+        ])) DESC, IF(dump IS NULL, 0, list_count([{", ".join(f"{it}::VARCHAR" for it in DETAILS)}]))
+        DESC, record
+    ) > 1
+"""
+
+
+@dataclass
+class Staged:
+    """What the steps have to report, and whether any record is a dump's."""
+
+    skipped: dict[str, Skipped]
+    with_dumps: bool = False
+    filtered: int = 0
+    notices: dict[str, None] = field(default_factory=dict)
+    tally: Tally = field(default_factory=Tally)
+    partial: str | None = None
+    merged: Skipped = field(default_factory=Skipped)
+
+
+def stage(
+    database: DuckDBPyConnection, batches: Iterable[Batch], *, allow_partial: bool = False
+) -> Staged:
+    """Take in the records, less the works that are listed as removed, if they make a corpus."""
+    database.execute(IDENTIFIER_MACROS)
+    staged = _insert(database, batches)
+    staged.partial = _refuse_if_partial(staged.tally, allow_partial=allow_partial)
+    if staged.filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
+        raise InvalidInputError(
+            f"There is no paper to import: all {staged.filtered:,} are outside the years or fields "
+            "asked for, or are OpenAlex's paratext or xpac works."
+        )
+    deleted, staged.merged = remove_works(database)
+    if deleted.count:
+        staged.skipped["deleted_works"] = deleted
+    if not count(database, "records"):
+        cause = "the input is empty"
+        if count(database, "removed"):
+            cause = "there are only deleted and merged works. --append applies them to a corpus"
+        raise InvalidInputError(f"There is no paper to import: {cause}.")
+    staged.with_dumps = count(database, "records WHERE dump.source IS NOT NULL") > 0
+    return staged
+
+
+def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Staged:
+    """Create `records`, `context_records` and `removed_records`.
+
+    In the first two, `record` counts in the order of reading.
+    """
+    broken, unreadable, inserted = Skipped(), Skipped(), 0
+    staged = Staged({"broken_lines": broken, "unreadable_fields": unreadable})
+    database.from_arrow(REMOVED_SCHEMA.empty_table()).create("removed_records")
+    for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
+        database.register("rows", schema.empty_table())
+        database.execute(f"""
+            CREATE TABLE {table} AS SELECT 0::BIGINT AS record, 0 AS batch, '' AS file, * FROM rows
+        """)
+    database.begin()
+    for number, batch in enumerate(batches):
+        for table, rows in (("records", batch.papers), ("context_records", batch.contexts)):
+            if len(rows):
+                database.register("rows", rows)
+                file = "" if "file" in rows.column_names else ", $file AS file"
+                database.execute(
+                    f"INSERT INTO {table} BY NAME "
+                    f"SELECT {inserted} + row_number() OVER () AS record, "
+                    f"{number} AS batch, * {file} FROM rows",
+                    {"file": batch.file} if file else {},
+                )
+                inserted += len(rows)
+        if len(batch.removed):
+            database.register("rows", batch.removed)
+            database.execute("INSERT INTO removed_records FROM rows")
+        if number % BATCHES_A_COMMIT == BATCHES_A_COMMIT - 1:
+            database.commit().begin()
+        broken.add(batch.broken.count, batch.broken.examples)
+        unreadable.add(batch.unreadable.count, batch.unreadable.examples)
+        staged.filtered += batch.filtered
+        staged.notices |= dict.fromkeys(batch.notices)
+        staged.tally.add(batch.tally)
+    database.commit()
+    return staged
+
+
+def _refuse_if_partial(tally: Tally, *, allow_partial: bool) -> str | None:
+    """If the user insists, gives what every answer from the corpus should say of it."""
+    if not (rejected := tally.mostly_rejected()):
+        return None
+    if allow_partial and tally.accepted.total():
+        return f"This corpus may lack papers: an import into it rejected {rejected}."
+    advice = ", or keep the rest with --allow-partial" if tally.accepted.total() else ""
+    raise InvalidInputError(
+        f"Most lines are broken ({rejected}), so nothing was imported. "
+        f"{tally.commonest_cause()}. Mend them{advice}."
+    )
+
+
+def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
+    """Create `papers`, numbered by day and then id, and stored in that order.
+
+    On the way come `kept_records`, which an append starts from, and `unique_records`, with one row
+    for each id. They differ only in the parts that dumps give.
+    """
+    database.execute(f"""
+        CREATE TABLE repeats AS
+        SELECT record, batch, file, line, id, cited_only, dump.source
+        {_BEST_OF_EACH_ID if staged.with_dumps else _FIRST_OF_EACH_ID};
+        CREATE VIEW kept_records AS
+        SELECT * EXCLUDE (record, batch, file, line) REPLACE (
+            nullif(regexp_replace(lower(trim(doi)), '{DOI_PREFIX}', ''), '') AS doi
+        )
+        FROM records ANTI JOIN repeats USING (record)
+    """)
+    if staged.with_dumps:
+        merged, staged.skipped["undescribed_ids"] = pool_dumps(database)
+        staged.merged.add(merged.count, merged.examples)
+        merge_cited_works(database, "pooled_records")
+        database.execute("INSERT INTO aliases FROM dump_aliases")
+    else:
+        database.execute("CREATE VIEW unique_records AS FROM kept_records")
+        merge_cited_works(database)
+    database.execute(f"""
+        CREATE TABLE papers AS
+        SELECT (row_number() OVER () - 1)::UINTEGER AS paper, * FROM (
+            SELECT coalesce(
+                coalesce(date, make_date(year, 12, 31)) - DATE '1970-01-01', {UNDATED}
+            )::INTEGER AS day, *
+            FROM works ORDER BY day, id
+        );
+        CREATE VIEW numbering AS SELECT paper, day, id FROM papers;
+        CREATE VIEW ids AS
+        SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
+        UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id)
+    """)
+    repeats = """
+        SELECT record, format('{} line {}: {}', file, line, id) FROM repeats
+        WHERE cited_only IS NOT TRUE
+    """
+    staged.skipped["duplicate_papers"] = skipped(database, repeats)
+
+
+def number_contexts(database: DuckDBPyConnection) -> dict[str, Skipped]:
+    """Create `unique_contexts`, and `contexts`: those between two papers of the corpus."""
+    # A second copy of an article may number its references otherwise, so its contexts go with it.
+    database.execute(f"""
+        CREATE TABLE unique_contexts AS
+        SELECT DISTINCT {_CONTEXT_COLUMNS} FROM context_records AS own
+        ANTI JOIN (
+            FROM repeats ANTI JOIN (FROM records ANTI JOIN repeats USING (record))
+            USING (batch, file, line, id) WHERE source IS NULL
+        ) AS repeats
+        ON (own.batch, own.file, own.line, own.citing)
+            = (repeats.batch, repeats.file, repeats.line, repeats.id);
+        CREATE TABLE contexts AS
+        SELECT DISTINCT own.* REPLACE (source.paper AS citing, target.paper AS cited)
+        FROM unique_contexts AS own
+        JOIN names AS source ON source.name = citing JOIN names AS target ON target.name = cited
+        WHERE source.paper != target.paper
+    """)
+    dangling = """
+        SELECT citing || ' cites ' || cited FROM unique_contexts
+        WHERE citing NOT IN (SELECT name FROM names) OR cited NOT IN (SELECT name FROM names)
+    """
+    return {"dangling_contexts": skipped(database, dangling)}

@@ -1,0 +1,142 @@
+"""The KDD Cup's .abs files, one for each paper, which SNAP ships with its hep-th graph."""
+
+import io
+import re
+import tarfile
+from collections.abc import Iterator
+from datetime import date
+from typing import IO
+
+from citewalk.core.errors import InvalidInputError
+from citewalk.ingest.dumps.rows import Paper, Rows
+from citewalk.ingest.dumps.snap import SOURCE
+from citewalk.ingest.files import as_text
+from citewalk.ingest.values import (
+    BrokenRecordError,
+    arxiv_of,
+    checked,
+    date_of,
+    doi_of,
+    split_names,
+    text_of,
+)
+
+_LONGEST_FILE = 1 << 20
+_PAPER = re.compile(r"^[ \t]*(?:Paper(?: \([^)\n]*\))?|arXiv): *(\S+)", re.MULTILINE)
+_DIVIDER = re.compile(r"^[ \t]*\\\\[ \t]*$", re.MULTILINE)
+_FIELD = re.compile(r"^([A-Z][\w-]*):(.*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
+_MONTH = "(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+_DAY_FIRST = re.compile(rf"\b(\d\d?)[ -]+{_MONTH}[ -]+(\d{{4}}|\d\d)\b")
+_MONTH_FIRST = re.compile(rf"\b{_MONTH} +(\d\d?)\b.{{0,80}}?\b((?:19|20)\d\d)\b")
+_AFFILIATION = re.compile(r"\([^()]*\)")
+_DEEPEST_AFFILIATION = 8
+# The journal ends at the volume. A series letter stays with it: Nucl.Phys. B360 is Nucl.Phys.B.
+_JOURNAL = re.compile(r"([^\d(,:]*)(?:\d+([A-Z])\b)?")
+# Nucl.Phys. B360 (1991) 362-396, or Phys.Rev.D55:5112-5117,1997.
+_PAGES = r"([A-Z]{0,2}\d+(?:-+[A-Z]{0,2}\d+)?)"
+_VOLUME_AND_PAGES = re.compile(
+    rf"[^\d(,:]+(\d+)[A-Z]? ?"
+    rf"(?:\(\d{{4}}\),? ?{_PAGES}|[:,] ?{_PAGES}(?:, ?\d{{4}}| ?\(\d{{4}}\)))\.?"
+)
+
+
+def recognises(head: str) -> bool:
+    return bool(_DIVIDER.search(head) and _PAPER.search(head))
+
+
+def is_archive(head: bytes) -> bool:
+    return head[257:262] == b"ustar"
+
+
+def archive_of(head: str) -> str | None:
+    """`hep-th`, from an .abs file or from the first one in a tar file."""
+    found = _PAPER.search(head)
+    return found[1].partition("/")[0] if found and "/" in found[1] else None
+
+
+def read(content: IO[bytes], rows: Rows) -> Iterator[None]:
+    return rows.each([(1, as_text(content).read(_LONGEST_FILE))], _add)
+
+
+def read_archive(content: IO[bytes], rows: Rows) -> Iterator[None]:
+    name, found = rows.file, False
+    try:
+        # As a stream, since each step back in a gzip file unpacks it again from the start.
+        with tarfile.open(fileobj=content, mode="r|") as archive:
+            for member in archive:
+                # macOS adds a hidden twin of each file.
+                hidden = member.name.rpartition("/")[2].startswith(".")
+                wanted = member.isfile() and member.name.endswith(".abs") and not hidden
+                if wanted and (file := archive.extractfile(member)):
+                    found = True
+                    rows.start(f"{name}/{member.name}")
+                    yield from read(io.BytesIO(file.read(_LONGEST_FILE)), rows)
+    except tarfile.TarError as error:
+        raise InvalidInputError(f"{name} is a truncated or damaged tar file ({error}).") from None
+    if not found:
+        raise InvalidInputError(f"{name} holds no .abs file. Unpack it, and name the folder.")
+
+
+def _add(text: str, rows: Rows) -> None:
+    named = _PAPER.search(checked(text))
+    if not named or not (identifier := arxiv_of(named[1])):
+        raise BrokenRecordError('no "Paper:" line with an arXiv id')
+    header, abstract, *_ = [*_DIVIDER.split(text[named.start() :]), ""]
+    fields = {name.lower(): text_of(value) or "" for name, value in _FIELD.findall(header)[::-1]}
+    month = date_of(_month_in(identifier))
+    day = _submitted(fields.get("date", "")) or month
+    if not rows.wants(day.year if day else None):
+        return
+    published = fields.get("journal-ref", "")
+    # An erratum follows a semicolon.
+    place = _VOLUME_AND_PAGES.fullmatch(published.partition(";")[0])
+    rows.add(
+        Paper(
+            source=SOURCE,
+            id=identifier,
+            arxiv=identifier,
+            doi=doi_of(fields.get("doi")),
+            title=fields.get("title"),
+            year=day.year if day else None,
+            date=day,
+            authors=_authors(fields.get("authors") or fields.get("author", "")),
+            venue=_journal(published),
+            abstract=text_of(abstract),
+            type="article" if place else None if published else "preprint",
+            volume=place[1] if place else None,
+            pages=(place[2] or place[3]) if place else None,
+            open_access_url=f"https://arxiv.org/abs/{identifier}",
+        )
+    )
+
+
+def _month_in(identifier: str) -> str:
+    number = identifier.rpartition("/")[2]
+    return f"{_full_year(number[:2])}-{number[2:4]}"
+
+
+def _full_year(year: str) -> str:
+    """arXiv began in 1991."""
+    return year if len(year) > 2 else ("19" if year >= "91" else "20") + year
+
+
+def _submitted(written: str) -> date | None:
+    """A mail header's date, in the many layouts of the early 1990s."""
+    if found := _DAY_FIRST.search(written):
+        day, month, year = found.groups()
+    elif found := _MONTH_FIRST.search(written):
+        month, day, year = found.groups()
+    else:
+        return None
+    return date_of(f"{day} {month} {_full_year(year)}")
+
+
+def _authors(byline: str) -> list[str]:
+    for _ in range(_DEEPEST_AFFILIATION):
+        byline = _AFFILIATION.sub("", byline)
+    return split_names(re.sub(r"\band\b|;|(?<!\\)&", ",", byline))
+
+
+def _journal(reference: str) -> str | None:
+    found = _JOURNAL.match(reference)
+    return ((found[1] + (found[2] or "")).replace(" ", "").rstrip(".") or None) if found else None

@@ -1,0 +1,37 @@
+"""Parquet rows as JSON records, so that one reader serves both."""
+
+from collections.abc import Collection, Iterator
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from citewalk.ingest.build.database import connect
+
+MAGIC = b"PAR1"
+_ROWS_AT_ONCE = 2048
+_BUFFER_BYTES = 1 << 20
+
+
+def column_names(content: IO[bytes]) -> list[str]:
+    return list(pq.ParquetFile(content).schema_arrow.names)
+
+
+def parquet_records(content: IO[bytes], columns: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Each row with its number."""
+    file = pq.ParquetFile(content, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    present = [name for name in file.schema_arrow.names if name in columns]
+    first = 1
+    with connect() as database:
+        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=present):
+            database.register(
+                "batch", pa.table(list(map(_as_text, batch.columns)), batch.schema.names)
+            )
+            rows = database.sql("SELECT to_json(the_row) FROM batch AS the_row").fetchall()
+            yield from enumerate((row for (row,) in rows), first)
+            first += len(rows)
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """Older writers do not mark their strings as text."""
+    return column.cast(pa.string()) if pa.types.is_binary(column.type) else column

@@ -1,0 +1,69 @@
+"""Opening a user's file, plain or gzipped."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from citewalk.core import limits
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.progress import Progress
+
+BLOCK_CHARACTERS = 16 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float | None]]]:
+    """The file's content, and a function for the share of it that has been read."""
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size if file.seekable() else 0
+            content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
+            yield content, lambda: file.tell() / size if size else None  # type: ignore[misc]
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InvalidInputError(f"{path} is a truncated or damaged gzip file ({error}).") from None
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def as_text(content: IO[bytes]) -> IO[str]:
+    """Bytes that are not UTF-8 become surrogates, so that only their own record is lost."""
+    return io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
+
+
+def bounded_lines(text: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 2), ""), 1):
+        if len(line) > limits.LINE_CHARACTERS + 1:
+            raise InvalidInputError(
+                f"{text.name} line {number} is longer than {limits.LINE_CHARACTERS:,} characters."
+            )
+        yield line
+
+
+def line_blocks(path: Path, progress: Progress) -> Iterator[pa.Table]:
+    """The file as tables of `line` numbers and `raw` bytes, which need not be valid UTF-8."""
+    with opened(path) as (content, share_read):
+        text = as_text(content)
+        first_line = 1
+        while block := text.read(BLOCK_CHARACTERS):
+            block += text.readline(limits.LINE_CHARACTERS + 1)
+            whole = block.removesuffix("\n")
+            if len(whole) - whole.rfind("\n") - 1 > limits.LINE_CHARACTERS:
+                line = first_line + whole.count("\n")
+                raise InvalidInputError(
+                    f"{path} line {line} is longer than {limits.LINE_CHARACTERS:,} characters. "
+                    "Put one record on each line."
+                )
+            encoded = pa.array([whole.encode(errors="surrogateescape")], pa.binary())
+            lines = pc.split_pattern(encoded, b"\n").flatten()
+            yield pa.table({"line": np.arange(len(lines)) + first_line, "raw": lines})
+            first_line += len(lines)
+            progress(f"Reading {path.name}", share_read())

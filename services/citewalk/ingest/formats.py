@@ -1,0 +1,170 @@
+"""Picks the reader for each file by what the file holds."""
+
+import codecs
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from citewalk.core import limits
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.progress import Progress, no_progress
+from citewalk.ingest import native
+from citewalk.ingest.build.records import Batch
+from citewalk.ingest.dumps.openalex_layout import files_of_works, is_essential
+from citewalk.ingest.dumps.reading import Reader, archive_among, read_dumps, reader_for
+from citewalk.ingest.dumps.rows import Rows
+from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
+from citewalk.ingest.files import opened
+from citewalk.ingest.fulltext.batches import Found, batches
+from citewalk.ingest.fulltext.markup import root_name
+from citewalk.ingest.fulltext.unarxive import read_unarxive
+from citewalk.ingest.fulltext.xml_files import HEAD_BYTES, read_xml
+
+_XML_SUFFIXES = (".xml", ".nxml", ".tei")
+_SUFFIXES = (*_XML_SUFFIXES, ".jsonl", ".ndjson")
+_DUMP_SUFFIXES = (".json", ".txt", ".csv", ".tsv", ".parquet", ".abs", ".tar", ".tgz")
+_LINES_TRIED = 10
+_KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_NOTHING_IN = "{} holds no file of papers or citations in a known format."
+
+_Format = Literal["native", "unarxive", "xml", "dump"]
+
+
+@dataclass(frozen=True)
+class _File:
+    number: int
+    path: Path
+    kind: _Format
+    reader: Reader | None = None
+
+
+def read_files(
+    paths: Sequence[Path],
+    progress: Progress = no_progress,
+    selection: Selection = EVERYTHING,
+    *,
+    shared_archive: Callable[[], str | None] | None = None,
+) -> Iterator[Batch]:
+    """The records of the files in order. A directory stands for the files under it.
+
+    Where these are only some of an import's files, `shared_archive` is `archive_finder` of all.
+    """
+    shared_archive = shared_archive or archive_finder(paths)
+    files = [file for path in paths for file in _files_of(path)]
+    named = set(paths)
+    passed_over: list[Path] = []
+
+    def sniff() -> Iterator[_File]:
+        for number, path in enumerate(files):
+            # A pipe cannot be read twice.
+            reader = (
+                reader_for(path, shared_archive)
+                if path.is_file() and not is_xml_name(path)
+                else None
+            )
+            if reader:
+                yield _File(number, path, "dump", reader)
+            elif path in named or _named(path, _SUFFIXES) or is_essential(path):
+                yield _File(number, path, _format_of(path))
+            else:
+                passed_over.append(path)
+
+    def articles(file: _File) -> Iterator[Found]:
+        if file.kind == "unarxive":
+            return read_unarxive(file.path, progress)
+        return read_xml(
+            file.path,
+            lambda share: progress("Reading articles", (file.number + (share or 0)) / len(files)),
+        )
+
+    for kind, run in groupby(sniff(), key=lambda file: file.kind.replace("unarxive", "xml")):
+        if kind == "dump":
+            dumps = ((file.path, file.reader) for file in run if file.reader)
+            yield from read_dumps(dumps, Rows(selection), progress)
+            continue
+        read: Iterator[Batch]
+        if kind == "native":
+            read = (batch for file in run for batch in native.read_papers(file.path, progress))
+        else:
+            read = batches(found for file in run for found in articles(file))
+        yield from (_selected(batch, selection) for batch in read)
+    if len(passed_over) == len(files):
+        raise InvalidInputError(_NOTHING_IN.format(paths[0]))
+    if passed_over:
+        more = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
+        name = str(passed_over[0]).encode(errors="replace").decode()
+        yield Batch("", notices=(f"In no known format, and so not read: {name}{more}.",))
+
+
+def archive_finder(paths: Sequence[Path]) -> Callable[[], str | None]:
+    """SNAP's files number papers alike, so one that names its part of arXiv speaks for all."""
+    return cache(lambda: archive_among(file for path in paths for file in _files_of(path)))
+
+
+def _selected(batch: Batch, selection: Selection) -> Batch:
+    """The dumps' readers apply the filters themselves, before the dearer fields are read."""
+    if selection.fields:
+        batch = replace(batch, notices=(NO_FIELDS,))
+    if not selection.limits_years:
+        return batch
+    years = pc.coalesce(batch.papers["year"], pc.year(batch.papers["date"])).to_pylist()
+    kept = batch.papers.filter(pa.array(map(selection.has_year, years), pa.bool_()))
+    return replace(batch, papers=kept, filtered=len(batch.papers) - len(kept))
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = sorted(
+        file
+        for file in path.rglob("*")
+        if (_named(file, _SUFFIXES + _DUMP_SUFFIXES) or file.suffix in ("", ".gz"))
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not (files := files_of_works(found)):
+        raise InvalidInputError(_NOTHING_IN.format(path))
+    return files
+
+
+def is_one_paper(path: Path) -> bool:
+    """By its name. Thousands of such files make one collection."""
+    return _named(path, (*_XML_SUFFIXES, ".abs"))
+
+
+def is_xml_name(path: Path) -> bool:
+    return _named(path, _XML_SUFFIXES)
+
+
+def _named(path: Path, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def _format_of(path: Path) -> _Format:
+    # A pipe cannot be read twice.
+    if not path.is_file():
+        return "native"
+    is_xml = is_xml_name(path)
+    # The reader meets the same fault, and reports it.
+    with suppress(InvalidInputError), opened(path) as (content, _):
+        head = content.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+        is_xml = is_xml or head.startswith(b"<") or root_name(head) is not None
+        content.seek(0)
+        text = io.TextIOWrapper(content, "utf-8-sig", errors="replace")
+        for _ in range(_LINES_TRIED):
+            line = text.readline(HEAD_BYTES)
+            if line.lstrip().startswith("{"):
+                line += "" if line.endswith("\n") else text.readline(limits.LINE_CHARACTERS)
+                with suppress(msgspec.DecodeError, RecursionError):
+                    keys = _KEYS.decode(line).keys()
+                    return "unarxive" if {"paper_id", "body_text"} <= keys else "native"
+    return "xml" if is_xml else "native"

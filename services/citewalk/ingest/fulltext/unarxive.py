@@ -1,0 +1,169 @@
+"""unarXive: one arXiv paper a line, with placeholders for citations, formulas and floats."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from citewalk.core.progress import Progress
+from citewalk.ingest.files import line_blocks
+from citewalk.ingest.fulltext.article import (
+    Article,
+    Citation,
+    Passage,
+    Reference,
+    UnreadableError,
+    Work,
+)
+from citewalk.ingest.fulltext.batches import Found, attempt
+from citewalk.text import fields
+
+_CITE = re.compile(r"\{\{cite:([^{}]*)\}\}")
+_OTHER_PLACEHOLDER = re.compile(r"\{\{(?:formula|figure|table):[^{}]*\}\}|\bREF\b|\0")
+
+
+class _Version(Struct):
+    created: str | None = None
+
+
+class _Metadata(Struct):
+    title: str | None = None
+    abstract: str | None = None
+    doi: str | None = None
+    categories: str | None = None
+    authors_parsed: list[list[str | None]] | None = None
+    versions: list[_Version] | None = None
+
+
+class _Text(Struct):
+    text: str | None = None
+    section: str | None = None
+    content_type: str | None = None
+
+
+class _Link(Struct):
+    url: str | None = None
+    id: str | None = None
+
+
+class _Identifiers(Struct):
+    doi: str | None = None
+    arxiv_id: str | None = None
+    pubmed_id: str | int | float | None = None
+
+
+class _Entry(Struct):
+    bib_entry_raw: str | None = None
+    ids: _Identifiers | None = None
+    contained_links: list[_Link] | None = None
+    contained_arxiv: list[_Link | str] | None = msgspec.field(
+        default=None, name="contained_arXiv_ids"
+    )
+
+
+class _Float(Struct):
+    caption: str | None = None
+
+
+class _Paper(Struct):
+    paper_id: str
+    body_text: list[_Text] | None
+    bib_entries: dict[str, _Entry] | None
+    metadata: _Metadata | None = None
+    abstract: _Text | str | None = None
+    ref_entries: dict[str, _Float] | None = None
+
+
+_DECODER = msgspec.json.Decoder(_Paper)
+
+
+def read_unarxive(path: Path, progress: Progress) -> Iterator[Found]:
+    for block in line_blocks(path, progress):
+        for line, raw in zip(block["line"].to_pylist(), block["raw"].to_pylist(), strict=True):
+            if record := raw.removeprefix(b"\xef\xbb\xbf").strip():
+                yield attempt(path, line, _article, record)
+
+
+def _article(line: bytes) -> Article:
+    try:
+        paper = _DECODER.decode(line)
+    except UnicodeDecodeError:
+        raise UnreadableError("not UTF-8 text") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UnreadableError(f"not an unarXive record ({error})") from None
+    metadata = paper.metadata or _Metadata()
+    # File names in the data set drop the slash of an old id.
+    arxiv = fields.find_arxiv(re.sub(r"(?<=[A-Za-z])(?=\d{7})", "/", paper.paper_id))
+    published = _submitted(metadata, arxiv)
+    abstract = paper.abstract.text if isinstance(paper.abstract, _Text) else paper.abstract
+    names = ([*name[1:2], *name[:1]] for name in metadata.authors_parsed or ())
+    return Article(
+        work=Work(
+            title=fields.squeezed(metadata.title) or None,
+            year=published.year if published else None,
+            authors=[fields.squeezed(" ".join(filter(None, name))) for name in names],
+            venue=next(iter((metadata.categories or "").split()), None),
+            doi=fields.find_doi(metadata.doi or ""),
+            arxiv=arxiv,
+            # Its venue is arXiv's category, so a journal's volume would mislead.
+            type="preprint",
+            open_access_url=arxiv and f"https://arxiv.org/abs/{arxiv}",
+        ),
+        published=published,
+        keywords=(),
+        abstract=[_passage(abstract or metadata.abstract or "")],
+        body=[_passage(text) for text in _body_texts(paper)],
+        references=[
+            _reference(key, entry, number)
+            for number, (key, entry) in enumerate((paper.bib_entries or {}).items(), 1)
+        ],
+    )
+
+
+def _submitted(metadata: _Metadata, arxiv: str | None) -> date | None:
+    """The day of the first version, or else the month that the id gives."""
+    try:
+        return parsedate_to_datetime((metadata.versions or [_Version()])[0].created or "").date()
+    except (ValueError, OverflowError):
+        if not arxiv:
+            return None
+        digits = arxiv.rpartition("/")[2]
+        return fields.day_of(1991 + (int(digits[:2]) - 91) % 100, digits[2:4], "")
+
+
+def _body_texts(paper: _Paper) -> Iterator[str]:
+    section = None
+    for paragraph in paper.body_text or ():
+        if paragraph.section != section:
+            section = paragraph.section
+            yield section or ""
+        if paragraph.content_type != "listing":
+            yield paragraph.text or ""
+    for entry in (paper.ref_entries or {}).values():
+        if entry.caption and entry.caption != "NO_CAPTION":
+            yield entry.caption
+
+
+def _passage(text: str) -> Passage:
+    pieces = _CITE.split(_OTHER_PLACEHOLDER.sub(" ", text))
+    return [Citation("", [piece]) if odd % 2 else piece for odd, piece in enumerate(pieces)]
+
+
+def _reference(key: str, entry: _Entry, number: int) -> Reference:
+    raw = fields.squeezed(_OTHER_PLACEHOLDER.sub(" ", entry.bib_entry_raw or ""))
+    matched = entry.ids or _Identifiers()
+    stated = " ".join([raw, *(link.url or "" for link in entry.contained_links or ())])
+    contained = (item if isinstance(item, str) else item.id for item in entry.contained_arxiv or ())
+    arxiv_texts = (*contained, stated, matched.arxiv_id)
+    work = Work(
+        title=fields.guess_title(raw),
+        year=fields.find_year(raw),
+        doi=fields.find_doi(stated) or fields.find_doi(matched.doi or ""),
+        arxiv=next(filter(None, (fields.find_arxiv(text or "") for text in arxiv_texts)), None),
+        pmid=fields.find_pmid(str(matched.pubmed_id or "").removesuffix(".0")),
+    )
+    return Reference(work, [key], number, raw)

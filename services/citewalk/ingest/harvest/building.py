@@ -1,0 +1,122 @@
+"""From the cache to a snapshot, without loss to what the folder held."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from citewalk.core.errors import CorpusError, InvalidInputError
+from citewalk.core.progress import Progress
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.store import Corpus, is_model
+from citewalk.ingest.build.builder import build_snapshot
+from citewalk.ingest.build.records import PAPER_SCHEMA, Batch
+from citewalk.ingest.dumps.openalex import SOURCE
+from citewalk.ingest.dumps.selection import Selection
+from citewalk.ingest.formats import read_files
+from citewalk.ingest.harvest.cache import Cache
+from citewalk.ingest.harvest.works import Record, bare_id, is_paratext
+
+_AS_GIVEN = Selection(xpac=True, paratext=True)
+CUT_SHORT = (
+    "This corpus is from a harvest that was cut short, so relevant papers may be missing. "
+    "Continue the harvest to complete it."
+)
+_EDITION = "2"
+"""Raised when a build keeps more of the same records, so that older snapshots are built again."""
+
+
+def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
+    """The current snapshot, if there is a whole one. Refuses one that a rebuild would destroy."""
+    if not corpus.exists():
+        return None
+    is_own = corpus.current_id() == cache.notes("built", str, ageing=False).known.get("snapshot")
+    try:
+        snapshot = corpus.open()
+    except CorpusError:
+        if is_own:
+            return None
+        raise
+    # Training makes a new snapshot of the same papers, and a harvest may die just after a build.
+    if not is_own and not _holds_only(snapshot, cache.all_ids()):
+        raise InvalidInputError(
+            f"{corpus.path} holds a corpus with records from other files, which a harvest would "
+            "replace. Harvest into a new folder."
+        )
+    return snapshot
+
+
+def _holds_only(snapshot: Snapshot, works: set[str]) -> bool:
+    if snapshot.size > len(works) or "mentions.offsets" in snapshot:
+        return False
+    return works.issuperset(snapshot.ids.take(np.arange(snapshot.size, dtype=np.uint32)))
+
+
+def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -> Snapshot:
+    """Make the cache the current snapshot, unless it is that already."""
+    previous, built = own_snapshot(corpus, cache), cache.notes("built", str, ageing=False)
+    notices = [] if complete else [CUT_SHORT]
+    is_stale = cache.has_unbuilt_changes or built.known.get("edition") != _EDITION
+    if previous and not is_stale and previous.notices == notices:
+        return previous
+    path = cache.folder / "works.jsonl"
+    try:
+        with path.open("wb") as file:
+            file.writelines(msgspec.json.encode(record) + b"\n" for record in _records(cache))
+        keywords = previous.manifest.keyword_strategy if previous else None
+        build_snapshot(
+            corpus,
+            lambda _: chain(read_files([path], progress, _AS_GIVEN), _aliases(cache)),
+            keywords=keywords,
+            progress=progress,
+            wait=True,
+            notices=notices,
+            unavailable=cache.dead_references.known,
+            allow_partial=True,
+        )
+    finally:
+        with suppress(OSError):
+            path.unlink()
+    if previous and (models := _models(previous)):
+        corpus.set_models(corpus.open(), models)
+    snapshot = corpus.open()
+    built.set("snapshot", snapshot.id)
+    built.set("edition", _EDITION)
+    cache.has_unbuilt_changes = False
+    cache.commit()
+    return snapshot
+
+
+def _models(snapshot: Snapshot) -> dict[str, bytes]:
+    return {
+        name.removeprefix("models.").removesuffix(".bin"): (snapshot.folder / name).read_bytes()
+        for name in filter(is_model, snapshot.manifest.files)
+    }
+
+
+def _records(cache: Cache) -> Iterator[Record]:
+    """Without what is left of a work from before it was merged, or paratext that is no seed."""
+    for record in cache.all_records():
+        work = bare_id(record["id"])
+        is_wanted = not is_paratext(record) or work in cache.wanted_paratext.known
+        if is_wanted and work not in cache.aliases.known:
+            yield record
+
+
+def _aliases(cache: Cache) -> Iterator[Batch]:
+    """Parts that give works their merged ids and second DOIs, for look-ups and references."""
+    rows = [
+        {
+            "id": name,
+            # The builder would take a second DOI, with no other beside it, for another work's.
+            "doi": cache.doi_of(work),
+            "dump": {"source": SOURCE, "part": True, "other_id": work},
+        }
+        for alias, work in sorted(cache.aliases.known.items())
+        for name in (alias, work)
+    ]
+    if rows:
+        yield Batch(str(cache.folder), pa.Table.from_pylist(rows, PAPER_SCHEMA))

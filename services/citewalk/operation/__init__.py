@@ -1,1 +1,0 @@
-"""What every service gives its operator: settings, logs, traces, metrics and probes."""

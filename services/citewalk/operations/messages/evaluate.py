@@ -1,0 +1,103 @@
+"""Requests for bulk work. Field names match proto/citewalk/v1/jobs.proto."""
+
+from msgspec import Struct, field
+
+from citewalk.core import limits
+from citewalk.core.errors import InvalidInputError
+from citewalk.core.validation import check_identifiers, check_range, unknown_name
+from citewalk.operations.messages.recommend import RecommendRequest, check_years
+
+DEFAULT_SAMPLE = 2500
+EXPERIMENTS = ("open-corpus", "paper")
+SPLITS = ("citing-paper", "context")
+
+
+class HiddenQuery(Struct, frozen=True):
+    """As of the paper `query`, can a method find the `hidden` papers from the `seeds`?"""
+
+    query: str = ""
+    seeds: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not (self.query and self.seeds and self.hidden):
+            raise InvalidInputError(
+                'Each query needs a "query" paper, "seeds" and "hidden" papers.'
+            )
+        check_identifiers("papers", [self.query], 1)
+        check_identifiers("seeds", self.seeds, limits.SEEDS)
+        check_identifiers("hidden papers", self.hidden, limits.RESULTS)
+
+
+class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    methods: list[str] = field(default_factory=list)
+    params: dict[str, float] = field(default_factory=dict)
+    exact: bool = False
+    queries: list[HiddenQuery] = field(default_factory=list)
+    sample: int | None = None
+    seed: int = 0
+    min_year: int | None = None
+    max_year: int | None = None
+    min_references: int | None = None
+    max_references: int | None = None
+    max_seeds: int | None = None
+    shard_size: int | None = None
+
+    @property
+    def reference_range(self) -> tuple[int, int]:
+        return self.min_references or 20, self.max_references or 200
+
+    def __post_init__(self) -> None:
+        _check_run(self)
+        check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
+        check_range("max_seeds", self.max_seeds, 1, limits.SEEDS)
+        check_years(self.min_year, self.max_year)
+        check_range("min_references", self.min_references, 2, limits.SEEDS)
+        check_range("max_references", self.max_references, 2, limits.SEEDS)
+        check_range("min_references", self.reference_range[0], 2, self.reference_range[1])
+        drawing = (self.min_year, self.max_year, self.min_references, self.max_references)
+        if self.queries and any(drawing):
+            raise InvalidInputError(
+                "Years and numbers of references choose random queries. Leave them out when you "
+                "give the queries."
+            )
+
+
+class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    methods: list[str] = field(default_factory=list)
+    params: dict[str, float] = field(default_factory=dict)
+    experiment: str = "open-corpus"
+    split: str | None = None
+    with_references: bool = False
+    test_papers: list[str] = field(default_factory=list)
+    sample: int | None = None
+    seed: int = 0
+    shard_size: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_run(self)
+        check_identifiers("test papers", self.test_papers, limits.JOB_QUERIES)
+        if self.experiment not in EXPERIMENTS:
+            raise unknown_name("experiment", self.experiment, EXPERIMENTS)
+        if self.split is not None and self.split not in SPLITS:
+            raise unknown_name("split", self.split, SPLITS)
+        if (self.test_papers or self.with_references) if self.experiment == "paper" else self.split:
+            raise InvalidInputError(
+                "Test papers and references belong to the open corpus, and a split to the paper's."
+            )
+
+
+def _check_run(request: EvaluationRequest | ContextEvaluationRequest) -> None:
+    check_range("The number of methods", len(request.methods), 1, limits.METHODS)
+    check_range("sample", request.sample, 1, limits.JOB_QUERIES)
+    check_range("seed", request.seed, 0, 2**31 - 1)
+    check_range("shard_size", request.shard_size, 1, limits.JOB_QUERIES)
+
+
+class BulkRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    requests: list[RecommendRequest] = field(default_factory=list)
+    shard_size: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("The number of seed sets", len(self.requests), 1, limits.JOB_QUERIES)
+        check_range("shard_size", self.shard_size, 1, limits.JOB_QUERIES)

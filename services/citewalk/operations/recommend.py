@@ -1,0 +1,177 @@
+"""One request for recommendations: score, filter, rank and describe."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from citewalk import _native
+from citewalk.core import limits
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.damage import blaming_damage
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.view import View
+from citewalk.methods.base import LEAST_DEPTH, CandidateFilter, Family, Query, spread
+from citewalk.methods.registry import Choice, choose
+from citewalk.operations.messages.recommend import (
+    DEFAULT_METHOD,
+    Comparison,
+    Recommendation,
+    RecommendRequest,
+)
+from citewalk.operations.ranking.filters import Filter, named_works, one_for_each_work
+from citewalk.operations.ranking.lenses import PLAIN, Lens, lens_named
+from citewalk.operations.ranking.reranker import Reranker
+from citewalk.operations.ranking.seeds import ResolvedSeeds, resolve_seeds, view_for
+from citewalk.operations.results.outside import outside_works
+from citewalk.operations.results.papers import describe
+from citewalk.operations.results.reasons import add_seed_reasons
+
+FOUNDATIONAL_LEANING = 0.5
+CUT_SHORT = (
+    "A work limit cut this query short: of the longest lists of citers, authors' papers or the "
+    "like, only part was read. Give fewer seeds, or ask for exact mode, which has no such limit."
+)
+
+
+@dataclass(frozen=True)
+class _List:
+    """One list that a request asks for."""
+
+    choice: Choice[View, Query]
+    lens_name: str = ""
+    lens: Lens = PLAIN
+
+
+@dataclass(frozen=True)
+class _Given:
+    """The papers that a request names."""
+
+    seeds: ResolvedSeeds
+    excluded: Numbers
+    unlike: Numbers
+    notices: list[str]
+
+
+def _lists(request: RecommendRequest) -> list[_List]:
+    lenses = {name: lens_named(name) for name in (it.strip().lower() for it in request.lenses)}
+    methods = request.methods or ([] if lenses else [DEFAULT_METHOD])
+    every = choose([*methods, *(lens.method for lens in lenses.values())], request.params)
+    if not lenses:
+        return list(map(_List, every))
+    by_name = {choice.method.name: choice for choice in every}
+    return [
+        *(_List(by_name[choice.method.name]) for choice in choose(methods, {})),
+        *(_List(by_name[lens.method], name, lens) for name, lens in lenses.items()),
+    ]
+
+
+def one_for_each_list(request: RecommendRequest) -> list[tuple[Family, str, RecommendRequest]]:
+    """The request in parts that different families can answer, each with its method's name."""
+    parts = []
+    for asked in _lists(request):
+        method, lenses = asked.choice.method, [asked.lens_name] if asked.lens_name else []
+        methods = [] if lenses else [method.name]
+        part = replace(request, methods=methods, lenses=lenses, params=asked.choice.given)
+        parts.append((method.family, method.name, part))
+    return parts
+
+
+def recommend(
+    snapshot: Snapshot, request: RecommendRequest, deadline: _native.Deadline
+) -> Comparison:
+    lists = _lists(request)
+    with blaming_damage(snapshot):
+        view = view_for(snapshot, request.as_of)
+        seeds = resolve_seeds(
+            view, request.seeds, request.weights, request.bibliographies, deadline
+        )
+        seeds.check_usable(snapshot)
+        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
+        unlike, more_notices = named_works(snapshot, request.unlike, "Marked as unwanted")
+        notices = snapshot.notices + seeds.notices + notices + more_notices
+        given = _Given(seeds, excluded, unlike, notices)
+        return Comparison(lists=[_answer(view, request, given, asked, deadline) for asked in lists])
+
+
+def _answer(
+    view: View, request: RecommendRequest, given: _Given, asked: _List, deadline: _native.Deadline
+) -> Recommendation:
+    snapshot, resolved, lens, notices = view.snapshot, given.seeds, asked.lens, given.notices[:]
+    seeds = resolved.papers.numbers
+    too_linked = _too_linked(view, seeds, lens.max_links(request.max_links, seeds))
+    unwanted = np.concatenate([given.excluded, given.unlike, too_linked])
+    barred = snapshot.with_versions(np.concatenate([seeds, unwanted])) if len(unwanted) else seeds
+    novelty = request.novelty - FOUNDATIONAL_LEANING * lens.foundational
+    reranker = Reranker(request.diversity, novelty, given.unlike[given.unlike < view.end])
+    filters = Filter(view, barred, request.min_year, request.max_year)
+
+    def keep(scores: Sparse) -> Sparse:
+        return lens.keep(view, seeds, filters.allowed(scores))
+
+    count = max(reranker.pool_size(request.k), LEAST_DEPTH)
+    is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
+    wanted = CandidateFilter(keep, count) if is_filtered or count > LEAST_DEPTH else None
+    query = Query(resolved.papers, request.exact, count + len(seeds), deadline, wanted)
+    # Only scoring has a budget. Filters and reasons state facts, so they read everything.
+    budget = _native.Budget(limits.ENTRIES_A_STEP)
+    scored = view if request.exact else view.with_budget(budget)
+    scores = asked.choice.score(scored, query)
+    if is_filtered and asked.choice.method.uses_depth and not request.exact:
+        # Only a first ranking shows how far down the filters push the end of the list.
+        depth = _rank_of_last(scores, keep(scores), count)
+        if depth > query.depth + count // 4:
+            scores = asked.choice.score(scored, dataclasses.replace(query, depth=depth))
+    if budget.was_reached:
+        notices.append(CUT_SHORT)
+    works = one_for_each_work(view, scores)
+    ranked = reranker.choose(view, keep(works) if is_filtered else works, request.k, seeds, seeds)
+    if not len(ranked.numbers):
+        notices.append(_why_empty(view, seeds, scores, asked.choice.method.name))
+
+    papers = describe(view, ranked, seeds)
+    add_seed_reasons(view, papers, ranked.numbers, seeds)
+    found = Recommendation(
+        method=asked.choice.method.name,
+        lens=asked.lens_name,
+        snapshot=snapshot.id,
+        model=asked.choice.model_name(snapshot),
+        papers=papers,
+        unknown_seeds=resolved.unknown,
+        notices=notices,
+        outside=outside_works(view, seeds, ranked.numbers, request.exclude + request.unlike),
+    )
+    if not request.group:
+        return found
+    # SciPy takes longer to import than a query does.
+    from citewalk.operations.results.groups import citations_among, subtopics
+
+    groups = subtopics(view, ranked.numbers, seeds)
+    return replace(found, groups=groups, citations=citations_among(view, ranked.numbers))
+
+
+def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:
+    if max_links is None:
+        return numbers([])
+    links = spread(Sparse.ones(seeds), view.links)
+    return links.numbers[links.values > max_links]
+
+
+def _rank_of_last(scores: Sparse, kept: Sparse, count: int) -> int:
+    best = _native.top(kept, count, numbers([]))[1]
+    return len(scores.values) if len(best) < count else int((scores.values >= best[-1]).sum())
+
+
+def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:
+    if len(np.setdiff1d(scores.numbers, seeds)):
+        return (
+            f"The filters leave none of the papers that {method} found. Loosen them, or try a "
+            "method that reaches further, such as c+k."
+        )
+    if not view.links.degrees(seeds).any():
+        return (
+            "No seed cites or is cited by a paper in this corpus. Add seeds, or try a method "
+            "that uses authors or keywords, such as c+a or c+k."
+        )
+    return f"{method} finds no paper from these seeds. Add seeds, or try another method."

@@ -1,0 +1,136 @@
+"""From a bibliography's entries to papers: by identifier, then by title, authors and year."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from citewalk import _native
+from citewalk.core import limits
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.core.validation import check_range, some_of
+from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.damage import blaming_damage
+from citewalk.corpus.lookup import find_papers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.documents.bibliography.matching import Status, contradicts, match_among
+from citewalk.documents.bibliography.problems import problem_notices
+from citewalk.operations.messages.catalog import Match, Resolution, ResolveRequest
+from citewalk.operations.results.papers import as_entries, records
+from citewalk.text.folding import fold
+
+CANDIDATES = 12
+NAMES_SHOWN = 5
+
+
+class Outcome(NamedTuple):
+    entry: Entry
+    status: Status
+    papers: Sequence[int] = ()
+    """The match, or the candidates."""
+    how: str = ""
+
+    @property
+    def name(self) -> str:
+        entry = self.entry
+        return entry.key or entry.title or entry.text or _identifier(entry) or f"line {entry.line}"
+
+
+def _identifier(entry: Entry) -> str:
+    return entry.doi or entry.arxiv or entry.pmid or entry.id
+
+
+def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadline) -> Resolution:
+    with blaming_damage(snapshot):
+        outcomes, problems = match_all(snapshot, request.bibliographies, deadline)
+        found = numbers({paper for outcome in outcomes for paper in outcome.papers})
+        papers = dict(zip(found.tolist(), records(snapshot, Sparse.zeros(found)), strict=True))
+    matches = []
+    for entry, status, candidates, how in outcomes:
+        paper = papers[candidates[0]] if status == "matched" else None
+        matches.append(
+            Match(
+                key=entry.key or ("" if entry.title or entry.text else _identifier(entry)),
+                title=entry.title or entry.text,
+                id=paper.id if paper else None,
+                status=status,
+                how=how,
+                line=entry.line,
+                retracted=entry.retracted or bool(paper and paper.retracted),
+                paper=paper,
+                candidates=[] if paper else [papers[it] for it in candidates],
+                entry=None if paper else entry,
+            )
+        )
+    return Resolution(snapshot=snapshot.id, entries=matches, notices=problems)
+
+
+def match_all(
+    snapshot: Snapshot, bibliographies: Sequence[Bibliography], deadline: _native.Deadline
+) -> tuple[list[Outcome], list[str]]:
+    """Each entry's outcome, and notices of what could not be read."""
+    entries: list[Entry] = []
+    read: list[Bibliography] = []
+    for bibliography in bibliographies:
+        if bibliography.content:
+            from citewalk.documents.bibliography.readers import parse_bibliography
+
+            bibliography = parse_bibliography(bibliography.content, bibliography.name or "The file")
+        entries += bibliography.entries
+        read.append(bibliography)
+        check_range("The number of entries", len(entries), 0, limits.ENTRIES)
+    return [match_entry(snapshot, entry, deadline) for entry in entries], problem_notices(read)
+
+
+def summary(outcomes: Sequence[Outcome]) -> list[str]:
+    counts = Counter(outcome.status for outcome in outcomes)
+    notice = f"Matched {counts['matched']:,} of {len(outcomes):,} entries."
+    for status, label in (("ambiguous", "Ambiguous"), ("not_found", "Not in the corpus")):
+        if names := [outcome.name for outcome in outcomes if outcome.status == status]:
+            notice += f" {label} ({len(names):,}): {some_of(names, NAMES_SHOWN)}."
+    if counts["matched"] < len(outcomes):
+        notice += " `citewalk resolve` reports on each."
+    retracted = [outcome.name for outcome in outcomes if outcome.entry.retracted]
+    flagged = [f"Retracted, by the bibliography's word: {some_of(retracted)}."] * bool(retracted)
+    return [notice, *flagged] if outcomes else []
+
+
+def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) -> Outcome:
+    deadline.check()
+    identifiers = {
+        "DOI": entry.doi,
+        "arXiv id": entry.arxiv and f"arxiv:{entry.arxiv}",
+        "PMID": entry.pmid and f"pmid:{entry.pmid}",
+        "id": entry.id,
+    }
+    given = {kind: value for kind, value in identifiers.items() if value}
+    if entry.id and snapshot.ids.find(snapshot.array("ids.order"), [entry.id]) != [None]:
+        given = {"id": entry.id} | given
+    doubted = []
+    for kind, paper in zip(given, find_papers(snapshot, list(given.values())), strict=True):
+        if paper is not None:
+            if not contradicts(entry, as_entries(snapshot, numbers([paper]))[0]):
+                return Outcome(entry, "matched", [paper], kind)
+            doubted.append(paper)
+
+    candidates = _candidates(snapshot, entry)
+    works = snapshot.works[candidates].tolist()
+    status, places, how = match_among(entry, as_entries(snapshot, candidates), works)
+    papers = candidates[list(places)].tolist()
+    if doubted and status != "matched":
+        how = "its identifier names a paper with another title and other authors"
+        return Outcome(entry, "ambiguous", list(dict.fromkeys(doubted + papers)), how)
+    return Outcome(entry, status, papers, how)
+
+
+def _candidates(snapshot: Snapshot, entry: Entry) -> np.ndarray:
+    """The papers with most of its words. Where many have them all, those of a like length."""
+    if not (entry.title or entry.text):
+        return numbers([])
+    title_index = snapshot.title_index
+    names = [word for word in fold(" ".join(entry.authors[:4])).split() if len(word) > 1]
+    words = title_index.weighted([*fold(entry.text or entry.title).split(), *names])
+    found = title_index.having(words, share=0.5)
+    excess = np.abs(np.log((title_index.title_bytes(found.numbers) + 5) / (len(entry.title) + 5)))
+    return _native.top(found.scaled(1 - 0.1 * excess.clip(max=2)), CANDIDATES, numbers([]))[0]

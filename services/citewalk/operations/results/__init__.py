@@ -1,0 +1,1 @@
+"""Turns ranked paper numbers into results: records, reasons, evidence and subtopics."""

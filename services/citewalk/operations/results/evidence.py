@@ -1,0 +1,95 @@
+"""Why a paper suits a sentence: the words that match, and how others have cited it."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.library import Library
+from citewalk.corpus.text.inverted import Inverted
+from citewalk.corpus.text.texts import SENTENCE, Parts
+from citewalk.corpus.view import View
+from citewalk.methods.context.passage import Passage, term_counts
+from citewalk.operations.messages.recommend import CitingSentence, Paper
+from citewalk.operations.results.reasons import counted
+from citewalk.text.terms import terms_of
+
+WORDS_SHOWN = 8
+SENTENCES_SHOWN = 2
+SENTENCES_READ = 300
+SENTENCE_CHARACTERS = 600
+
+
+def matched_words(
+    library: Library, index: Inverted, passage: Passage, papers: Numbers
+) -> list[list[str]]:
+    """The passage's words that the index has for each paper.
+
+    Those of the marker's own sentence come first, and among them the rarest.
+    """
+    own = set(passage.sentence)
+    pairs = [(word, term) for word in dict.fromkeys(passage.window) for term in terms_of(word)]
+    found = library.texts.terms.find(None, [term for _, term in pairs])
+    words = [word for (word, _), term in zip(pairs, found, strict=True) if term is not None]
+    terms = numbers(term for term in found if term is not None)
+    order = np.lexsort((index.frequencies(terms), np.array([word not in own for word in words])))
+    return [
+        list(dict.fromkeys(words[place] for place in order[has]))[:WORDS_SHOWN]
+        for has in index.counts(terms[order], papers).T > 0
+    ]
+
+
+def citing_sentences(
+    library: Library, passage: Passage, papers: Numbers
+) -> list[list[CitingSentence]]:
+    """For each paper, the sentences most like the passage's, from different citing papers."""
+    texts = library.texts
+    terms = term_counts(texts, passage.sentence).numbers
+    weights = Sparse(terms, library.index.search.idf(terms))
+    chosen = []
+    for paper in papers.tolist():
+        contexts = library.index.contexts_citing(paper)[-SENTENCES_READ:]
+        places = numbers(range(len(contexts)))
+        where, has, _ = texts.bags().entries(
+            Parts.of(places, texts.of_contexts(contexts, SENTENCE))
+        )
+        lengths = np.bincount(where, minlength=len(contexts))
+        likeness = np.bincount(where, weights.at(has), len(contexts)) / np.sqrt(lengths + 10)
+        contexts = contexts[np.argsort(-likeness, kind="stable")]
+        firsts = np.unique(texts.citing[contexts], return_index=True)[1]
+        best = contexts[np.sort(firsts)[:SENTENCES_SHOWN]]
+        citers = library.snapshot.ids.take(texts.citing[best])
+        sentences = (_shortened(sentence) for sentence in texts.sentences.take(best))
+        chosen.append(list(map(CitingSentence, citers, sentences)))
+    return chosen
+
+
+def with_evidence(
+    library: Library, passage: Passage, described: list[Paper], papers: Numbers
+) -> list[Paper]:
+    view = View.present(library.snapshot)
+    columns = zip(
+        described,
+        matched_words(library, library.index.search, passage, papers),
+        matched_words(library, library.index.content, passage, papers),
+        citing_sentences(library, passage, papers),
+        view.citers.degrees(papers).tolist(),
+        view.citers.cocited(papers, passage.seeds)[0].tolist(),
+        strict=True,
+    )
+    explained = []
+    for paper, words, own, uses, citations, beside in columns:
+        reasons = [] if set(words) & set(passage.sentence) else ["no word of the sentence matches"]
+        if own:
+            reasons.append(f"its title or abstract has: {', '.join(own)}")
+        # A full list of its own words may have been cut short, which leaves the rest in doubt.
+        if (theirs := [it for it in words if it not in own]) and len(own) < WORDS_SHOWN:
+            reasons.append(f"others cite it for: {', '.join(theirs)}")
+        if beside:
+            reasons.append(f"cited with your references in {counted(beside, 'paper')}")
+        reasons.append(f"cited by {counted(citations, 'paper')}" if citations else "not cited yet")
+        explained.append(replace(paper, reasons=reasons, matched_words=words, cited_as=uses))
+    return explained
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= SENTENCE_CHARACTERS else f"{text[:SENTENCE_CHARACTERS]}…"

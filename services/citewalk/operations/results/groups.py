@@ -1,0 +1,85 @@
+"""Subtopics of a list: Ward's clustering on words, references, citers and links."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import squareform
+
+from citewalk import _native
+from citewalk.core import limits
+from citewalk.corpus.arrays import Floats, Numbers, Sparse
+from citewalk.corpus.view import View
+from citewalk.methods.likeness import TextVectors
+from citewalk.operations.messages.recommend import Citation, Group
+from citewalk.operations.results.group_names import keywords_of_groups
+
+MOST_GROUPS = 8
+MOST_SEEDS_PLACED = 500
+WORDS, REFERENCES, CITERS, LINK = 0.5, 0.22, 0.22, 0.06
+"""The weights of a pair's likeness. Words lead, since they must name the groups."""
+
+
+def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
+    """In the order of their best papers. Seeds do not shape the groups, and join the closest."""
+    if not len(papers):
+        return []
+    seeds = _most_linked(view, seeds, papers)
+    likeness = _likeness(view, np.concatenate([papers, seeds]))[:, : len(papers)]
+    labels = _clusters(likeness[: len(papers)])
+    members = [labels == label for label in dict.fromkeys(labels.tolist())]
+    closeness = np.array([likeness[len(papers) :, it].mean(axis=1) for it in members])
+    homes = np.where(closeness.max(axis=0) > 0, closeness.argmax(axis=0), -1)
+    keywords, ids = keywords_of_groups(view, [papers[it] for it in members]), view.snapshot.ids
+    return [
+        Group(
+            name=", ".join(keywords[place]) or f"Group {place + 1}",
+            keywords=keywords[place],
+            papers=ids.take(papers[inside]),
+            seeds=ids.take(seeds[homes == place]),
+        )
+        for place, inside in enumerate(members)
+    ]
+
+
+def citations_among(view: View, papers: Numbers) -> list[Citation]:
+    ids, (citing, cited) = view.snapshot.ids.take(papers), view.references.meeting(papers, papers)
+    return [Citation(ids[one], ids[other]) for one, other in zip(citing, cited, strict=True)]
+
+
+def _most_linked(view: View, seeds: Numbers, papers: Numbers) -> Numbers:
+    ends = view.references.meeting(seeds, papers)[0], view.references.meeting(papers, seeds)[1]
+    links = np.bincount(np.concatenate(ends), minlength=len(seeds))
+    return seeds[np.sort(np.argsort(links, kind="stable")[-MOST_SEEDS_PLACED:])]
+
+
+def _likeness(view: View, papers: Numbers) -> Floats:
+    bounded = view.with_budget(_native.Budget(limits.ENTRIES_A_STEP // 10))
+
+    def cosines(out: _native.Matrix, back: _native.Matrix) -> Floats:
+        shared = back.together(Sparse.ones(out.spread(Sparse.ones(papers))[0]), papers, papers)
+        counts = shared.reshape(len(papers), -1).astype(float)
+        lengths = np.sqrt(counts.diagonal().clip(min=1))
+        return np.asarray(counts / np.outer(lengths, lengths))
+
+    texts = TextVectors(view.snapshot.text, papers)
+    likeness: Floats = WORDS * texts.cosines(texts).astype(float)
+    likeness += REFERENCES * cosines(bounded.references, view.citers)
+    likeness += CITERS * cosines(bounded.citers, view.references)
+    citing, cited = view.references.meeting(papers, papers)
+    likeness[citing, cited] += LINK
+    likeness[cited, citing] += LINK
+    return likeness
+
+
+def _clusters(likeness: Floats) -> NDArray[np.intp]:
+    count = min(round(math.sqrt(len(likeness) / 1.6)), len(likeness) // 3, MOST_GROUPS)
+    if count < 2:
+        return np.zeros(len(likeness), np.intp)
+    distances = squareform(np.sqrt((1 - likeness).clip(min=0)), checks=False)
+    labels = cut_tree(linkage(distances, "ward"), [count]).ravel().astype(np.intp)
+    sizes = np.bincount(labels)
+    for alone in np.flatnonzero(sizes[labels] == 1):
+        labels[alone] = labels[np.argmax(np.where(sizes[labels] > 1, likeness[alone], -1))]
+    return labels

@@ -1,1 +1,0 @@
-"""One reader for each corpus format. Each yields batches for the builder."""

@@ -1,0 +1,237 @@
+import re
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from citewalk.core.errors import InvalidInputError
+from citewalk.documents.manuscripts import (
+    DRAFT_BYTES,
+    Draft,
+    Placeholder,
+    draft_from_text,
+    read_draft,
+)
+
+LATEX = r"""\documentclass{article}
+\newcommand{\fix}[1]{\cite{?}}
+\title[Short]{Walks on \emph{Graphs}\thanks{Funded.}}
+\begin{document}
+\begin{abstract}
+We rank papers~\citep{a}.
+\end{abstract}
+\section{Methods}\label{methods}
+Far. M{\"u}ller and Erd\H{o}s saw 5\% of $x^2$ it. Walks % not \cite{?}
+% a whole line
+mix \textbf{fast}~\citep[see][]{a,
+  ?}. Near \cite{b}. Away.
+
+Next\footnote{Or not [citation needed].} one.
+\begin{thebibliography}{9}
+\bibitem{a} Cited work.
+\end{thebibliography}
+\end{document}
+\cite{?}
+"""
+MARKDOWN = """---
+title: "Walks on *Graphs*"
+author: Someone
+abstract: >
+  We rank
+  papers [@a].
+---
+
+# Methods {#methods}
+
+Far. Müller and Erd&#337;s saw 5% of $x^2$ it. [Walks](http://a.b/c_(d)) <!-- not [?] -->
+mix **fast** [@a; @?]. Near [@b]. Away.
+
+- Next (Or not \\[citation needed\\].) one.
+
+# References
+
+## Books
+
+Cited work.
+"""
+TEXT = """Walks on Graphs
+
+Abstract
+We rank papers [1].
+
+Methods
+
+Far. Müller and Erdős saw 5% of it. Walks
+mix fast [?]. Near (Lee, 2019). Away.
+
+Next (Or not [CITATION NEEDED].) one.
+
+References
+[1] Cited work.
+"""
+SAMPLES = {".tex": (LATEX, 11, 14), ".md": (MARKDOWN, 12, 14), ".txt": (TEXT, 9, 11)}
+SPELLINGS = [r"\cite{?}", r"\textcite{}", r"\citet*[p.~2]{ ? }", "[@?]", "[?]", "[citation needed]"]
+HIDDEN = {
+    ".tex": [
+        "% [?]",
+        r"a\\% [?]",
+        "\\begin{comment}\n[?]\n\\end{comment}",
+        "\\begin{verbatim}\n{ [?] \\end{document}\n\n\\end{verbatim}",
+        "\\begin{lstlisting}[language=C]\n[?] % \\end{lstlisting}",
+        "\\begin{minted}{c}\n[?]\n\\end{minted}",
+        r"\verb|[?]| \verb*+%[?]+ \lstinline{[?]} \mintinline{c}{[?]}",
+        "\\iffalse [?] \\ifx ab \\else [?] \\fi $a \\iff b$\n[?] \\fi",
+        r"\url{http://a/%20[?]} \nocite{} \cite[?]{a}",
+        "\\renewcommand*\\a[1][x]{%\n{\\cite{?}} % }\n[?]}",
+        "\\newenvironment{a}%\n{[?]}%\n{[?]}",
+        r"\def\a#1{\cite{}} \let\ifdraft\iffalse",
+    ],
+    ".md": [
+        "```tex\n[?]\n\n[?]\n```",
+        "~~~~\n~~~\n[?]\n~~~~",
+        "text\n\n    [?]",
+        "- item\n\n  ```\n  [?]\n  ```",
+        "> ```\n> [?]\n> ```",
+        "`[?]` and ``a ` [?]`` and `<!--`",
+        "<!--\n[?]\n\n    [?] -->",
+        "a <!-- [?]\n\n[?] --> b",
+        "<pre>\n[?]\n</pre>",
+    ],
+    ".txt": ["[3] and (why?)"],
+}
+SHOWN = {
+    ".tex": [
+        "5\\% of HERE",
+        "\\iffalse a \\else HERE \\fi",
+        "\\url{a%b} HERE",
+        "\\begin{equation}\nx \\text{HERE}\n\\end{equation}",
+        "\\caption{a HERE}",
+        "\\section{a HERE}",
+        "\\todo{HERE}",
+    ],
+    ".md": [
+        "5% of HERE",
+        "1. item\n\n    more HERE",
+        "> quote\n> HERE",
+        "| a |\n|---|\n| HERE |",
+        "a ` b HERE",
+        "\u00a0\nHERE",
+        "## a HERE",
+        "[^1]: HERE",
+        "<div>\nHERE\n</div>",
+    ],
+    ".txt": ["5% of HERE", "    HERE", "a\fb\u2028c HERE"],
+}
+FRAGMENTS = [
+    *"{}[]()$%`*_<>\\?#-|&@~\"' \n\t\u00a0\ufdd1\ufdd3a1.",
+    *["\n\n", "<!--", "-->", "```", "---\n", "title:", "Abstract", "References", "[?]", "[3]"],
+    *[r"\cite", r"\cites{", r"\title{", r"\verb", r"\iffalse", r"\newcommand", r"\label{"],
+    *[r"\begin{equation}", r"\footnote{", r"\(", r"\[", "](", "<code>", "Ab, ", "> ```\na\n"],
+]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drafts")
+
+    def read(content, suffix):
+        path = folder / f"draft{suffix}"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_draft(path)
+
+    return read
+
+
+@pytest.mark.parametrize("suffix", SAMPLES)
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
+def test_every_format_gives_the_same_draft(read, suffix, mark, newline):
+    source, first_line, second_line = SAMPLES[suffix]
+    assert read(mark + source.replace("\n", newline), suffix.upper()) == Draft(
+        "Walks on Graphs",
+        "We rank papers.",
+        "Methods\n\nFar. Müller and Erdős saw 5% of it. Walks mix fast. Near. Away.\n\n"
+        "Next (Or not.) one.",
+        [
+            Placeholder(first_line, "Müller and Erdős saw 5% of it. Walks mix fast [?]. Near."),
+            Placeholder(second_line, "Next (Or not [?].) one."),
+        ],
+    )
+
+
+@pytest.mark.parametrize("suffix", SAMPLES)
+@seed(1)
+@settings(deadline=None, database=None)
+@given(data=st.data())
+def test_only_placeholders_in_prose_are_found_on_their_lines(read, suffix, data):
+    pieces = data.draw(st.lists(st.sampled_from(HIDDEN[suffix] + SHOWN[suffix]), max_size=12))
+    source = "\n\nProse.\n\n".join(pieces)
+    lines = [source.count("\n", 0, here.start()) + 1 for here in re.finditer("HERE", source)]
+    draft = read(source.replace("HERE", data.draw(st.sampled_from(SPELLINGS))), suffix)
+    assert [placeholder.line for placeholder in draft.placeholders] == lines
+
+
+@pytest.mark.parametrize("suffix", SAMPLES)
+@seed(1)
+@settings(deadline=None, database=None, max_examples=200)
+@given(pieces=st.lists(st.sampled_from(FRAGMENTS), min_size=10, max_size=60))
+def test_broken_markup_still_gives_sound_contexts(read, suffix, pieces):
+    source = "".join(pieces)
+    draft = read(source, suffix)
+    assert "\\ufdd" not in repr(draft)
+    for placeholder in draft.placeholders:
+        assert placeholder.context.count("[?]") == 1
+        assert re.search(r"\[|\\cite", source.split("\n")[placeholder.line - 1])
+
+
+@pytest.mark.parametrize("suffix", SAMPLES)
+@pytest.mark.parametrize("opening", ["{", "[", "(", r"\cite{", r"\emph{", r"\cite[", "> ", "[a]("])
+def test_unclosed_markup_hides_nothing(read, suffix, opening):
+    (placeholder,) = read(opening * 5_000 + "\n\nA claim [?].", suffix).placeholders
+    assert placeholder == Placeholder(3, "A claim [?].")
+
+
+def test_headings_give_the_title_and_the_abstract_and_an_appendix_is_body(read):
+    source = "# Walks\n## Abstract\nOne.\n\nTwo.\n## 7. References\nWork.\n## Proofs\nThree."
+    assert read(source, ".md") == Draft("Walks", "One.\n\nTwo.", "Proofs\n\nThree.", [])
+
+
+def test_a_text_file_without_a_title_keeps_its_first_sentence_whole(read):
+    assert read("Walks mix\nfast [?].", ".txt").placeholders[0].context == "Walks mix fast [?]."
+
+
+def test_a_long_sentence_is_cut_between_words():
+    (placeholder,) = draft_from_text("walking " * 900 + "[?]" + " walking" * 900).placeholders
+    assert 1_900 < len(placeholder.context) < 2_010
+    assert set(placeholder.context.split()) == {"walking", "[?]"}
+
+
+@pytest.mark.parametrize(
+    ("text", "contexts"),
+    [
+        (r"5% \emph{of} $5 [?] or $6 \cite{}.", ["5% of $5 [?] or $6.", "5% of $5 or $6 [?]."]),
+        ("One [3].\n\nTwo. Three. Four.", ["One. Two. Three. Four."]),
+        ("", [""]),
+    ],
+)
+def test_text_from_the_command_line(text, contexts):
+    assert draft_from_text(text) == Draft("", "", "", [Placeholder(None, c) for c in contexts])
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "cause"),
+    [
+        pytest.param("a\nü".encode("latin-1"), ".tex", "UTF-8.*line 2.*0xfc", id="latin-1"),
+        pytest.param("[?]".encode("utf-16-le"), ".md", "UTF-8.*NUL", id="utf-16"),
+        pytest.param(b"a" * (DRAFT_BYTES + 1), ".txt", "larger than 8 MiB", id="large"),
+        pytest.param(b"[?]" * 100_001, ".txt", "100,000 placeholders", id="placeholders"),
+        pytest.param(b"a", ".docx", r"one of \.tex", id="suffix"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(read, content, suffix, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        read(content, suffix)
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(InvalidInputError, match="No such file"):
+        read_draft(tmp_path / "draft.tex")

@@ -1,0 +1,89 @@
+"""Writing, evaluations and tokens, in Chromium."""
+
+import httpx
+from playwright.sync_api import expect
+
+import citewalk
+from tests.fronts.web.actions import drop
+from tests.support.page import page_of
+
+DRAFT = r"""\documentclass{article}
+\begin{document}
+% A hidden remark \cite{?}
+Bleaching harms \emph{coral reefs} \cite{?}.
+
+Crevasse growth speeds glacier melt \cite{?}.
+\end{document}
+"""
+TOKEN = "a-token-0123456789"
+
+
+def test_a_draft_gets_suggestions_to_copy(page, site, topics):
+    page.goto(site)
+    page.get_by_role("link", name="Write").click()
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator(".placeholder li").first).to_be_visible()
+    page.locator("#draft").fill(DRAFT)
+    page.get_by_role("button", name="Suggest citations").click()
+    expect(page.locator(".placeholder h3")).to_contain_text(
+        ["Line 4: Bleaching harms coral", "Line 6"]
+    )
+
+    engine = citewalk.open(topics)
+    best = engine.cite(DRAFT, k=5).placeholders[1].papers[0]
+    export, row = engine.export([best.id]), page.locator(".placeholder").nth(1).locator("li").first
+    assert "glacier melt" in best.title
+    expect(row).to_contain_text(best.reasons[0])
+    for label, text, told in (
+        ("Copy citation", f"\\cite{{{export.keys[0]}}}", "Copied \\cite"),
+        ("Copy BibTeX", export.text, "Copied the BibTeX"),
+    ):
+        row.get_by_role("button", name=label).click()
+        expect(page.locator("#toast")).to_contain_text(told)
+        assert page.evaluate("navigator.clipboard.readText()") == text
+    assert "leaching" not in page.url
+
+    page.locator("#draft").fill("Not yet sent")
+    drop(page, {"a.pdf": "%PDF-1.4"})
+    expect(page.locator("#toast")).to_contain_text("a.pdf is not plain text")
+    page.reload()
+    expect(page.locator("#draft")).to_have_value("Not yet sent")
+
+
+def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topics, tmp_path):
+    (tmp_path / "tokens").write_text(f"ada {TOKEN}\n")
+    cluster.env |= {
+        "CITEWALK_TOKENS_FILE": str(tmp_path / "tokens"),
+        "CITEWALK_CORPUS": str(topics),
+    }
+    gateway = cluster.gateway("--http", ":0")
+    cluster.worker()
+    page.goto(page_of(gateway))
+    for token, note in ("wrong", "Ask its operator"), (TOKEN, "does not know"):
+        expect(page.locator("#sign-in[open]")).to_contain_text(note)
+        page.locator("#token").fill(token)
+        page.keyboard.press("Enter")
+    page.locator("#find").fill("10.9999/absent")
+    page.keyboard.press("Enter")
+    expect(page.locator(".missing")).to_have_text("10.9999/absent")
+    expect(page.locator(".unmatched")).to_contain_text("ask this server's operator")
+    expect(page.locator("#harvest")).to_be_empty()
+    expect(page.get_by_label("OpenAlex key")).to_be_hidden()
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    for name, body in ("StartHarvest", {"entries": []}), ("DescribeHarvest", {"name": "a"}):
+        refused = httpx.post(f"{page_of(gateway)}api/{name}", json=body, headers=headers)
+        assert "off on a shared server" in refused.text
+
+    page.get_by_role("link", name="Evaluate").click()
+    expect(page.locator("#jobs")).to_have_text("No evaluations yet.")
+    page.get_by_label("Queries").fill("5")
+    page.get_by_role("button", name="Start evaluation").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#jobs .tag")).to_have_text(["cancelled"])
+    page.get_by_role("button", name="Start evaluation").click()
+    expect(page.locator("#jobs")).to_contain_text("Waiting for a bulk worker")
+    cluster.worker("--bulk")
+    with page.expect_popup() as report:
+        page.get_by_role("button", name="Open report").click()
+    expect(report.value.locator("body")).to_contain_text("paperrank")
+    assert TOKEN not in report.value.url + page.url + gateway.log.read_text()

@@ -1,0 +1,37 @@
+"""The quick part of the fault suite. `python -m benchmarks.reliability faults` runs it all."""
+
+import pytest
+
+from tests.server.faults.trial import trial
+from tests.support.rabbitmq import SERVERS
+
+QUICK = [
+    "kill the interactive worker",
+    "kill a process of the bulk worker",
+    "kill the gateway",
+    "SIGTERM to the bulk worker",
+    "crash the broker",
+    "crash the database",
+    "pause gateway to broker",
+    "deliver twice",
+    "a request that kills its process",
+    "limit file sizes in an import",
+    "change a snapshot's file",
+]
+
+pytestmark = pytest.mark.timeout(400)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    """On RabbitMQ 4 where it is installed, since the other tests take the default."""
+    build = "4" if SERVERS["4"].exists() else None
+    with trial(tmp_path_factory.mktemp("faults"), build, seed=0) as started:
+        yield started
+
+
+@pytest.mark.parametrize("fault", QUICK)
+def test_nothing_is_lost_and_all_recovers(running, fault):
+    before = running.load.counts.copy()
+    running.inject(fault)
+    assert set(running.load.counts - before) >= {"right replies", "right jobs"}
