@@ -20,7 +20,7 @@ import typer
 import citewalk
 from citewalk.core.entry import Entry
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest import harvest
+from citewalk.ingest.harvest.run import harvest
 from citewalk.ingest.harvest.settings import KEY_VARIABLES, URL_VARIABLE
 from citewalk.ingest.importer import import_files
 from tests.support.openalex import Literature, StandIn

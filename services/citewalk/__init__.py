@@ -16,7 +16,10 @@ from citewalk.core.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
+from citewalk.core.progress import Progress, no_progress
 from citewalk.fronts.python.recommender import Recommender
+from citewalk.fronts.python.seeds import Seeds
+from citewalk.ingest.harvest.report import HarvestReport
 from citewalk.operations.messages.catalog import Export, Match, Resolution, SearchResult
 from citewalk.operations.messages.cite import Citations, Suggestions
 from citewalk.operations.messages.describe import Description
@@ -57,6 +60,7 @@ __all__ = [
     "Export",
     "Failure",
     "Group",
+    "HarvestReport",
     "HiddenQuery",
     "InvalidInputError",
     "Job",
@@ -74,6 +78,7 @@ __all__ = [
     "UnauthenticatedError",
     "UnavailableError",
     "connect",
+    "harvest",
     "open",
 ]
 
@@ -101,3 +106,34 @@ def connect(
     from citewalk.fronts.client.channel import Connection
 
     return Client(Connection(address, token, ca_file))
+
+
+def harvest(
+    seeds: Seeds,
+    corpus: str | os.PathLike[str] | None = None,
+    *,
+    budget: int | None = None,
+    key: str = "",
+    progress: Progress = no_progress,
+) -> HarvestReport:
+    """Build or extend a corpus around the seeds, whose identifiers and titles go to OpenAlex.
+
+    `citewalk.open(report.corpus)` opens it. The folder defaults to one in the user's cache, the
+    most credits to spend to what the seeds need, and the key to $CITEWALK_OPENALEX_KEY.
+    """
+    from dataclasses import replace
+    from pathlib import Path
+
+    from citewalk.fronts.python.seeds import seeds_and_bibliographies
+    from citewalk.ingest.harvest.settings import Settings, Wording
+    from citewalk.operations.harvest import harvest
+
+    settings = Settings.from_environment().with_key(key)
+    wording = Wording("`key`" if key else settings.wording.key_place, more_budget="raise `budget`")
+    return harvest(
+        *seeds_and_bibliographies(seeds),
+        None if corpus is None else Path(corpus),
+        replace(settings, wording=wording),
+        budget=budget,
+        progress=progress,
+    )

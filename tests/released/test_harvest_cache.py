@@ -8,7 +8,8 @@ import pytest
 import citewalk
 from citewalk.core.entry import Entry
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest import cache, harvest
+from citewalk.ingest.harvest import cache
+from citewalk.ingest.harvest.run import harvest
 from tests.released import inputs
 from tests.support.openalex import Literature, StandIn
 

@@ -12,8 +12,8 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
+from citewalk.operations.table import OPERATIONS
 from citewalk.server.queues import topology
-from citewalk.server.worker.answers import ANSWERS
 from tests.released import surface
 from tests.support.corpora import import_papers
 from tests.support.page import page_of
@@ -54,7 +54,9 @@ def test_no_name_is_gone(records):
     names = {
         "python": surface.python_api(),
         "command line": surface.command_line(),
-        "tasks": dict.fromkeys([*ANSWERS, topology.SNAPSHOT_TASK, topology.STEP_TASK]),
+        "tasks": dict.fromkeys(
+            [*(it.task for it in OPERATIONS), topology.SNAPSHOT_TASK, topology.STEP_TASK]
+        ),
         "queues": {queue.name: queue.queue_arguments for queue in queues},
     }
     assert "--max-links" in records["names"]["command line"]["recommend"]

@@ -15,8 +15,9 @@ from kombu import Connection
 
 import citewalk
 from citewalk.methods.registry import METHODS
+from citewalk.operations.table import RECOMMEND
 from citewalk.server.queues.publisher import Publisher
-from citewalk.server.queues.topology import RECOMMEND_TASK, queue_for
+from citewalk.server.queues.topology import queue_for
 from tests.support.processes import cli, wait_until
 
 SEEDS = ["p1", "p2", "p3"]
@@ -78,7 +79,7 @@ def test_the_deadline_travels_with_the_task(cluster, rabbitmq):
         replies = broker.SimpleQueue("replies")
         publisher = Publisher(rabbitmq.url)
         late = ['{"seeds": ["p1"]}', time.time() - 1]
-        publisher.send(RECOMMEND_TASK, queue_for("walk", "interactive"), late, reply_to="replies")
+        publisher.send(RECOMMEND.task, queue_for("walk", "interactive"), late, reply_to="replies")
         assert replies.get(timeout=60).payload["result"]["status"] == "DEADLINE_EXCEEDED"
         publisher.close()
     assert "Traceback" not in worker.log.read_text()
@@ -88,7 +89,7 @@ def test_a_full_queue_is_refused(cluster, rabbitmq):
     publisher = Publisher(rabbitmq.url)
     with ThreadPoolExecutor(8) as pool:
         for _ in range(1100):
-            pool.submit(publisher.send, RECOMMEND_TASK, queue_for("walk", "interactive"), [])
+            pool.submit(publisher.send, RECOMMEND.task, queue_for("walk", "interactive"), [])
     publisher.close()
     with citewalk.connect(cluster.gateway().address) as client, pytest.raises(citewalk.BusyError):
         client.recommend(SEEDS, "paperrank")

@@ -1,25 +1,17 @@
 """What a corpus holds, and an example that is sure to work on it."""
 
 import numpy as np
-from msgspec import Struct
 
 from citewalk import _native
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
+from citewalk.operations.messages.catalog import Overview
 from citewalk.operations.results.group_names import keywords_of_groups
 
 LATEST = 3_000
 EXAMPLE_SEEDS = 6
-
-
-class Overview(Struct, frozen=True, kw_only=True):
-    snapshot: str
-    papers: int
-    has_contexts: bool
-    seeds: list[str]
-    text: str
 
 
 def overview(snapshot: Snapshot, _: None, deadline: _native.Deadline) -> Overview:

@@ -22,7 +22,7 @@ _LONGEST_LIST = 2 * max(limits.EXCLUSIONS, limits.JOB_QUERIES)
 _TOO_MANY = f"A request holds at most {limits.MESSAGE_VALUES:,} values. Split it."
 
 
-def to_message(value: msgspec.Struct, kind: type[M]) -> M:
+def to_message(value: object, kind: type[M]) -> M:
     return kind(**msgspec.to_builtins(value, builtin_types=[bytes]))
 
 
@@ -32,7 +32,11 @@ def from_message(message: Message, kind: type[T]) -> T:
 
 
 def weigh(data: bytes, kind: Descriptor) -> int:
-    """About the most bytes of memory that a request will take, found without building it."""
+    """About the most bytes of memory that a request will take, found without building it.
+
+    No limit on bytes would do: 2 MiB of empty entries take 257 MiB once protobuf has parsed them,
+    and requests may carry 8 MiB of files.
+    """
     for halvings in range(14, -1, -1):
         values = limits.MESSAGE_VALUES >> halvings
         if fits := _native.message_fits(data, _outline(kind), values):

@@ -4,6 +4,7 @@ import re
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
@@ -11,7 +12,6 @@ from playwright.sync_api import expect
 
 import citewalk
 from citewalk.core.entry import Entry
-from citewalk.ingest.harvest import harvest, online_corpus
 from citewalk.ingest.harvest.entries import fingerprint
 from citewalk.ingest.harvest.online import read_record
 from tests.fronts.web.actions import drop, enter, press
@@ -187,8 +187,7 @@ def test_a_harvest_that_gets_nothing_says_why(page, serve, openalex):
 def test_harvests_of_the_command_line_are_listed_with_or_without_a_record(page, serve):
     def online(*names, **options):
         entries = [Entry(key=name, doi=f"10.1234/{name}") for name in names]
-        harvest(corpus := online_corpus(entries), entries, **options)
-        return corpus.path
+        return Path(citewalk.harvest(citewalk.Bibliography(entries=entries), **options).corpus)
 
     older = online("c20", "c21", "c22", "c23", "c24")
     (older / "entries.json").unlink()

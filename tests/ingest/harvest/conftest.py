@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest import harvest, run, transport
+from citewalk.ingest.harvest import run, transport
+from citewalk.ingest.harvest.run import harvest
 from tests.support.openalex import Literature, StandIn
 
 WORDS = """

@@ -9,9 +9,9 @@ from citewalk.core.entry import Entry
 from citewalk.core.errors import CorpusError, InvalidInputError
 from citewalk.corpus.lookup import find_papers
 from citewalk.documents.bibliography.seeds import entry_for
-from citewalk.ingest.harvest import harvest
 from citewalk.ingest.harvest.building import CUT_SHORT
 from citewalk.ingest.harvest.cache import open_cache
+from citewalk.ingest.harvest.run import harvest
 from tests.support.corpora import import_papers
 from tests.support.openalex import Reply
 

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from citewalk.core.entry import Entry
 from citewalk.core.errors import BusyError, InvalidInputError, NotFoundError, UnavailableError
 from citewalk.documents.bibliography.seeds import entry_for
-from citewalk.ingest.harvest import cache, online_corpus
+from citewalk.ingest.harvest import cache
 from citewalk.ingest.harvest.budget import default_budget
 from citewalk.ingest.harvest.settings import Settings
 from citewalk.ingest.harvest.transport import Transport
+from citewalk.operations.harvest import SavedHarvest
 from tests.support.openalex import SHED, Reply
 
 
@@ -393,12 +394,15 @@ def test_a_draft_leaves_the_machine_only_without_entries(serve, fetch, field):
 
 
 def test_an_edited_bibliography_keeps_its_online_folder(serve, field, tmp_path, monkeypatch):
+    def folder_of(entries, texts=()):
+        return SavedHarvest(entries, Settings.from_environment(), texts=texts).folder
+
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     serve([])
-    first = online_corpus(by_doi(field[:10]))
-    assert first.path.is_relative_to(tmp_path)
-    assert online_corpus(by_doi(field[13:2:-1])) == first
-    assert online_corpus(by_doi(field[9:10] + field[50:60])) != first
-    assert online_corpus([], ["dark matter"]) == online_corpus([], ["dark matter", "halo mass"])
+    first = folder_of(by_doi(field[:10]))
+    assert first.is_relative_to(tmp_path)
+    assert folder_of(by_doi(field[13:2:-1])) == first
+    assert folder_of(by_doi(field[9:10] + field[50:60])) != first
+    assert folder_of([], ["dark matter"]) == folder_of([], ["dark matter", "halo mass"])
     serve([])
-    assert online_corpus(by_doi(field[:10])) != first
+    assert folder_of(by_doi(field[:10])) != first

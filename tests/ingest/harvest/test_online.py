@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+import citewalk
 from tests.support.processes import cli
 
 PRIVATE = "Our unpublished tachyon wormhole result"
@@ -62,3 +63,14 @@ def test_a_harvest_sends_a_drafts_references_and_none_of_its_words(server, tmp_p
 def test_a_mistake_costs_no_request(server, tmp_path, arguments, message):
     assert message in cli(*arguments.split(), "--online", status=2, cwd=tmp_path).stderr
     assert server.requests == []
+
+
+def test_the_python_api(server, tmp_path):
+    server.keys["s3cret"] = True
+    report = citewalk.harvest([tmp_path / "refs.bib", "10.1234/p9"], budget=1, key="s3cret")
+    assert "raise `budget`" in report.stopped
+    assert {request.key for request in server.requests} == {"s3cret"}
+    whole = citewalk.harvest([tmp_path / "refs.bib", "10.1234/p9"])
+    assert (whole.corpus, whole.complete, whole.not_found) == (report.corpus, True, ["c"])
+    assert citewalk.open(whole.corpus).recommend("10.1234/p9").papers
+    assert citewalk.harvest("10.1234/p9", tmp_path / "own").corpus == str(tmp_path / "own")

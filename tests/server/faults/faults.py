@@ -13,7 +13,8 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.server.queues.topology import RECOMMEND_TASK, STEP_TASK
+from citewalk.operations.table import RECOMMEND
+from citewalk.server.queues.topology import STEP_TASK
 from citewalk.server.worker.tasks import MOST_LOST_WORKERS
 from tests.server.faults.cluster import LINKS, RIGGED, SERVICES, WORKERS
 from tests.server.faults.rigged import POISONS, SLOW
@@ -73,7 +74,7 @@ def strand(link, cluster, rng):
 
 
 def deliver_twice(cluster, rng):
-    repeats = {"gateway": RECOMMEND_TASK, "bulk worker": STEP_TASK}
+    repeats = {"gateway": RECOMMEND.task, "bulk worker": STEP_TASK}
     logs = {cluster.running[name].log: f"Sent {task} twice" for name, task in repeats.items()}
     before = {log: log.read_text().count(line) for log, line in logs.items()}
     cluster.twice_switch.touch()

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from citewalk.core.errors import CitewalkError
+from citewalk.fronts.cli.groups import expand_groups
 from citewalk.fronts.cli.output import notice
 
 _SERVICE_FAULTS = ("INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED", "DEADLINE_EXCEEDED")
@@ -18,7 +19,7 @@ _COMMANDS = {
     "resolve": "catalog:resolve",
     "search": "catalog:search",
     "show": "show:show",
-    "methods": "recommend:methods",
+    "methods": "methods:methods",
     "harvest": "harvest:harvest",
     "import": "corpus:import_corpus",
     "verify": "corpus:verify",
@@ -70,7 +71,7 @@ def _app(wanted: list[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name)(expand_groups(command))
     return app
 
 

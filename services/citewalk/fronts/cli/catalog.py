@@ -7,23 +7,16 @@ from typer import Argument, Option
 
 from citewalk.core.entry import Bibliography
 from citewalk.core.validation import some_of
+from citewalk.fronts.cli.groups import Source, Years
 from citewalk.fronts.cli.options import (
-    CorpusOption,
-    MaxYearOption,
-    MinYearOption,
-    ServerOption,
-    TimeoutOption,
-    chosen_recommender,
     read_bibliographies,
     seeds_and_files,
 )
 from citewalk.fronts.cli.output import notice, print_json, print_table
 from citewalk.fronts.cli.papers import (
-    AbstractsOption,
+    Output,
     PaperFormat,
-    PaperFormatOption,
     byline,
-    check_abstracts,
     paper_lines,
     print_export,
     title_of,
@@ -36,34 +29,23 @@ def resolve(
     files: Annotated[
         list[str], Argument(metavar="FILE...", help="Bibliographies, or identifiers and titles.")
     ],
-    corpus: CorpusOption = None,
-    server: ServerOption = None,
-    timeout: TimeoutOption = None,
-    output: PaperFormatOption = PaperFormat.TABLE,
-    abstracts: AbstractsOption = False,
+    source: Source,
+    output: Output,
 ) -> None:
     """Say which paper of the corpus each entry of a bibliography is."""
-    check_abstracts(abstracts, output)
     seeds, paths = seeds_and_files(files)
     bibliographies = read_bibliographies(paths)
-    with chosen_recommender(corpus, server) as recommender:
-        resolution = recommender.resolve([*bibliographies, *seeds], timeout=timeout)
-        if output.is_export:
-            keys = print_export(
-                recommender,
-                (match.paper for match in resolution.entries if match.paper),
-                output,
-                abstracts=abstracts,
-                timeout=timeout,
-                bibliographies=bibliographies,
-                files=paths,
-            )
+    with source.open() as recommender:
+        resolution = recommender.resolve([*bibliographies, *seeds], timeout=source.timeout)
+        if output.format.is_export:
+            papers = (match.paper for match in resolution.entries if match.paper)
+            keys = print_export(recommender, papers, output, source.timeout, bibliographies, paths)
             _tell_of_lost_keys(resolution.entries, bibliographies, keys)
     for message in resolution.notices:
         notice(message)
-    if output is PaperFormat.JSON:
+    if output.format is PaperFormat.JSON:
         print_json(resolution)
-    elif output is PaperFormat.TABLE:
+    elif output.format is PaperFormat.TABLE:
         print_table(
             {"Line": "number", "Entry": "text", "Result": "text"},
             (
@@ -117,27 +99,21 @@ def search(
         list[str], Argument(metavar="WORD...", help="Of a title or its authors, or an identifier.")
     ],
     k: Annotated[int, Option("-k", metavar="N", help="The most papers.")] = DEFAULT_SEARCH_K,
-    min_year: MinYearOption = None,
-    max_year: MaxYearOption = None,
-    corpus: CorpusOption = None,
-    server: ServerOption = None,
-    timeout: TimeoutOption = None,
-    output: PaperFormatOption = PaperFormat.TABLE,
-    abstracts: AbstractsOption = False,
+    *,
+    years: Years,
+    source: Source,
+    output: Output,
 ) -> None:
     """Find a paper by words."""
-    check_abstracts(abstracts, output)
-    with chosen_recommender(corpus, server) as recommender:
-        found = recommender.search(
-            " ".join(words), k, min_year=min_year, max_year=max_year, timeout=timeout
-        )
-        if output.is_export:
-            print_export(recommender, found.papers, output, abstracts=abstracts, timeout=timeout)
+    with source.open() as recommender:
+        found = recommender.search(" ".join(words), k, **vars(years), timeout=source.timeout)
+        if output.format.is_export:
+            print_export(recommender, found.papers, output, source.timeout)
     if not found.papers:
         notice("No paper has these words. Try fewer.")
-    if output is PaperFormat.JSON:
+    if output.format is PaperFormat.JSON:
         print_json(found)
-    elif output is PaperFormat.TABLE and found.papers:
+    elif output.format is PaperFormat.TABLE and found.papers:
         print_table(
             {"Id": "key", "Paper": "text", "Year": "number", "Cited": "number"},
             (

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from citewalk.documents.bibliography.problems import problem_notices
-from citewalk.fronts.cli.online import entries_to_harvest, tell_outcome
+from citewalk.fronts.cli.online import harvest_with_progress
 from citewalk.fronts.cli.options import Format, FormatOption, read_bibliographies, seeds_and_files
-from citewalk.fronts.cli.output import notice, plain, print_json, progress_display
+from citewalk.fronts.cli.output import notice, plain, print_json
 
 
 def harvest(
@@ -34,22 +34,17 @@ def harvest(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Build a corpus around some papers. Sends their identifiers and titles to OpenAlex."""
-    from citewalk.corpus.store import Corpus
-    from citewalk.ingest import harvest as harvesting
-
     seeds, files = seeds_and_files(arguments)
     bibliographies = read_bibliographies(files)
-    entries = entries_to_harvest(seeds, bibliographies)
     for message in problem_notices(bibliographies):
         notice(message)
-    with progress_display() as progress:
-        report = harvesting.harvest(Corpus(corpus), entries, budget=budget, progress=progress)
-    tell_outcome(report)
+    report = harvest_with_progress(seeds, bibliographies, corpus, budget)
     if output is Format.JSON:
         print_json(report)
     else:
+        entries = len(report.found) + len(report.unmatched)
         print(
-            f"Found {len(report.found):,} of {len(entries):,} entries, with {report.requests:,} "
+            f"Found {len(report.found):,} of {entries:,} entries, with {report.requests:,} "
             f"requests and {report.credits:,} of {report.budget:,} credits.\n"
             f"{plain(str(corpus))} holds {report.papers:,} papers and {report.citations:,} "
             f"citations as snapshot {report.snapshot}."

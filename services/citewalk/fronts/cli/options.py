@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-import citewalk
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import check_text
@@ -42,14 +41,6 @@ ParamOption = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="Set a parameter from `citewalk methods`."),
 ]
-MinYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing earlier.")]
-MaxYearOption = Annotated[int | None, Option(metavar="YEAR", help="Nothing later.")]
-ExcludeOption = Annotated[list[str] | None, Option(metavar="PAPER", help="Never recommend it.")]
-DiversityOption = Annotated[
-    float, Option(metavar="0..1", help="Avoid papers like those already listed.")
-]
-NoveltyOption = Annotated[float, Option(metavar="0..1", help="Favour less-cited papers.")]
-TimeoutOption = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
 
 
 def chosen_corpus(path: Path | None) -> "Corpus":
@@ -60,11 +51,6 @@ def chosen_corpus(path: Path | None) -> "Corpus":
         return Corpus(Path(named))
     notice(NOTICE)
     return sample_corpus()
-
-
-def chosen_recommender(corpus: Path | None, server: str | None) -> citewalk.Recommender:
-    check_one_place(corpus, server)
-    return citewalk.open(chosen_corpus(corpus).path) if server is None else citewalk.connect(server)
 
 
 def check_one_place(corpus: Path | None, server: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -34,17 +35,23 @@ class PaperFormat(StrEnum):
 PaperFormatOption = Annotated[
     PaperFormat, Option("--format", case_sensitive=False, help="What to print.")
 ]
-AbstractsOption = Annotated[
-    bool, Option("--abstracts", help="Put each paper's abstract in the exported file.")
-]
 
 
-def check_abstracts(abstracts: bool, output: PaperFormat) -> None:
-    if abstracts and not output.is_export:
-        raise InvalidInputError(
-            "--abstracts needs --format bibtex, ris, csl-json or csv. "
-            "To read an abstract, use `citewalk show PAPER`."
-        )
+@dataclass(frozen=True)
+class Output:
+    """How a command prints its papers."""
+
+    format: PaperFormatOption = PaperFormat.TABLE
+    abstracts: Annotated[
+        bool, Option("--abstracts", help="Put each paper's abstract in the exported file.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.abstracts and not self.format.is_export:
+            raise InvalidInputError(
+                "--abstracts needs --format bibtex, ris, csl-json or csv. "
+                "To read an abstract, use `citewalk show PAPER`."
+            )
 
 
 def title_of(paper: Paper) -> str:
@@ -84,9 +91,7 @@ def paper_lines(paper: Paper) -> list[str]:
 def print_export(
     recommender: "Recommender",
     papers: Iterable[Paper],
-    output: PaperFormat,
-    *,
-    abstracts: bool,
+    output: Output,
     timeout: float | None,
     bibliographies: Sequence[Bibliography] = (),
     files: Sequence[Path] = (),
@@ -99,8 +104,8 @@ def print_export(
     own = [it for it in bibliographies if it.entries]
     export = recommender.export(
         ids,
-        output.value,
-        abstracts=abstracts,
+        output.format.value,
+        abstracts=output.abstracts,
         bibliographies=[*own, *_uncited(files, own)],
         timeout=timeout,
     )

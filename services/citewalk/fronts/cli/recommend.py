@@ -1,24 +1,13 @@
-"""`citewalk recommend` and `citewalk methods`."""
+"""`citewalk recommend`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from citewalk.fronts.cli.online import BudgetOption, OnlineOption, check_online, harvested
+from citewalk.fronts.cli.groups import OnlineSource, Ranking
+from citewalk.fronts.cli.online import open_harvested
 from citewalk.fronts.cli.options import (
-    CorpusOption,
-    DiversityOption,
     ExactOption,
-    ExcludeOption,
-    Format,
-    FormatOption,
-    MaxYearOption,
-    MinYearOption,
-    NoveltyOption,
-    ParamOption,
-    ServerOption,
-    TimeoutOption,
-    chosen_recommender,
     named_numbers,
     read_bibliographies,
     seeds_and_files,
@@ -26,10 +15,8 @@ from citewalk.fronts.cli.options import (
 )
 from citewalk.fronts.cli.output import notice, plain, print_json, print_table
 from citewalk.fronts.cli.papers import (
-    AbstractsOption,
+    Output,
     PaperFormat,
-    PaperFormatOption,
-    check_abstracts,
     paper_lines,
     print_export,
 )
@@ -41,8 +28,8 @@ from citewalk.operations.messages.recommend import (
     Paper,
     Recommendation,
     RecommendRequest,
-    check_weights,
 )
+from citewalk.operations.table import RECOMMEND
 
 _OUTSIDE_SHOWN = 5
 
@@ -68,9 +55,6 @@ def recommend(
         str | None, Option(metavar="PAPER", help="Hide this paper and everything after it.")
     ] = None,
     exact: ExactOption = False,
-    min_year: MinYearOption = None,
-    max_year: MaxYearOption = None,
-    exclude: ExcludeOption = None,
     max_links: Annotated[
         int | None, Option(metavar="N", help="Only papers with at most N links to the seeds.")
     ] = None,
@@ -80,92 +64,45 @@ def recommend(
     unlike: Annotated[
         list[str] | None, Option(metavar="PAPER", help="Not this paper, nor those like it.")
     ] = None,
-    diversity: DiversityOption = 0,
-    novelty: NoveltyOption = 0,
     group: Annotated[bool, Option("--group", help="Sort each list into subtopics.")] = False,
-    param: ParamOption = None,
-    corpus: CorpusOption = None,
-    server: ServerOption = None,
-    online: OnlineOption = False,
-    budget: BudgetOption = None,
-    timeout: TimeoutOption = None,
-    output: PaperFormatOption = PaperFormat.TABLE,
-    abstracts: AbstractsOption = False,
+    *,
+    ranking: Ranking,
+    source: OnlineSource,
+    output: Output,
 ) -> None:
     """Recommend papers from the ones that you know."""
-    check_online(online, budget, server)
-    check_abstracts(abstracts, output)
     seeds, paths = seeds_and_files(seeds)
-    weights = named_numbers("--weight", weight)
-    check_weights(seeds, weights)
-    bibliographies = read_bibliographies(paths)
-    methods, lenses = split_names(method), split_names(lens)
-    params = named_numbers("--param", param)
-    if online:
-        _check_before_spending(
-            RecommendRequest(
-                seeds=seeds,
-                bibliographies=bibliographies,
-                methods=methods,
-                lenses=lenses,
-                params=params,
-                k=k,
-                min_year=min_year,
-                max_year=max_year,
-                max_links=max_links,
-                diversity=diversity,
-                novelty=novelty,
-            )
-        )
-        corpus = harvested(corpus, seeds, bibliographies, budget)
-    with chosen_recommender(corpus, server) as recommender:
-        answer = recommender.compare(
-            dict.fromkeys(seeds, 1.0) | weights if weights else seeds,
-            methods,
-            k,
-            as_of,
-            exact,
-            params=params,
-            min_year=min_year,
-            max_year=max_year,
-            exclude=exclude or [],
-            max_links=max_links,
-            bibliographies=bibliographies,
-            lenses=lenses,
-            unlike=unlike or [],
-            diversity=diversity,
-            novelty=novelty,
-            group=group,
-            timeout=timeout,
-        )
-        if output.is_export:
-            print_export(
-                recommender,
-                (paper for found in answer.lists for paper in found.papers),
-                output,
-                abstracts=abstracts,
-                timeout=timeout,
-                bibliographies=bibliographies,
-                files=paths,
-            )
+    request = RecommendRequest(
+        seeds=seeds,
+        weights=named_numbers("--weight", weight),
+        bibliographies=read_bibliographies(paths),
+        methods=split_names(method),
+        lenses=split_names(lens),
+        k=k,
+        as_of=as_of,
+        exact=exact,
+        max_links=max_links,
+        unlike=unlike or [],
+        group=group,
+        **ranking.fields(),
+    )
+    own = request.bibliographies
+    if source.online:
+        RECOMMEND.family(request)  # An unknown method should cost no credits.
+    with open_harvested(source, seeds, own) if source.online else source.open() as recommender:
+        answer = recommender._call(RECOMMEND, request, source.timeout)
+        if output.format.is_export:
+            papers = (paper for found in answer.lists for paper in found.papers)
+            print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message)
     for failure in answer.failures:
         notice(f"No list from {failure.lens or failure.method}: {failure.message}")
-    if output is PaperFormat.JSON:
+    if output.format is PaperFormat.JSON:
         _print_as_json(answer)
-    elif output is PaperFormat.TABLE:
+    elif output.format is PaperFormat.TABLE:
         _print_as_tables(answer)
         _print_outside(answer)
-
-
-def _check_before_spending(request: RecommendRequest) -> None:
-    """A request checks its own bounds, and the engine its names."""
-    from citewalk.methods.registry import choose
-    from citewalk.operations.ranking.lenses import lens_named
-
-    of_lenses = [lens_named(name.lower()).method for name in request.lenses]
-    choose([*request.methods, *of_lenses] or [DEFAULT_METHOD], request.params)
 
 
 def _print_as_json(answer: Comparison) -> None:
@@ -224,32 +161,3 @@ def _title(found: Recommendation) -> str:
     return f"{name}, from snapshot {found.snapshot}" + (
         f" and model {found.model}" if found.model else ""
     )
-
-
-def methods(output: FormatOption = Format.TABLE) -> None:
-    """List the methods and their parameters."""
-    from citewalk.methods.base import Method
-    from citewalk.methods.parameters import parameters_of
-    from citewalk.methods.registry import CONTEXT_METHODS, METHODS
-
-    both: list[Method[Any, Any, Any]] = [*METHODS.values(), *CONTEXT_METHODS.values()]
-    if output is Format.JSON:
-        listed = [
-            {
-                "name": it.name,
-                "family": it.family,
-                "summary": it.summary,
-                "params": parameters_of(it.params),
-            }
-            for it in both
-        ]
-        print_json({"methods": listed})
-        return
-    rows = []
-    for method in both:
-        settings = [
-            f"{name}={it.default:g} ({it.least:g} to {it.most:g}): {it.description}"
-            for name, it in parameters_of(method.params).items()
-        ]
-        rows.append((method.name, method.family, [method.summary, *settings]))
-    print_table({"Method": "key", "Family": "key", "What it scores, and parameters": "text"}, rows)

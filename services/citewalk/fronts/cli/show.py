@@ -9,14 +9,10 @@ from msgspec.structs import asdict
 from typer import Argument, Option
 
 from citewalk.core.errors import NotFoundError
-from citewalk.fronts.cli.options import (
-    CorpusOption,
-    ServerOption,
-    TimeoutOption,
-    chosen_recommender,
-)
+from citewalk.fronts.cli.groups import Source
 from citewalk.fronts.cli.output import plain, print_json
 from citewalk.fronts.cli.papers import (
+    Output,
     PaperFormat,
     PaperFormatOption,
     flagged_title,
@@ -39,18 +35,17 @@ def show(
     abstracts: Annotated[
         bool, Option("--abstracts/--no-abstracts", help="Whether to print the abstracts.")
     ] = True,
-    corpus: CorpusOption = None,
-    server: ServerOption = None,
-    timeout: TimeoutOption = None,
+    *,
+    source: Source,
     output: PaperFormatOption = PaperFormat.TABLE,
 ) -> None:
     """Show papers in full, with their abstracts."""
-    with chosen_recommender(corpus, server) as recommender:
-        described = (_described(recommender, paper, timeout) for paper in papers)
+    with source.open() as recommender:
+        described = (_described(recommender, paper, source.timeout) for paper in papers)
         found = list({it.paper.id: it for it in described}.values())
         if output.is_export:
             listed = [it.paper for it in found]
-            print_export(recommender, listed, output, abstracts=abstracts, timeout=timeout)
+            print_export(recommender, listed, Output(output, abstracts), source.timeout)
             return
     if output is PaperFormat.JSON:
         records = [

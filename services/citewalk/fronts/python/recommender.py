@@ -5,7 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack, cast
+from typing import Any, Self, TypedDict, Unpack
 
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography
@@ -16,26 +16,23 @@ from citewalk.core.validation import (
     as_list,
     check_identifiers,
     check_range,
-    check_text,
     parse,
     plain,
 )
+from citewalk.fronts.python.seeds import BibliographyFile, Seed, Seeds, seeds_and_bibliographies
+from citewalk.operations import table
 from citewalk.operations.messages.catalog import (
     DEFAULT_SEARCH_K,
     Export,
-    ExportRequest,
     Resolution,
-    ResolveRequest,
-    SearchRequest,
     SearchResult,
 )
 from citewalk.operations.messages.cite import (
     DEFAULT_CITE_K,
     DEFAULT_CONTEXT_METHOD,
     Citations,
-    CiteRequest,
 )
-from citewalk.operations.messages.describe import DescribeRequest, Description
+from citewalk.operations.messages.describe import Description
 from citewalk.operations.messages.evaluate import (
     BulkRequest,
     ContextEvaluationRequest,
@@ -47,13 +44,8 @@ from citewalk.operations.messages.recommend import (
     Comparison,
     Failure,
     Recommendation,
-    RecommendRequest,
 )
-
-BibliographyFile = os.PathLike[str] | Bibliography
-Seed = str | BibliographyFile
-"""An identifier or a title, the `Path` of a bibliography, or one that has been read."""
-Seeds = Seed | Iterable[Seed] | Mapping[str, float]
+from citewalk.operations.table import Operation, Request, Result
 
 
 class CommonOptions(TypedDict, total=False):
@@ -89,35 +81,12 @@ class CiteOptions(CommonOptions, total=False):
     abstract: str | None
 
 
-def _checked(timeout: float | None) -> float | None:
-    check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
-    return timeout
-
-
 def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
     """The options that are fields of a request, and the timeout."""
     fields = {name: value for name, value in options.items() if value is not None}
-    timeout = _checked(fields.pop("timeout", None))
+    timeout = fields.pop("timeout", None)
     lists = {name: as_list(fields[name]) for name in ("exclude", "unlike") if name in fields}
     return fields | lists, timeout
-
-
-def _sorted_out(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
-    """Files are read here, so that only their entries travel. A string is never a file."""
-    is_one = isinstance(seeds, str) or not isinstance(seeds, Iterable)
-    names, bibliographies = [], []
-    for seed in [seeds] if is_one else cast(Iterable[Seed], seeds):
-        if isinstance(seed, str):
-            names.append(str(seed))
-        elif isinstance(seed, os.PathLike):
-            from citewalk.documents.references import bibliographies_in
-
-            bibliographies += bibliographies_in(Path(seed))
-        elif isinstance(seed, Bibliography):
-            bibliographies.append(seed)
-        elif seed is not None:
-            names.append(str(seed))
-    return names, bibliographies
 
 
 class Recommender(ABC):
@@ -165,8 +134,8 @@ class Recommender(ABC):
                 "Give weights by making the seeds a mapping from seed to weight."
             )
         weights = seeds if isinstance(seeds, Mapping) else {}
-        names, bibliographies = _sorted_out(seeds)
-        bibliographies += _sorted_out(given.pop("bibliographies", ()))[1]
+        names, bibliographies = seeds_and_bibliographies(seeds)
+        bibliographies += seeds_and_bibliographies(given.pop("bibliographies", ()))[1]
         fields = {
             **given,
             "seeds": names,
@@ -178,7 +147,7 @@ class Recommender(ABC):
             "as_of": as_of,
             "exact": exact,
         }
-        return self._recommend(parse(plain(fields), RecommendRequest), timeout)
+        return self._call(table.RECOMMEND, fields, timeout)
 
     def cite(
         self,
@@ -188,29 +157,23 @@ class Recommender(ABC):
         **options: Unpack[CiteOptions],
     ) -> Citations:
         """Papers to cite for a sentence, or for each placeholder in it or in a draft's `Path`."""
-        from citewalk.documents.manuscripts import draft_bibliographies, draft_from_text, read_draft
+        from citewalk.operations.cite_request import cite_request
 
-        if isinstance(text, str):
-            check_range("The text's length", len(check_text(text)), 0, limits.DRAFT_CHARACTERS)
-        draft = draft_from_text(text) if isinstance(text, str) else read_draft(Path(text))
         given, timeout = _split(options)
-        names, bibliographies = _sorted_out(given.pop("seeds", ()))
-        if not isinstance(text, str):
-            bibliographies += draft_bibliographies(Path(text))
-        known = {"seeds": names, "bibliographies": bibliographies}
-        fields = plain(draft) | given | known | {"method": method, "k": k}
-        return self._cite(parse(plain(fields), CiteRequest), timeout)
+        names, bibliographies = seeds_and_bibliographies(given.pop("seeds", ()))
+        given |= {"seeds": names, "bibliographies": bibliographies, "method": method, "k": k}
+        request = cite_request(text if isinstance(text, str) else Path(text), given)
+        return self._call(table.CITE, request, timeout)
 
     def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
         """Which paper each entry is: those of the files in order, and then the strings."""
         from citewalk.documents.bibliography.seeds import entry_for
 
-        names, bibliographies = _sorted_out(seeds)
+        names, bibliographies = seeds_and_bibliographies(seeds)
         if names:
             check_identifiers("seeds", names, limits.SEEDS)
             bibliographies.append(Bibliography(entries=list(map(entry_for, names))))
-        request = parse(plain({"bibliographies": bibliographies}), ResolveRequest)
-        return self._resolve(request, _checked(timeout))
+        return self._call(table.RESOLVE, {"bibliographies": bibliographies}, timeout)
 
     def search(
         self,
@@ -223,14 +186,13 @@ class Recommender(ABC):
     ) -> SearchResult:
         """Papers by an identifier, or by words of their titles and authors' names."""
         fields = {"query": query, "k": k, "min_year": min_year, "max_year": max_year}
-        return self._search(parse(plain(fields), SearchRequest), _checked(timeout))
+        return self._call(table.SEARCH, fields, timeout)
 
     def describe(
         self, paper: str, seeds: Iterable[str] = (), *, timeout: float | None = None
     ) -> Description:
         """A paper's abstract and keywords, and how it is related to the seeds."""
-        request = parse({"paper": paper, "seeds": as_list(seeds)}, DescribeRequest)
-        return self._describe(request, _checked(timeout))
+        return self._call(table.DESCRIBE, {"paper": paper, "seeds": as_list(seeds)}, timeout)
 
     def export(
         self,
@@ -246,7 +208,7 @@ class Recommender(ABC):
         A paper that is in one of `bibliographies` keeps its key there, and any detail that the
         corpus lacks. No other paper gets one of their keys.
         """
-        names, own = _sorted_out(bibliographies)
+        names, own = seeds_and_bibliographies(bibliographies)
         if names:
             raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
         fields = {
@@ -255,7 +217,7 @@ class Recommender(ABC):
             "abstracts": abstracts,
             "bibliographies": own,
         }
-        return self._export(parse(plain(fields), ExportRequest), _checked(timeout))
+        return self._call(table.EXPORT, fields, timeout)
 
     def evaluate(
         self,
@@ -282,27 +244,26 @@ class Recommender(ABC):
                     for it in rows
                 ]
 
+    def _call(
+        self,
+        operation: Operation[Request, Result],
+        request: Request | Mapping[str, Any],
+        timeout: float | None = None,
+    ) -> Result:
+        """Run any operation of the table, given its request or that request's fields."""
+        check_range("timeout", timeout, 0, limits.LONGEST_DEADLINE_SECONDS)
+        if isinstance(request, Mapping):
+            request = parse(plain(request), operation.request)
+        return self._answer(operation, request, timeout)
+
     @abstractmethod
     def _run(self, request: JobRequest, folder: Path, progress: Progress, *, brief: bool) -> None:
         """Put the work's files in the folder, or with `brief` at least its summary."""
 
     @abstractmethod
-    def _cite(self, request: CiteRequest, timeout: float | None) -> Citations: ...
-
-    @abstractmethod
-    def _recommend(self, request: RecommendRequest, timeout: float | None) -> Comparison: ...
-
-    @abstractmethod
-    def _resolve(self, request: ResolveRequest, timeout: float | None) -> Resolution: ...
-
-    @abstractmethod
-    def _search(self, request: SearchRequest, timeout: float | None) -> SearchResult: ...
-
-    @abstractmethod
-    def _describe(self, request: DescribeRequest, timeout: float | None) -> Description: ...
-
-    @abstractmethod
-    def _export(self, request: ExportRequest, timeout: float | None) -> Export: ...
+    def _answer(
+        self, operation: Operation[Request, Result], request: Request, timeout: float | None
+    ) -> Result: ...
 
     @abstractmethod
     def close(self) -> None:

@@ -16,19 +16,16 @@ from msgspec.structs import asdict
 
 from citewalk.core import limits
 from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError, StateError
-from citewalk.core.validation import check_range, parse, plain
-from citewalk.documents.manuscripts import draft_from_text
 from citewalk.fronts.web.guard import REPORT_POLICY
 from citewalk.fronts.web.harvest_messages import HarvestName, HarvestRequest
 from citewalk.methods.registry import CONTEXT_METHODS, METHODS
-from citewalk.operations.messages.cite import CiteRequest
+from citewalk.operations.cite_request import cite_request
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest, EvaluationRequest
 from citewalk.operations.messages.jobs import JobRequest
-from citewalk.operations.overview import Overview
+from citewalk.operations.table import CITE, OPERATIONS, OVERVIEW, Operation
 from citewalk.server.gateway.calls import CALLS, REQUEST_ID, caller
-from citewalk.server.gateway.routing import ROUTES, Workers
+from citewalk.server.gateway.routing import Workers, ask
 from citewalk.server.gateway.server import Gateway
-from citewalk.server.queues.topology import OVERVIEW_TASK
 from citewalk.server.wire import weigh_json
 
 if TYPE_CHECKING:
@@ -71,8 +68,7 @@ class Api:
         jobs = gateway.jobs
         # Each has its request's type, and takes the workers of the page's corpus and the request.
         self._calls: dict[str, tuple[Any, Callable[[Workers, Any], Awaitable[object]]]] = {
-            name: (route.request, lambda workers, it, ask=route.ask: ask(workers, it, SECONDS))
-            for name, route in ROUTES.items()
+            it.name: (it.request, partial(_ask, it)) for it in OPERATIONS
         } | {
             "CiteText": (_Text, _cite_text),
             "Overview": (None, self._overview),
@@ -152,7 +148,7 @@ class Api:
 
     async def _overview(self, workers: Workers, _: None) -> object:
         return {
-            "corpus": await workers.call(OVERVIEW_TASK, "catalog", None, Overview, SECONDS),
+            "corpus": await _ask(OVERVIEW, workers, None),
             "can_harvest": bool(self._harvests),
             "methods": {name: it.summary for name, it in METHODS.items()},
             "context_methods": {name: it.summary for name, it in CONTEXT_METHODS.items()},
@@ -177,8 +173,10 @@ def _decode(kind: type[T], body: bytes) -> T:
         raise InvalidInputError(str(cause)) from None
 
 
+async def _ask(operation: Operation[Any, Any], workers: Workers, request: object) -> object:
+    return await ask(workers, operation, request, SECONDS)
+
+
 async def _cite_text(workers: Workers, asked: _Text) -> object:
-    check_range("The text's length", len(asked.text), 0, limits.DRAFT_CHARACTERS)
-    draft = await asyncio.to_thread(draft_from_text, asked.text)
-    request = parse(plain(draft) | {"seeds": asked.seeds, "k": asked.k}, CiteRequest)
-    return await ROUTES["Cite"].ask(workers, request, SECONDS)
+    fields = {"seeds": asked.seeds, "k": asked.k}
+    return await _ask(CITE, workers, await asyncio.to_thread(cite_request, asked.text, fields))

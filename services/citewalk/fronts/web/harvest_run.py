@@ -3,27 +3,15 @@
 import dataclasses
 import logging
 import threading
-from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from citewalk.core.errors import CitewalkError, InvalidInputError, StateError
-from citewalk.corpus.store import Corpus
-from citewalk.documents.bibliography.seeds import entry_for
+from citewalk.core.errors import CitewalkError, StateError
 from citewalk.fronts.web.harvest_messages import HarvestRequest, HarvestState
 from citewalk.fronts.web.saved_harvests import folder_named
-from citewalk.ingest.harvest import HarvestReport, harvest
-from citewalk.ingest.harvest.entries import is_usable
-from citewalk.ingest.harvest.online import (
-    HarvestRecord,
-    SavedEntry,
-    extended_record,
-    folder_for,
-    write_record,
-)
-from citewalk.ingest.harvest.report import FoundEntry, NothingFoundError, UnmatchedEntry
+from citewalk.ingest.harvest.report import HarvestReport
 from citewalk.ingest.harvest.settings import Settings, Wording
+from citewalk.operations.harvest import SavedHarvest, stopped_message
 
 _WORDING = Wording(
     key_place="the key field",
@@ -31,8 +19,6 @@ _WORDING = Wording(
     more_budget="",
     diagnose="Press Continue later to try again.",
 )
-_STOPPED = "The harvest was stopped before it finished. Press Continue to go on from there."
-_NOTHING_TO_ASK = "No entry has a DOI, an arXiv id, a PMID or a title to ask OpenAlex for."
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +30,7 @@ class HarvestRun:
         settings = dataclasses.replace(Settings.from_environment(), wording=_WORDING)
         if key := request.key.strip():
             settings = settings.with_key(key)
+        self._stopped = stopped_message(settings)
         self._state = HarvestState(running=True, step="Starting")
         self._stopping, self._recorded = threading.Event(), threading.Event()
         self._thread: threading.Thread = threading.Thread(
@@ -55,7 +42,7 @@ class HarvestRun:
     def state(self) -> HarvestState:
         """A step of the build cannot be interrupted, so a stopped run does not wait for it."""
         if self._stopping.is_set():
-            return HarvestState(name=self._state.name, error=_STOPPED)
+            return HarvestState(name=self._state.name, error=self._stopped)
         return self._state
 
     def wait_until_recorded(self) -> None:
@@ -68,20 +55,27 @@ class HarvestRun:
 
     def _progress(self, step: str, share: float | None) -> None:
         if self._stopping.is_set():
-            raise StateError(_STOPPED)
+            raise StateError(self._stopped)
         self._state = replace(self._state, step=step, share=share)
 
     def _run(
         self, request: HarvestRequest, settings: Settings, earlier: threading.Thread | None
     ) -> None:
         try:
-            folder, record = _begin(request)
-            self._state = replace(self._state, name=folder.name)
+            saved = SavedHarvest(
+                request.entries,
+                settings,
+                title=request.title,
+                folder=folder_named(request.name) if request.name else None,
+                with_earlier=True,
+            )
+            self._state = replace(self._state, name=saved.folder.name)
             self._recorded.set()
             if earlier:
                 earlier.join()
-            report = self._harvest(folder, record, request.works, settings)
-            self._state = _success(folder.name, report)
+            self._progress("Starting", None)
+            report = saved.run(self._progress, works=request.works)
+            self._state = _success(saved.folder.name, report)
         except CitewalkError as error:
             self._state = HarvestState(name=self._state.name, error=str(error))
         except Exception:
@@ -93,52 +87,6 @@ class HarvestRun:
             # The next run waits only for this one, so this one must outlast those before it.
             if earlier:
                 earlier.join()
-
-    def _harvest(
-        self, folder: Path, record: HarvestRecord, works: Sequence[str], settings: Settings
-    ) -> HarvestReport:
-        entries = [*(it.entry for it in record.entries), *map(entry_for, works)]
-        try:
-            self._progress("Starting", None)
-            report = harvest(Corpus(folder), entries, progress=self._progress, settings=settings)
-            record = replace(
-                record,
-                entries=_outcomes(record, report.found, report.unmatched),
-                stopped=report.stopped,
-            )
-        except NothingFoundError as error:
-            record = replace(record, entries=_outcomes(record, [], error.unmatched), stopped="")
-            raise
-        except CitewalkError as error:
-            record = replace(record, stopped=str(error))
-            raise
-        finally:
-            # After a stop, the record may already be the next run's.
-            if not self._stopping.is_set():
-                write_record(folder, record)
-        return report
-
-
-def _begin(request: HarvestRequest) -> tuple[Path, HarvestRecord]:
-    """Record the run as stopped, which stays true if it is, or if the server dies."""
-    folder = folder_named(request.name) if request.name else folder_for(request.entries)
-    record = replace(extended_record(folder, request.entries, request.title), stopped=_STOPPED)
-    if not any(is_usable(it.entry) for it in record.entries):
-        raise InvalidInputError(_NOTHING_TO_ASK)
-    write_record(folder, record)
-    return folder, record
-
-
-def _outcomes(
-    record: HarvestRecord, found: Sequence[FoundEntry], unmatched: Sequence[UnmatchedEntry]
-) -> list[SavedEntry]:
-    by_index, works = {it.index: it for it in unmatched}, iter(found)
-    return [
-        SavedEntry(saved.entry, status=it.status, cause=it.cause, remedy=it.remedy)
-        if (it := by_index.get(index))
-        else SavedEntry(saved.entry, id=next(works).id)
-        for index, saved in enumerate(record.entries)
-    ]
 
 
 def _success(name: str, report: HarvestReport) -> HarvestState:

@@ -1,9 +1,9 @@
 """Harvests that the page starts on its user's own machine, and answers from their corpora."""
 
 import asyncio
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from citewalk._native import Deadline
 from citewalk.core.errors import NotFoundError, StateError
@@ -12,7 +12,8 @@ from citewalk.fronts.web import saved_harvests
 from citewalk.fronts.web.harvest_messages import HarvestRequest, HarvestState
 from citewalk.fronts.web.harvest_run import HarvestRun
 from citewalk.methods.base import Family
-from citewalk.server.worker.answers import ANSWERS
+from citewalk.operations.table import OPERATIONS
+from citewalk.server.worker.answers import answer as answer_task
 from citewalk.server.worker.snapshots import Snapshots
 
 T = TypeVar("T")
@@ -27,8 +28,9 @@ class _Harvested:
     async def call(
         self, task: str, family: Family, request: object, answer: type[T], seconds: float
     ) -> T:
-        give, deadline = ANSWERS[task].give, Deadline(seconds)
-        return await asyncio.to_thread(self._snapshots.read, lambda it: give(it, request, deadline))
+        operation, deadline = next(it for it in OPERATIONS if it.task == task), Deadline(seconds)
+        work = partial(answer_task, operation, self._snapshots, request, deadline)
+        return cast(T, await asyncio.to_thread(work))
 
 
 class Harvests:

@@ -16,7 +16,6 @@ from platformdirs import user_cache_path
 from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.core.errors import CorpusError
-from citewalk.corpus.store import Corpus
 from citewalk.ingest.harvest.entries import digest, fingerprint, is_usable, searchable_texts
 from citewalk.ingest.harvest.settings import Settings
 
@@ -56,17 +55,6 @@ def online_folders() -> dict[str, Path]:
     """Each harvest's folder, by its name."""
     folders = sorted(path.parent for path in online_home().glob(f"*/{_MEMBERS}"))
     return {it.name: it for it in folders if re.fullmatch("[0-9a-f]{1,64}", it.name)}
-
-
-def online_corpus(entries: Sequence[Entry], texts: Sequence[str] = (), title: str = "") -> Corpus:
-    """The corpus for `--online`, with the entries recorded in its folder. Texts are not kept."""
-    folder = folder_for(entries, texts)
-    if _members(entries, texts):
-        try:
-            write_record(folder, extended_record(folder, entries, title), texts)
-        except CorpusError as error:
-            raise CorpusError(f"{error} Name a folder with --corpus.") from None
-    return Corpus(folder)
 
 
 def folder_for(entries: Sequence[Entry], texts: Sequence[str] = ()) -> Path:

@@ -21,16 +21,11 @@ from citewalk.ingest.harvest.entries import (
     searchable_texts,
 )
 from citewalk.ingest.harvest.frontier import Frontier
-from citewalk.ingest.harvest.report import (
-    FoundEntry,
-    HarvestReport,
-    NothingFoundError,
-    notices_of,
-    unmatched_entries,
-)
+from citewalk.ingest.harvest.report import FoundEntry, HarvestReport, NothingFoundError
 from citewalk.ingest.harvest.schedule import Ledger, Schedule
 from citewalk.ingest.harvest.seeds import SeedFinder
 from citewalk.ingest.harvest.settings import Settings
+from citewalk.ingest.harvest.unmatched import notices_of, unmatched_entries
 
 CAUSES_SHOWN = 3
 ENTRIES_PER_TEXT = 4
@@ -54,7 +49,9 @@ def harvest(
     """
     usable = {fingerprint(entry): entry for entry in entries if is_usable(entry)}
     texts = [] if usable else searchable_texts(texts)
-    _check(len(entries), bool(usable or texts), budget)
+    check_entries(entries, texts)
+    if budget is not None and budget < 0:
+        raise InvalidInputError(f"A budget is 0 or more credits, not {budget}.")
     size = len(usable) + ENTRIES_PER_TEXT * len(texts)
     titles = sum(not identifiers(entry) for entry in usable.values()) + 2 * len(texts)
     default, pages = default_budget(size, titles), default_pages(size)
@@ -91,6 +88,7 @@ def harvest(
         not_found=[it.entry for it in unmatched if it.status == "not_found"],
         waiting=[it.entry for it in unmatched if it.status == "waiting"],
         unmatched=unmatched,
+        corpus=str(corpus.path),
         snapshot=snapshot.id,
         papers=snapshot.size,
         citations=snapshot.citation_count,
@@ -107,12 +105,10 @@ def _work_at_hand(cache: Cache, entry: Entry) -> str:
     return next((work.id for work in map(cache.find, identifiers(entry)) if work), "")
 
 
-def _check(entries: int, has_something: bool, budget: int | None) -> None:
-    if budget is not None and budget < 0:
-        raise InvalidInputError(f"A budget is 0 or more credits, not {budget}.")
-    if entries > limits.ENTRIES:
-        raise InvalidInputError(f"Give at most {limits.ENTRIES:,} entries, not {entries:,}.")
-    if not has_something:
+def check_entries(entries: Sequence[Entry], texts: Sequence[str]) -> None:
+    if len(entries) > limits.ENTRIES:
+        raise InvalidInputError(f"Give at most {limits.ENTRIES:,} entries, not {len(entries):,}.")
+    if not any(map(is_usable, entries)) and not searchable_texts(texts):
         raise InvalidInputError(
             "There is nothing to ask OpenAlex for. "
             "Give a DOI, an arXiv id, a PMID, an OpenAlex id or a title."

@@ -93,3 +93,13 @@ class Export(Struct, frozen=True, kw_only=True):
     text: str = ""
     keys: list[str] = field(default_factory=list)
     """Each paper's citation key, in the order asked."""
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    """What a corpus holds, and example seeds and text that are sure to work on it."""
+
+    snapshot: str
+    papers: int
+    has_contexts: bool
+    seeds: list[str]
+    text: str

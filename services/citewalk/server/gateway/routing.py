@@ -1,16 +1,11 @@
-"""Which workers answer a request. gRPC and the web page both come through here."""
+"""Sends an operation to the workers that answer it. gRPC and the page both come through here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from itertools import starmap
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from citewalk.core.errors import CitewalkError, error_for
 from citewalk.methods.base import Family
-from citewalk.methods.registry import choose_for_context
-from citewalk.operations.messages import catalog
-from citewalk.operations.messages.cite import Citations, CiteRequest
-from citewalk.operations.messages.describe import DescribeRequest, Description
 from citewalk.operations.messages.recommend import (
     Comparison,
     Failure,
@@ -18,7 +13,7 @@ from citewalk.operations.messages.recommend import (
     RecommendRequest,
 )
 from citewalk.operations.recommend import one_for_each_list
-from citewalk.server.queues import topology
+from citewalk.operations.table import RECOMMEND, Operation
 
 T = TypeVar("T")
 
@@ -29,25 +24,27 @@ class Workers(Protocol):
     ) -> T: ...
 
 
-class Route(NamedTuple):
-    request: type[Any]
-    ask: Callable[[Workers, Any, float], Awaitable[Any]]
+async def ask(
+    workers: Workers, operation: Operation[Any, Any], request: Any, seconds: float
+) -> Any:
+    if operation is RECOMMEND:
+        return await _each_list(workers, request, seconds)
+    family = operation.family(request)
+    return await workers.call(operation.task, family, request, operation.result, seconds)
 
 
-async def _recommend(workers: Workers, request: RecommendRequest, seconds: float) -> Comparison:
-    """One task for each list, and whatever comes back in time."""
+async def _each_list(workers: Workers, request: RecommendRequest, seconds: float) -> Comparison:
+    """Lists may belong to different families, so each is a task, and may fail by itself."""
 
-    async def ask(family: Family, method: str, part: RecommendRequest) -> Recommendation | Failure:
+    async def one(family: Family, method: str, part: RecommendRequest) -> Recommendation | Failure:
         try:
-            return await workers.call(
-                topology.RECOMMEND_TASK, family, part, Recommendation, seconds
-            )
+            return await workers.call(RECOMMEND.task, family, part, Recommendation, seconds)
         except CitewalkError as error:
             return Failure(
                 method=method, lens="".join(part.lenses), status=error.status, message=str(error)
             )
 
-    answers = await asyncio.gather(*starmap(ask, one_for_each_list(request)))
+    answers = await asyncio.gather(*starmap(one, one_for_each_list(request)))
     lists = [answer for answer in answers if isinstance(answer, Recommendation)]
     failures = [answer for answer in answers if isinstance(answer, Failure)]
     if not lists:
@@ -55,24 +52,3 @@ async def _recommend(workers: Workers, request: RecommendRequest, seconds: float
         cause = min(failures, key=lambda it: it.status not in ("INVALID_ARGUMENT", "NOT_FOUND"))
         raise error_for(cause.status, cause.message)
     return Comparison(lists=lists, failures=failures)
-
-
-async def _cite(workers: Workers, request: CiteRequest, seconds: float) -> Citations:
-    [choice] = choose_for_context([request.method], request.params, several=False)
-    return await workers.call(topology.CITE_TASK, choice.method.family, request, Citations, seconds)
-
-
-def _look_up(task: str, request: type[Any], answer: type[Any]) -> Route:
-    return Route(
-        request, lambda workers, it, seconds: workers.call(task, "catalog", it, answer, seconds)
-    )
-
-
-ROUTES = {
-    "Recommend": Route(RecommendRequest, _recommend),
-    "Cite": Route(CiteRequest, _cite),
-    "Resolve": _look_up(topology.RESOLVE_TASK, catalog.ResolveRequest, catalog.Resolution),
-    "Search": _look_up(topology.SEARCH_TASK, catalog.SearchRequest, catalog.SearchResult),
-    "Describe": _look_up(topology.DESCRIBE_TASK, DescribeRequest, Description),
-    "Export": _look_up(topology.EXPORT_TASK, catalog.ExportRequest, catalog.Export),
-}

@@ -14,13 +14,13 @@ from prometheus_client import REGISTRY
 
 from citewalk.core import limits
 from citewalk.core.address import cannot_listen, is_loopback, split_address
-from citewalk.server.gateway import maintenance as maintenance
+from citewalk.server.gateway import maintenance
 from citewalk.server.gateway.calls import Gate
 from citewalk.server.gateway.dispatcher import Dispatcher
 from citewalk.server.gateway.intake import Intake
 from citewalk.server.gateway.jobs import JobService
 from citewalk.server.gateway.options import GatewayOptions
-from citewalk.server.gateway.recommender import RecommenderService
+from citewalk.server.gateway.recommender import recommender_service
 from citewalk.server.gateway.status import StatusMetrics, StatusService
 from citewalk.server.jobs.database import Database
 from citewalk.server.jobs.relay import Relay
@@ -102,7 +102,7 @@ async def _serve(
     dispatcher = Dispatcher(broker_url, state.update)
     health_pb2_grpc.add_HealthServicer_to_server(state.servicer, server)
     recommender_pb2_grpc.add_RecommenderServiceServicer_to_server(
-        RecommenderService(dispatcher), server
+        recommender_service(dispatcher), server
     )
     jobs = JobService(database, created, stopping)
     jobs_pb2_grpc.add_JobServiceServicer_to_server(jobs, server)

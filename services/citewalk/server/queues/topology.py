@@ -12,13 +12,7 @@ from citewalk.methods.base import FAMILIES, Family
 Lane = Literal["interactive", "bulk"]
 LANES: tuple[Lane, ...] = ("interactive", "bulk")
 
-RECOMMEND_TASK = "citewalk.recommend"
-CITE_TASK = "citewalk.cite"
-RESOLVE_TASK = "citewalk.resolve"
-SEARCH_TASK = "citewalk.search"
-EXPORT_TASK = "citewalk.export"
-DESCRIBE_TASK = "citewalk.describe"
-OVERVIEW_TASK = "citewalk.overview"
+# Each operation names its own task.
 SNAPSHOT_TASK = "citewalk.snapshot"
 STEP_TASK = "citewalk.step"
 

@@ -13,10 +13,11 @@ from celery.exceptions import Reject
 from citewalk._native import Deadline
 from citewalk.core.errors import CitewalkError, UnavailableError
 from citewalk.corpus.store import Corpus
+from citewalk.operations.table import OPERATIONS, Operation
 from citewalk.server.queues.envelope import seal
 from citewalk.server.queues.topology import SNAPSHOT_TASK, STEP_TASK
 from citewalk.server.telemetry.activity import Activity
-from citewalk.server.worker.answers import ANSWERS, Answer
+from citewalk.server.worker.answers import answer
 from citewalk.server.worker.snapshots import Snapshots
 from citewalk.server.worker.step_lock import StepLock
 
@@ -51,12 +52,13 @@ def add_bulk_task(app: Celery, corpus: Corpus, database_url: str, broker_url: st
 
 
 def add_interactive_tasks(app: Celery, snapshots: Snapshots) -> None:
-    def work(answer: Answer, request: str, deadline: Deadline) -> object:
-        checked = msgspec.json.decode(request, type=answer.request)
-        return snapshots.read(lambda snapshot: answer.give(snapshot, checked, deadline))
+    def work(operation: Operation[Any, Any], request: str, deadline: Deadline) -> object:
+        checked = msgspec.json.decode(request, type=operation.request)
+        return answer(operation, snapshots, checked, deadline)
 
-    for name, answer in ANSWERS.items():
-        _add(app, name, partial(work, answer))
+    for operation in OPERATIONS:
+        operation.load()  # Before the worker forks, so that no first request pays for it.
+        _add(app, operation.task, partial(work, operation))
     _add(app, SNAPSHOT_TASK, lambda *_: snapshots.describe())
 
 
@@ -67,12 +69,12 @@ def _add(app: Celery, name: str, work: Callable[[str, Deadline], object]) -> Non
         family = self.request.delivery_info["routing_key"].split(".")[1]
         title = name.replace("citewalk", family)
 
-        def answer() -> object:
+        def reply() -> object:
             with _TASKS.one(title, caller, request_id=caller.get("request_id", "")):
                 if headers.get("x-delivery-count", 0) >= MOST_LOST_WORKERS:
                     raise CitewalkError("Workers keep dying on this request.")
                 return work(request, Deadline(deadline - time.time()))
 
-        return seal(answer)
+        return seal(reply)
 
     app.task(name=name, bind=True, shared=False)(task)
