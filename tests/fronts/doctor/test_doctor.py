@@ -79,6 +79,12 @@ def test_each_refusal_is_named_in_the_services_words(server, failures, part, che
     assert "Gone for good" in advice
 
 
+def test_a_long_wait_is_reported_and_not_sat_out(server, failures):
+    server.interfere = lambda _: Reply(429, {"reason": "first_dollar"}, {"Retry-After": "200"})
+    assert "in 4 minutes" in failures()["access"]
+    assert len(server.requests) == 1
+
+
 def test_a_page_number_that_is_ignored(server, failures):
     server.interfere = lambda request: request.query.pop("page", None) and None
     assert list(failures()) == ["paging"]

@@ -243,6 +243,38 @@ def test_entries_that_the_budget_did_not_reach_are_named(serve, fetch, field):
     assert len(fetch(by_title(loners)).found) == 3
 
 
+def test_a_smaller_run_does_not_cancel_one_that_was_cut_short(serve, fetch, field):
+    loner = {"id": "loner", "doi": "10.1/loner"}
+    serve([*field, loner, {"id": "apart", "title": "A title that stands quite apart"}])
+    entries = [*by_doi(field[200:210]), Entry(key="k", title="A title that stands quite apart")]
+    assert fetch(entries, budget=2).waiting == ["k"]
+    assert not fetch(by_doi([loner]), budget=1).complete
+    smaller = fetch(by_doi([loner]))
+    assert (smaller.complete, len(smaller.found), smaller.papers > 250) == (True, 1, True)
+    assert (fetch(entries).requests, len(fetch(entries).found)) == (0, 11)
+
+
+def test_refused_pages_stay_due_however_long_the_other_lists(serve, fetch):
+    citers = [{"id": f"c{n}", "references": ["a"]} for n in range(1500)]
+    server = serve([{"id": "a", "doi": "10.1/a", "references": ["r"]}, {"id": "r"}, *citers])
+    server.interfere = lambda it: Reply(403) if "openalex:" in it.query.get("filter", "") else None
+    entries = [Entry(doi="10.1/a")]
+    assert not fetch(entries).complete
+    assert not fetch(entries).complete
+    server.interfere = lambda request: None
+    assert fetch(entries).complete
+    assert "r" in fetched(server, fetch)
+
+
+def test_a_refused_look_up_is_not_an_absent_work(serve, fetch):
+    server = serve([{"id": "a", "doi": "10.1/a"}, {"id": "b", "second_doi": "10.1/second"}])
+    server.interfere = lambda it: Reply(403) if "doi:" in it.query.get("filter", "") else None
+    entries = [Entry(doi="10.1/a"), Entry(doi="10.1/second")]
+    assert fetch(entries).waiting == ["10.1/second"]
+    server.interfere = lambda request: None
+    assert len(fetch(entries).found) == 2
+
+
 def test_no_budget_still_finds_dois(serve, fetch, field):
     serve(field)
     report = fetch(by_doi(field[:6]), budget=0)
@@ -344,6 +376,8 @@ def test_a_filter_that_is_too_wide_is_split(serve, fetch, field, waits):
 
     server = serve(field[:120])
     server.interfere = refuse
+    sizes = [fetch(by_doi(field[50:80]), budget=5).papers for _ in range(2)]
+    assert sizes[0] < sizes[1]
     report = fetch(by_doi(field[50:80]))
     assert (len(report.found), report.complete, waits) == (30, True, [])
     assert report.papers > 115

@@ -3,7 +3,7 @@
 The first page supplies the works that the other checks ask for, so no record is known in advance.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 
@@ -21,6 +21,7 @@ from citewalk.ingest.harvest.works import FIELDS, Record, Work, summarise
 
 MOST_CREDITS = 15
 TIMEOUT_SECONDS = 10
+LONGEST_WAIT_SECONDS = 2
 _ABSENT_DOI = "doi:10.0000/citewalk-asks-for-no-such-work"
 _UPGRADE = "If it fails again later, OpenAlex has changed: upgrade citewalk, or report this."
 
@@ -33,7 +34,13 @@ def openalex_checks(*, online: bool) -> Iterator[Check]:
     yield (configured := checked("OpenAlex settings", _settings))
     if online and configured.ok:
         budget = Budget(MOST_CREDITS)
-        client = Client(Settings.from_environment(), budget, attempts=2, timeout=TIMEOUT_SECONDS)
+        client = Client(
+            Settings.from_environment(),
+            budget,
+            attempts=2,
+            timeout=TIMEOUT_SECONDS,
+            longest_wait=LONGEST_WAIT_SECONDS,
+        )
         with closing(client):
             yield from _Probe(client).checks()
 
@@ -164,7 +171,7 @@ def _expect(holds: bool, otherwise: str) -> None:
         raise _UnexpectedError(otherwise)
 
 
-def _ids(records: Sequence[Record]) -> set[str]:
+def _ids(records: Iterable[Record]) -> set[str]:
     return {summarise(record).id for record in records}
 
 

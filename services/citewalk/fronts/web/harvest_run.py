@@ -27,9 +27,10 @@ class HarvestRun:
     """It starts at once, and fetches as soon as the run before it has let go of its folder."""
 
     def __init__(self, request: HarvestRequest, after: "HarvestRun | None") -> None:
-        settings = dataclasses.replace(Settings.from_environment(), wording=_WORDING)
-        if key := request.key.strip():
-            settings = settings.with_key(key)
+        settings, wording = Settings.from_environment(), _WORDING
+        if settings.key and not request.key.strip():
+            wording = dataclasses.replace(wording, key_place="the environment of `citewalk serve`")
+        settings = dataclasses.replace(settings.with_key(request.key), wording=wording)
         self._stopped = stopped_message(settings)
         self._state = HarvestState(running=True, step="Starting")
         self._stopping, self._recorded = threading.Event(), threading.Event()
@@ -90,7 +91,9 @@ class HarvestRun:
 
 
 def _success(name: str, report: HarvestReport) -> HarvestState:
-    spent = f"Harvested {report.papers:,} papers, for {report.credits:,} OpenAlex credits."
+    spent = (
+        f"Harvested {report.papers:,} papers. This run took {report.credits:,} OpenAlex credits."
+    )
     notices = [spent, *report.notices]
     # The page has the cause of a stop, and each unmatched entry, from the record.
     rest = notices[2:] if report.stopped else notices[1:]

@@ -1,6 +1,6 @@
 """The requests that a harvest makes of the OpenAlex API, and which failures are tried again."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -75,9 +75,11 @@ class Client:
         *,
         attempts: int = ATTEMPTS,
         timeout: float | None = None,
+        longest_wait: float = LONGEST_RATE_WAIT,
     ) -> None:
         self.settings, self.budget = settings, budget
         self._progress, self._attempts = progress, attempts
+        self._longest_wait = longest_wait
         self._step: tuple[str, float | None] = ("Asking OpenAlex", None)
         self._transport = Transport(settings, lambda: progress(*self._step), timeout)
         self._rejections = 0
@@ -99,10 +101,11 @@ class Client:
             name = found
         raise RejectedError("it redirects in a circle")
 
-    def works(self, attribute: str, values: Sequence[str]) -> list[Record]:
+    def works(self, attribute: str, values: Sequence[str]) -> Iterator[Record]:
         """The works with these identifiers, also from the expansion corpus.
 
-        A merged id gives its survivor, and a second DOI a work whose record has another.
+        A merged id gives its survivor, and a second DOI a work whose record has another. They
+        come as they are fetched, so that none is lost if the credits run out part of the way.
         """
         return self._whole(f"{attribute}:{'|'.join(values)}")
 
@@ -133,11 +136,14 @@ class Client:
         query = {"search.title": words, "include_pulled": "true", "corpus": "all"}
         return self._list(query if in_title else {"search": words}, size, SEARCH_CREDITS).records
 
-    def _whole(self, filters: str) -> list[Record]:
+    def _whole(self, filters: str) -> Iterator[Record]:
         try:
-            return self._list({"filter": filters, "corpus": "all"}, PAGE_SIZE, PAGE_CREDITS).records
+            yield from self._list(
+                {"filter": filters, "corpus": "all"}, PAGE_SIZE, PAGE_CREDITS
+            ).records
         except TooWideError as error:
-            return [record for half in error.halves for record in self._whole(half)]
+            for half in error.halves:
+                yield from self._whole(half)
 
     def _list(self, query: Mapping[str, str], size: int, price: int) -> "_List":
         return self._get("works", {**query, "per_page": str(size)}, price, _listed)
@@ -212,7 +218,8 @@ class Client:
         else:
             stop = refusals.unavailable(settings, refusal)
             longest = LONGEST_RATE_WAIT if refusal.status == 429 else LONGEST_OUTAGE_WAIT
-        return stop if (refusal.retry_after or 0) > longest else _PassingError(refusal, stop)
+        is_too_long = (refusal.retry_after or 0) > min(longest, self._longest_wait)
+        return stop if is_too_long else _PassingError(refusal, stop)
 
 
 def _failure(state: RetryCallState) -> _PassingError:

@@ -19,13 +19,15 @@ from citewalk.ingest.harvest.ranking import SEED_VOTE, Ranking
 from citewalk.ingest.harvest.refusals import RejectedError, TooWideError
 from citewalk.ingest.harvest.works import Work
 
+Turn = Kind | Literal["references"]
+
 _LISTINGS: dict[Kind, Callable[[Sequence[Work]], Iterable[Listing]]] = {
     "citers": citer_listings,
     "authors": author_listings,
     "topics": topic_listings,
 }
 # Kinds take turns, so that a harvest that is cut short has some of each.
-TURNS: tuple[Kind | Literal["references"], ...] = (
+TURNS: tuple[Turn, ...] = (
     *("references", "citers", "citers") * 2,
     "authors",
     *("references", "citers", "citers") * 2,
@@ -46,17 +48,30 @@ class Frontier:
         self._ranking = Ranking(cache, self._seeds)
         self._merge_checks = MOST_MERGE_CHECKS
         self._refused: set[str] = set()
+        self._refused_kinds: set[Turn] = set()
+        self._missed = cache.notes("missed", int)
         self.refusals: list[str] = []
+
+    @property
+    def pages_missed(self) -> int:
+        """The turns of the kinds that OpenAlex refuses. A later run makes up for them first."""
+        return sum(self._missed.known[kind] for kind in self._refused_kinds)
 
     def fetch_page(self, seeds: Mapping[str, Work], turn: int) -> bool:
         """False if nothing is left to fetch."""
         if seeds.keys() != self._seeds.keys():
             self._seeds, self._ranking = seeds, Ranking(self._cache, seeds)
-        first = turn % len(TURNS)
-        return bool(seeds) and any(
-            self._fetch_references() if kind == "references" else self._fetch_listed(kind)
-            for kind in dict.fromkeys(TURNS[first:] + TURNS[:first])
-        )
+        first, missed = turn % len(TURNS), self._missed.known
+        behind = [it for it in TURNS if missed.get(it) and it not in self._refused_kinds]
+        for kind in dict.fromkeys([*behind, *TURNS[first:], *TURNS[:first]]):
+            fetched = self._fetch_references() if kind == "references" else self._fetch_listed(kind)
+            if kind not in self._refused_kinds:
+                self._missed.set(kind, max(missed.get(kind, 0) - 1, 0) * fetched)
+            elif not fetched and kind == TURNS[first]:
+                self._missed.set(kind, missed[kind] + 1)
+            if fetched:
+                return True
+        return False
 
     def _fetch_references(self) -> bool:
         if "references" in self._refused:
@@ -66,7 +81,8 @@ class Frontier:
         try:
             works = self._cache.add(self._client.works("openalex", list(wanted)))
         except RejectedError as error:
-            return self._give_up("references", error)
+            self._give_up("references", "references", error)
+            return False
         missing = [name for name in wanted if name not in self._cache.works]
         for name in missing:
             self._cache.dead_references.set(name, True)
@@ -103,7 +119,8 @@ class Frontier:
             listing.cursor = None
         except RejectedError as error:
             if listing.cursor == FIRST_CURSOR:
-                return self._give_up(listing.key, error)
+                self._give_up(kind, listing.key, error)
+                return self._fetch_listed(kind)
             # The cursor may have gone stale, and the page's number does as well.
             listing.cursor = FIRST_CURSOR
         self._listings.set(listing.key, listing)
@@ -134,7 +151,8 @@ class Frontier:
             if listing.kind == kind and not self._seeds.keys().isdisjoint(listing.seeds)
         ]
 
-    def _give_up(self, key: str, error: RejectedError) -> bool:
+    def _give_up(self, kind: Turn, key: str, error: RejectedError) -> None:
         self._refused.add(key)
+        self._refused_kinds.add(kind)
+        self._missed.set(kind, self._missed.known.get(kind) or 1)
         self.refusals.append(str(error))
-        return True

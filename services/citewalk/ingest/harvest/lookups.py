@@ -69,7 +69,8 @@ class _Lookup:
             for page in arxiv_pages(name.removeprefix("arxiv:"))
         ]
         while rest and self._can_pay():
-            self._filter("locations.landing_page_url", batch := one_filter(rest))
+            if self._filter("locations.landing_page_url", batch := one_filter(rest)) is None:
+                break
             rest = rest[len(batch) :]
         return not rest
 
@@ -84,9 +85,9 @@ class _Lookup:
         # Only a filter is sure to follow a merge, and to look at the DOIs of a work's locations.
         is_tried = name in self._absent_from_filters or not FILTER_SYNTAX.isdisjoint(value)
         if not (works or is_tried or attribute == "pmid"):
-            if not self._can_pay():
+            if not self._can_pay() or (listed := self._filter(attribute, [value])) is None:
                 return
-            works = self._filter(attribute, [value]) or []
+            works = listed
         if works or may_be_absent:
             self._cache.note_lookup(name, works[0] if len(works) == 1 else None)
             self._cache.commit()

@@ -63,13 +63,17 @@ def harvest(
 
     with closing(Client(settings, spending, progress)) as client, open_cache(corpus.path) as cache:
         had_corpus = own_snapshot(corpus, cache) is not None
-        finder, frontier = SeedFinder(client, cache, entries), Frontier(client, cache, depth)
+        unfinished = cache.notes("unfinished", list[Entry])
+        sought = _with_earlier(entries, unfinished.known.get("entries", []))
+        unfinished.set("entries", sought)
+        finder, frontier = SeedFinder(client, cache, sought), Frontier(client, cache, depth)
         ledger = Ledger(cache)
         works = {name: _work_at_hand(cache, entry) for name, entry in usable.items()}
         ledger.admit(works | dict.fromkeys(map(digest, texts), ""), pages, depth)
         stop = Schedule(client, cache, finder, frontier, ledger).run(texts)
 
-        unmatched = unmatched_entries(finder, cache, settings.wording)
+        every_unmatched = unmatched_entries(finder, cache, settings.wording)
+        unmatched = [it for it in every_unmatched if it.index < len(entries)]
         refusals = finder.refusals + frontier.refusals
         notices = ([str(stop)] if stop else []) + notices_of(unmatched, refusals, settings.wording)
         if not finder.seeds() and not had_corpus:
@@ -78,12 +82,19 @@ def harvest(
             advice = "OpenAlex has nothing to build a corpus around. Give a DOI or a full title."
             causes = [it.cause for it in unmatched[:CAUSES_SHOWN]]
             raise NothingFoundError(" ".join([*notices, *causes, advice]), unmatched)
-        is_waiting = any(it.status == "waiting" for it in unmatched)
-        complete = not (stop or is_waiting or frontier.refusals)
+        is_waiting = any(it.status == "waiting" for it in every_unmatched)
+        complete = not (stop or is_waiting or frontier.refusals or finder.is_text_refused)
+        if complete:
+            unfinished.set("entries", [])
+            cache.commit()
         cache.note_seeds(finder.seeds())
         snapshot = build(corpus, cache, progress, complete=complete)
     return HarvestReport(
-        found=[FoundEntry(label(it.entry), it.work.id) for it in finder.sought if it.work],
+        found=[
+            FoundEntry(label(it.entry), it.work.id)
+            for it in finder.sought[: len(entries)]
+            if it.work
+        ],
         ambiguous=[it.entry for it in unmatched if it.status == "ambiguous"],
         not_found=[it.entry for it in unmatched if it.status == "not_found"],
         waiting=[it.entry for it in unmatched if it.status == "waiting"],
@@ -99,6 +110,12 @@ def harvest(
         stopped="" if complete else next(iter(notices), ""),
         notices=notices,
     )
+
+
+def _with_earlier(entries: Sequence[Entry], earlier: Sequence[Entry]) -> list[Entry]:
+    """The entries of a run that was cut short join the next, since the corpus lacks their share."""
+    given = set(map(fingerprint, entries))
+    return [*entries, *(it for it in earlier if fingerprint(it) not in given)][: limits.ENTRIES]
 
 
 def _work_at_hand(cache: Cache, entry: Entry) -> str:

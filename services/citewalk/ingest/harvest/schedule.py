@@ -36,7 +36,7 @@ class Ledger:
                 earned += more * pages / len(entries)
                 self._depths.set(name, depth)
         if earned:
-            self.due = min(self.due + math.ceil(earned), math.ceil(pages * depth))
+            self.due = min(self.due + math.ceil(earned), max(self.due, math.ceil(pages * depth)))
 
     def note_works(self, found: Iterable[tuple[str, str]]) -> None:
         """Credit each work with what the entry of this fingerprint has earned."""
@@ -98,7 +98,7 @@ class Schedule:
         while True:
             titles = [] if self._search_outage or self._is_short() else finder.to_search()
             seeds = finder.seeds()
-            may_page = ledger.due > 0 and bool(seeds)
+            may_page = ledger.due > self._frontier.pages_missed and bool(seeds)
             if may_page and not (titles and fruitless_pages >= self._patience(len(titles))):
                 progress("Fetching from OpenAlex", pages / (pages + ledger.due))
                 if self._frontier.fetch_page(seeds, ledger.fetched):
@@ -125,6 +125,7 @@ class Schedule:
                     ledger.due = max(ledger.due, PAGES_FOR_A_LATE_SEED)
                 fruitless_pages = 0
             else:
+                ledger.due = max(ledger.due, self._frontier.pages_missed)
                 return
             self._cache.commit()
 

@@ -55,6 +55,7 @@ class SeedFinder:
         self._compared = 0
         self._text_results: list[Work] = []
         self.refusals: list[str] = []
+        self.is_text_refused = False
         self.sought = [
             Sought(it, fingerprint(it), identifiers(it), title_query(it), fold(title_of(it)))
             for it in entries
@@ -127,6 +128,7 @@ class SeedFinder:
                         " OR ".join(words), in_title=False, size=TEXT_RESULTS
                     )
             except RejectedError as error:
+                self.is_text_refused = True
                 self.refusals.append(str(error))
 
     def _search(self, words: str, *, in_title: bool, size: int) -> list[Work]:
