@@ -9,7 +9,7 @@ DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 
 def split_address(address: str) -> tuple[str, int]:
-    """A missing host means loopback."""
+    """The host and port of HOST:PORT. A missing host means loopback."""
     found = re.fullmatch(r"(?:([\w.-]*|\[[0-9a-fA-F:.]+\]):)?([0-9]{1,5})", address.strip())
     if not found or int(found[2]) > 65535:
         raise InvalidInputError(f"Write the address as HOST:PORT, not {address!r}.")

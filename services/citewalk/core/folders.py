@@ -28,6 +28,9 @@ def output_folder(folder: str | os.PathLike[str] | None) -> Iterator[Path]:
 
 
 def remove_runs(folder: Path) -> None:
-    """An earlier evaluation's TREC runs would be scored against the new one's qrels."""
+    """Delete the TREC runs in a folder.
+
+    An earlier evaluation's TREC runs would be scored against the new one's qrels.
+    """
     for stale in folder.glob("run.*.txt"):
         stale.unlink()

@@ -38,7 +38,10 @@ def plain(value: object) -> Any:
 
 
 def as_list(items: str | Iterable[str] | None) -> list[str]:
-    """One string is one item, not a list of its characters. Ids may be numbers, as in a corpus."""
+    """One item or several as a list of strings.
+
+    One string is one item, not a list of its characters. Ids may be numbers, as in a corpus.
+    """
     several = items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
     return [str(item) for item in several if item is not None]
 
@@ -81,7 +84,10 @@ def check_bibliographies(bibliographies: Sequence[Bibliography]) -> None:
 
 
 def check_text(text: str) -> str:
-    """Python turns undecodable command-line bytes into lone surrogates."""
+    """Refuse text that is not valid Unicode.
+
+    Python turns undecodable command-line bytes into lone surrogates.
+    """
     try:
         text.encode()
     except UnicodeEncodeError:

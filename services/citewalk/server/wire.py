@@ -27,7 +27,10 @@ def to_message(value: object, kind: type[M]) -> M:
 
 
 def from_message(message: Message, kind: type[T]) -> T:
-    """A field that is not set takes the default of `kind`."""
+    """A protobuf message as a struct of the same fields, checked.
+
+    A field that is not set takes the default of `kind`.
+    """
     return parse(_fields(message), kind)
 
 

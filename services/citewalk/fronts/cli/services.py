@@ -57,10 +57,10 @@ def gateway(
     _start("gateway", "info")
     from citewalk.fronts.web.server import serving_page
     from citewalk.server.gateway.options import GatewayOptions
-    from citewalk.server.gateway.server import Beside, run_gateway
+    from citewalk.server.gateway.server import ExtraServer, run_gateway
 
     options = GatewayOptions.read(listen, monitor, http, allow_anonymous=allow_anonymous)
-    page: Beside = partial(serving_page, embedded=False) if http else nullcontext
+    page: ExtraServer = partial(serving_page, embedded=False) if http else nullcontext
     run_gateway(options, _broker_url(), settings.database_url(), page)
 
 

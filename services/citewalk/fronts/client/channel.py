@@ -25,6 +25,8 @@ _OPTIONS = [
 
 
 class Connection:
+    """A gRPC channel with its token, which turns statuses into citewalk's errors."""
+
     def __init__(
         self, address: str, token: str | None, ca_file: str | os.PathLike[str] | None
     ) -> None:

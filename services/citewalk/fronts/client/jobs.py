@@ -23,6 +23,8 @@ _TIMEOUT = limits.DEFAULT_DEADLINE_SECONDS
 
 
 class Jobs:
+    """A gateway's queued work: evaluations and bulk recommendations."""
+
     def __init__(self, connection: Connection) -> None:
         self._own_errors = connection.own_errors
         self._stub = JobServiceStub(connection.channel)

@@ -90,7 +90,10 @@ def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
 
 
 class Recommender(ABC):
-    """Safe to share between threads."""
+    """Recommends, resolves and exports papers, from a corpus or a gateway.
+
+    Safe to share between threads.
+    """
 
     def recommend(
         self,

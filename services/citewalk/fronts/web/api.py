@@ -63,6 +63,8 @@ class _JobId(Struct, forbid_unknown_fields=True):
 
 
 class Api:
+    """The page's routes: each operation in the table, jobs and harvests."""
+
     def __init__(self, gateway: Gateway, harvests: "Harvests | None") -> None:
         self._gateway, self._harvests, self._open_calls = gateway, harvests, 0
         jobs = gateway.jobs
@@ -102,7 +104,10 @@ class Api:
         return web.Response(body=body, content_type="application/json")
 
     async def job_file(self, request: web.Request) -> web.StreamResponse:
-        """From a form, since a link could carry the token only in its URL."""
+        """Stream one of a job's files.
+
+        From a form, since a link could carry the token only in its URL.
+        """
         if (request.content_length or _FORM_BYTES) >= _FORM_BYTES:
             raise web.HTTPBadRequest
         form, jobs = await asyncio.wait_for(request.post(), SECONDS), self._gateway.jobs

@@ -27,7 +27,10 @@ async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 
 def same_site(*, any_host: bool) -> Middleware:
-    """A site can point its own name at this server. Only a token makes that useless to it."""
+    """Middleware that refuses requests from other sites.
+
+    A site can point its own name at this server. Only a token makes that useless to it.
+    """
     names = {"localhost", *settings.text("HTTP_HOSTS").lower().replace(",", " ").split()}
 
     @web.middleware

@@ -24,7 +24,10 @@ log = logging.getLogger(__name__)
 
 
 class HarvestRun:
-    """It starts at once, and fetches as soon as the run before it has let go of its folder."""
+    """A harvest on a thread of its own, with a state that the page polls.
+
+    It starts at once, and fetches as soon as the run before it has let go of its folder.
+    """
 
     def __init__(self, request: HarvestRequest, after: "HarvestRun | None") -> None:
         settings, wording = Settings.from_environment(), _WORDING
@@ -47,7 +50,10 @@ class HarvestRun:
         return self._state
 
     def wait_until_recorded(self) -> None:
-        """From then on its state has its name, or an error."""
+        """Block until the harvest has a folder, or has failed.
+
+        From then on its state has its name, or an error.
+        """
         self._recorded.wait()
 
     def stop(self) -> None:

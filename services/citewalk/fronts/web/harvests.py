@@ -34,7 +34,10 @@ class _Harvested:
 
 
 class Harvests:
-    """One at a time. A stopped harvest keeps what it has fetched, and the next goes on from it."""
+    """The harvests that the page starts, stops, lists and answers from.
+
+    One at a time. A stopped harvest keeps what it has fetched, and the next goes on from it.
+    """
 
     def __init__(self) -> None:
         self._run: HarvestRun | None = None

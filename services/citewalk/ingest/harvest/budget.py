@@ -32,6 +32,8 @@ def _search_allowance(titles: int) -> int:
 
 @dataclass
 class Budget:
+    """The credits that a run may spend, and what it has spent and OpenAlex has left."""
+
     limit: int
     credits: int = 0
     requests: int = 0
@@ -47,7 +49,10 @@ class Budget:
         return self.left_today < self.limit - self.credits
 
     def charge(self, price: int, headers: Mapping[str, str]) -> None:
-        """The server's own account, where it gives one, outranks the price list."""
+        """Count the credits of one reply.
+
+        The server's own account, where it gives one, outranks the price list.
+        """
         used = header_number(headers, "X-RateLimit-Credits-Used")
         self.credits += price if used is None else math.ceil(used)
         remaining = header_number(headers, "X-RateLimit-Remaining")

@@ -54,7 +54,10 @@ class Notes(Generic[Value]):
 
 
 class Cache:
-    """Changes last from `commit` on, so a page and the cursor after it are kept or lost as one."""
+    """The works that a harvest has fetched, and its notes on where it has got to.
+
+    Changes last from `commit` on, so a page and the cursor after it are kept or lost as one.
+    """
 
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self.folder = folder
@@ -104,7 +107,10 @@ class Cache:
             self._ids.setdefault(identifier, work.id)
 
     def find(self, identifier: str) -> Work | None:
-        """By "W123", "doi:...", "arxiv:..." or "pmid:..."."""
+        """The work that an identifier names, if it is at hand.
+
+        By "W123", "doi:...", "arxiv:..." or "pmid:...".
+        """
         named = self._lookups.known.get(identifier) or self._ids.get(identifier, identifier)
         return self.works.get(named)
 
@@ -136,7 +142,7 @@ class Cache:
             self._flags.set("unbuilt", value)
 
     def doi_of(self, work: str) -> str | None:
-        """Of a work of any age."""
+        """A work's DOI, even if its record is due to be fetched again."""
         row = self._database.execute("SELECT summary FROM works WHERE id = ?", (work,)).fetchone()
         return msgspec.json.decode(row[0], type=Work).as_entry().doi or None
 
@@ -154,7 +160,7 @@ def _unpacked(packed: bytes) -> Record:
 
 @contextmanager
 def open_cache(corpus_folder: Path) -> Iterator[Cache]:
-    """For one harvest at a time."""
+    """Open a corpus's cache, and lock it. For one harvest at a time."""
     folder = corpus_folder / "harvest"
     try:
         folder.mkdir(parents=True, exist_ok=True)

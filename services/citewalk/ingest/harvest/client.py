@@ -65,7 +65,10 @@ def one_filter(values: Iterable[str]) -> list[str]:
 
 
 class Client:
-    """Raises `RejectedError` if one request is refused, and `StoppedError` if all would be."""
+    """The OpenAlex API, within a budget.
+
+    Raises `RejectedError` if one request is refused, and `StoppedError` if all would be.
+    """
 
     def __init__(
         self,
@@ -132,7 +135,10 @@ class Client:
         return Page(listed.records, None if is_last or is_stuck else following)
 
     def search(self, words: str, *, in_title: bool, size: int) -> list[Record]:
-        """A title is sought among all works, so that a retracted or obscure entry is found too."""
+        """Search titles, or all text.
+
+        A title is sought among all works, so that a retracted or obscure entry is found too.
+        """
         query = {"search.title": words, "include_pulled": "true", "corpus": "all"}
         return self._list(query if in_title else {"search": words}, size, SEARCH_CREDITS).records
 

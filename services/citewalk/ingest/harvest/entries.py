@@ -17,7 +17,10 @@ _BETWEEN_WORDS = re.compile(r"""[\s,:;|!?()\[\]"\u201c\u201d/\u2010-\u2015-]+|\.
 
 
 def identifiers(entry: Entry) -> list[str]:
-    """The surest first. A journal's DOI leads to more citations than arXiv's does."""
+    """An entry's identifiers, spelled as the cache has them.
+
+    The surest first. A journal's DOI leads to more citations than arXiv's does.
+    """
     doi, arxiv = entry.doi.lower(), entry.arxiv.lower()
     if doi.startswith(ARXIV_DOI_PREFIX):
         doi, arxiv = "", arxiv or doi.removeprefix(ARXIV_DOI_PREFIX)
@@ -41,7 +44,10 @@ def title_of(entry: Entry) -> str:
 
 
 def title_query(entry: Entry) -> str:
-    """Words that a search must all find, so only those with one spelling and no syntax in them."""
+    """The words to search for an entry's title by.
+
+    Words that a search must all find, so only those with one spelling and no syntax in them.
+    """
     title = title_of(entry)
     words = [word for word in _BETWEEN_WORDS.split(title.lower()) if word not in STOP_WORDS]
     plain = [word for word in words if word.isascii() and word.isalpha() and len(word) > 1]
@@ -51,7 +57,10 @@ def title_query(entry: Entry) -> str:
 
 
 def text_words(text: str) -> list[str]:
-    """A draft's sentence gives away only its longest words, which tend to be its rarest."""
+    """The words of a draft's sentence that may be sent as a search.
+
+    A draft's sentence gives away only its longest words, which tend to be its rarest.
+    """
     words = dict.fromkeys(word[:40] for word in fold(text).split() if word not in STOP_WORDS)
     telling = [word for word in words if len(word) > 1 and not word.isdigit()]
     return sorted(telling, key=len, reverse=True)[:TEXT_WORDS]
@@ -62,7 +71,10 @@ def is_usable(entry: Entry) -> bool:
 
 
 def searchable_texts(texts: Sequence[str]) -> list[str]:
-    """A few, from all over the draft, and the first among them."""
+    """The passages of a draft to search for.
+
+    A few, from all over the draft, and the first among them.
+    """
     worded = [text for text in dict.fromkeys(texts) if text_words(text)]
     return worded[:: -(-len(worded) // MOST_TEXTS) or 1]
 
@@ -73,7 +85,10 @@ def label(entry: Entry) -> str:
 
 
 def fingerprint(entry: Entry) -> str:
-    """The same wherever the entry moves in its file, and whatever its key."""
+    """A digest that stands for an entry.
+
+    The same wherever the entry moves in its file, and whatever its key.
+    """
     return digest(identifiers(entry) or [fold(title_of(entry)), entry.year, entry.authors[:1]])
 
 

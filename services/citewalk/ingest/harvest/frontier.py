@@ -41,6 +41,8 @@ MOST_MERGE_CHECKS = 100
 
 
 class Frontier:
+    """Fetches the literature around the seeds, the most promising page first."""
+
     def __init__(self, client: Client, cache: Cache, depth: float) -> None:
         self._client, self._cache, self._depth = client, cache, depth
         self._listings = cache.notes("listing", Listing)
@@ -58,7 +60,10 @@ class Frontier:
         return sum(self._missed.known[kind] for kind in self._refused_kinds)
 
     def fetch_page(self, seeds: Mapping[str, Work], turn: int) -> bool:
-        """False if nothing is left to fetch."""
+        """Fetch one page of the kind whose turn it is, or of the next that has one.
+
+        False if nothing is left to fetch.
+        """
         if seeds.keys() != self._seeds.keys():
             self._seeds, self._ranking = seeds, Ranking(self._cache, seeds)
         first, missed = turn % len(TURNS), self._missed.known

@@ -39,7 +39,10 @@ class Listing(Struct, kw_only=True):
 
 
 def citer_listings(seeds: Sequence[Work]) -> Iterator[Listing]:
-    """Seeds share a list with those about as often cited, so that a famous one buries no other."""
+    """The lists of the seeds' citers.
+
+    Seeds share a list with those about as often cited, so that a famous one buries no other.
+    """
     groups: list[list[Work]] = []
     for seed in sorted(seeds, key=lambda work: (work.citations, work.id)):
         if (
@@ -65,7 +68,10 @@ def citer_listings(seeds: Sequence[Work]) -> Iterator[Listing]:
 
 
 def author_listings(seeds: Sequence[Work]) -> Iterator[Listing]:
-    """One of three authors says more about a paper than one of a hundred."""
+    """The lists of works by the seeds' main authors.
+
+    One of three authors says more about a paper than one of a hundred.
+    """
     shares = Counter[str]()
     for seed in seeds:
         shares.update(dict.fromkeys(seed.author_ids, 100 // max(len(seed.author_ids), 2)))

@@ -61,7 +61,10 @@ class _Lookup:
                 self._absent_from_filters.update(asked)
 
     def by_arxiv_page(self) -> bool:
-        """A published preprint has the journal's DOI, and arXiv as one of its locations."""
+        """Look up arXiv ids by their pages. False if not all could be tried.
+
+        A published preprint has the journal's DOI, and arXiv as one of its locations.
+        """
         rest = [
             page
             for name in self.unsettled()

@@ -47,7 +47,10 @@ class HarvestRecord(Struct, frozen=True, kw_only=True):
 
 
 def online_home() -> Path:
-    """One for each server, since another's ids may mean other works."""
+    """The cache folder for harvests.
+
+    One for each server, since another's ids may mean other works.
+    """
     return user_cache_path("citewalk") / "online" / digest(str(Settings.from_environment().url))
 
 
@@ -101,7 +104,10 @@ def write_record(folder: Path, record: HarvestRecord, texts: Sequence[str] = ())
 
 
 def read_record(folder: Path) -> HarvestRecord:
-    """A folder from before there were records gives the works that its entries led to."""
+    """What a harvest's folder is for.
+
+    A folder from before there were records gives the works that its entries led to.
+    """
     return _stored_record(folder) or HarvestRecord(entries=_recovered_entries(folder))
 
 

@@ -15,6 +15,8 @@ LEAST_VOTE = 1e-4
 
 
 class Ranking:
+    """Ranks the works that are cited but not yet fetched, by the votes of those at hand."""
+
     def __init__(self, cache: Cache, seeds: Mapping[str, Work]) -> None:
         self._cache = cache
         # To share an obscure seed says more than to share a famous one.

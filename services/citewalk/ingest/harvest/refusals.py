@@ -124,7 +124,10 @@ def out_of_credits(settings: Settings, budget: Budget) -> StoppedError:
 
 
 def search_shed(settings: Settings, refusal: Refusal) -> StoppedError:
-    """Under load, OpenAlex turns away the searches of those who have no key."""
+    """The stop for a search that was turned away.
+
+    Under load, OpenAlex turns away the searches of those who have no key.
+    """
     return StoppedError(
         UnavailableError(
             f"OpenAlex is not taking searches without a key just now ({refusal}). "
@@ -134,7 +137,10 @@ def search_shed(settings: Settings, refusal: Refusal) -> StoppedError:
 
 
 def unavailable(settings: Settings, fault: Refusal | str) -> StoppedError:
-    """A fault that is only words is the network's, or that of something in between."""
+    """The stop for an outage or a rate that waiting did not cure.
+
+    A fault that is only words is the network's, or that of something in between.
+    """
     subject = f"OpenAlex at {settings.url.host}"
     if isinstance(fault, str):
         message = f"{subject} is not answering ({fault}). Check your connection and any proxy."

@@ -32,7 +32,10 @@ class NothingFoundError(NotFoundError):
 
 
 class HarvestReport(Struct, kw_only=True):
-    """Each entry is in one of the first four lists, by its key, or else its title or identifier."""
+    """What a harvest found, built and spent.
+
+    Each entry is in one of the first four lists, by its key, or else its title or identifier.
+    """
 
     found: list[FoundEntry]
     ambiguous: list[str]

@@ -22,7 +22,7 @@ from citewalk.ingest.harvest.entries import (
 )
 from citewalk.ingest.harvest.frontier import Frontier
 from citewalk.ingest.harvest.report import FoundEntry, HarvestReport, NothingFoundError
-from citewalk.ingest.harvest.schedule import Ledger, Schedule
+from citewalk.ingest.harvest.schedule import PagesDue, Schedule
 from citewalk.ingest.harvest.seeds import SeedFinder
 from citewalk.ingest.harvest.settings import Settings
 from citewalk.ingest.harvest.unmatched import notices_of, unmatched_entries
@@ -67,10 +67,10 @@ def harvest(
         sought = _with_earlier(entries, unfinished.known.get("entries", []))
         unfinished.set("entries", sought)
         finder, frontier = SeedFinder(client, cache, sought), Frontier(client, cache, depth)
-        ledger = Ledger(cache)
+        pages_due = PagesDue(cache)
         works = {name: _work_at_hand(cache, entry) for name, entry in usable.items()}
-        ledger.admit(works | dict.fromkeys(map(digest, texts), ""), pages, depth)
-        stop = Schedule(client, cache, finder, frontier, ledger).run(texts)
+        pages_due.admit(works | dict.fromkeys(map(digest, texts), ""), pages, depth)
+        stop = Schedule(client, cache, finder, frontier, pages_due).run(texts)
 
         every_unmatched = unmatched_entries(finder, cache, settings.wording)
         unmatched = [it for it in every_unmatched if it.index < len(entries)]

@@ -15,7 +15,7 @@ LEAST_PATIENCE = 3
 PAGES_FOR_A_LATE_SEED = 4
 
 
-class Ledger:
+class PagesDue:
     """The pages that are still due to the entries. It is what lets a harvest end, and resume."""
 
     def __init__(self, cache: Cache) -> None:
@@ -36,7 +36,9 @@ class Ledger:
                 earned += more * pages / len(entries)
                 self._depths.set(name, depth)
         if earned:
-            self.due = min(self.due + math.ceil(earned), max(self.due, math.ceil(pages * depth)))
+            self.count = min(
+                self.count + math.ceil(earned), max(self.count, math.ceil(pages * depth))
+            )
 
     def note_works(self, found: Iterable[tuple[str, str]]) -> None:
         """Credit each work with what the entry of this fingerprint has earned."""
@@ -46,11 +48,11 @@ class Ledger:
                 self._depths.set(work, known[name])
 
     @property
-    def due(self) -> int:
+    def count(self) -> int:
         return self._counts.known.get("due", 0)
 
-    @due.setter
-    def due(self, pages: int) -> None:
+    @count.setter
+    def count(self, pages: int) -> None:
         self._counts.set("due", pages)
 
     @property
@@ -58,15 +60,22 @@ class Ledger:
         return self._counts.known.get("fetched", 0)
 
     def count_page(self) -> None:
-        self.due -= 1
+        self.count -= 1
         self._counts.set("fetched", self.fetched + 1)
 
 
 class Schedule:
+    """Decides whether to spend the next credits on a page or on a search for a title."""
+
     def __init__(
-        self, client: Client, cache: Cache, finder: SeedFinder, frontier: Frontier, ledger: Ledger
+        self,
+        client: Client,
+        cache: Cache,
+        finder: SeedFinder,
+        frontier: Frontier,
+        pages_due: PagesDue,
     ) -> None:
-        self._client, self._cache, self._ledger = client, cache, ledger
+        self._client, self._cache, self._pages_due = client, cache, pages_due
         self._finder, self._frontier = finder, frontier
         self._search_outage: StoppedError | None = None
 
@@ -86,34 +95,34 @@ class Schedule:
             self._finder.match_at_hand()
             return stop
         finally:
-            self._ledger.note_works(
+            self._pages_due.note_works(
                 (it.fingerprint, it.work.id) for it in self._finder.sought if it.work
             )
             self._cache.commit()
         return None
 
     def _fetch(self) -> None:
-        ledger, finder, progress = self._ledger, self._finder, self._client.report
+        pages_due, finder, progress = self._pages_due, self._finder, self._client.report
         pages = fruitless_pages = 0
         while True:
             titles = [] if self._search_outage or self._is_short() else finder.to_search()
             seeds = finder.seeds()
-            may_page = ledger.due > self._frontier.pages_missed and bool(seeds)
+            may_page = pages_due.count > self._frontier.pages_missed and bool(seeds)
             if may_page and not (titles and fruitless_pages >= self._patience(len(titles))):
-                progress("Fetching from OpenAlex", pages / (pages + ledger.due))
-                if self._frontier.fetch_page(seeds, ledger.fetched):
-                    ledger.count_page()
+                progress("Fetching from OpenAlex", pages / (pages + pages_due.count))
+                if self._frontier.fetch_page(seeds, pages_due.fetched):
+                    pages_due.count_page()
                     pages += 1
                     fruitless_pages = 0 if finder.match_at_hand() else fruitless_pages + 1
                 elif titles:
-                    fruitless_pages = ledger.due + LEAST_PATIENCE
+                    fruitless_pages = pages_due.count + LEAST_PATIENCE
                 elif self._frontier.refusals:
                     # The pages stay due, so that another run asks for the refused lists again.
                     return
                 else:
-                    ledger.due = 0
+                    pages_due.count = 0
             elif titles:
-                progress("Fetching from OpenAlex", pages / (pages + ledger.due + len(titles)))
+                progress("Fetching from OpenAlex", pages / (pages + pages_due.count + len(titles)))
                 try:
                     finder.search_for(titles[0])
                 except StoppedError as stop:
@@ -122,10 +131,10 @@ class Schedule:
                         raise
                     self._search_outage = stop
                 if finder.match_at_hand():
-                    ledger.due = max(ledger.due, PAGES_FOR_A_LATE_SEED)
+                    pages_due.count = max(pages_due.count, PAGES_FOR_A_LATE_SEED)
                 fruitless_pages = 0
             else:
-                ledger.due = max(ledger.due, self._frontier.pages_missed)
+                pages_due.count = max(pages_due.count, self._frontier.pages_missed)
                 return
             self._cache.commit()
 
@@ -134,7 +143,7 @@ class Schedule:
 
     def _patience(self, titles: int) -> int:
         """Pages to try before a search. They are spread so that every title could have its own."""
-        spare = min(self._ledger.due, self._client.budget.left - SEARCH_CREDITS * titles)
+        spare = min(self._pages_due.count, self._client.budget.left - SEARCH_CREDITS * titles)
         if titles == 1 and 0 <= spare < LEAST_PATIENCE:
             return 0
         return max(LEAST_PATIENCE, spare // (titles + 1))

@@ -32,6 +32,8 @@ TEXT_RESULTS = 15
 
 @dataclass
 class Sought:
+    """An entry, and how far the search for its work has got."""
+
     entry: Entry
     fingerprint: str
     identifiers: list[str]
@@ -48,6 +50,8 @@ class Sought:
 
 
 class SeedFinder:
+    """Finds the work on OpenAlex that each entry means."""
+
     def __init__(self, client: Client, cache: Cache, entries: Sequence[Entry]) -> None:
         self._client, self._cache = client, cache
         self._searches = cache.notes("search", list[str])
@@ -73,13 +77,19 @@ class SeedFinder:
         return bool(sought.query and not sought.is_searched)
 
     def to_search(self) -> list[Sought]:
-        """Long titles first, since they are the surest to be found and to lead to the rest."""
+        """The entries whose titles are still to be searched for.
+
+        Long titles first, since they are the surest to be found and to lead to the rest.
+        """
         unfound = [it for it in self.sought if it.query and not it.work]
         untried = [it for it in unfound if not it.is_searched and not it.is_refused]
         return sorted(untried, key=lambda it: -min(len(it.query.split()), 4))
 
     def look_up_identifiers(self) -> None:
-        """An entry's second identifier is sent only if its first leads nowhere."""
+        """Ask OpenAlex for the entries that have identifiers.
+
+        An entry's second identifier is sent only if its first leads nowhere.
+        """
         for rank in range(max((len(it.identifiers) for it in self.sought), default=0)):
             unknown = [it for it in self.sought if not self._identified(it)]
             names = [name for it in unknown for name in it.identifiers[rank : rank + 1]]

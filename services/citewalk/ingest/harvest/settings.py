@@ -27,6 +27,8 @@ class Wording:
 
 @dataclass(frozen=True)
 class Settings:
+    """OpenAlex's address, the user's key, and the wording of advice."""
+
     url: httpx.URL
     key: str = field(default="", repr=False)
     wording: Wording = Wording()

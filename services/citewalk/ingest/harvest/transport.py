@@ -28,7 +28,10 @@ class Reply:
 
 
 class Transport:
-    """`heartbeat` is called often during any wait, and may raise to end it."""
+    """Sends requests to OpenAlex one at a time, within its rate.
+
+    `heartbeat` is called often during any wait, and may raise to end it.
+    """
 
     def __init__(
         self, settings: Settings, heartbeat: Callable[[], None], timeout: float | None = None

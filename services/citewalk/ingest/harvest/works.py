@@ -22,6 +22,8 @@ _ARXIV_PAGE = re.compile(r"(?:arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)(.+?)(?:
 
 
 class Work(Struct, frozen=True, array_like=True, gc=False):
+    """The fields of an OpenAlex record that a harvest plans with. It is stored as an array."""
+
     id: str
     identifiers: list[str]
     """Each as "doi:...", "arxiv:..." or "pmid:..."."""
@@ -53,7 +55,7 @@ def bare_id(value: object, kind: str = "W") -> str:
 
 
 def summarise(record: Record) -> Work:
-    """Any field may be null or of a type that it should not have."""
+    """The `Work` of a record. Any field may be null or of a type that it should not have."""
     authors = [_dig(authorship, "author") for authorship in _items(record, "authorships")]
     year, citations = record.get("publication_year"), record.get("cited_by_count")
     return Work(

@@ -18,7 +18,10 @@ _LINE = re.compile(r"([\w.@+-]{1,64})[ \t]+([!-~]{16,512})")
 
 
 class Access:
-    """Each call asks `admit`, on the event loop's thread."""
+    """Checks callers' tokens, and limits the rate of their calls.
+
+    Each call asks `admit`, on the event loop's thread.
+    """
 
     def __init__(
         self, tokens_file: Path | None, rate: float, clock: Callable[[], float] = time.monotonic

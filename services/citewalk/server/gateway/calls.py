@@ -39,7 +39,9 @@ def seconds_for_workers(context: Context) -> float:
     return min(remaining - min(0.25, remaining / 5), limits.LONGEST_DEADLINE_SECONDS)
 
 
-class Gate(grpc.aio.ServerInterceptor):
+class CallInterceptor(grpc.aio.ServerInterceptor):
+    """Wraps every RPC with the check of its token, its limits, logging and error statuses."""
+
     def __init__(self, access: Access, intake: Intake) -> None:
         self._access, self._intake = access, intake
 
@@ -77,7 +79,10 @@ class _Call:
         return grpc.stream_unary_rpc_method_handler(refuse)
 
     def around(self, handler: Any, intake: Intake) -> Handler:
-        """As a stream, so that the request is not read before its turn."""
+        """The handler, wrapped so that its request is admitted and weighed before it is parsed.
+
+        As a stream, so that the request is not read before its turn.
+        """
         kind = descriptor_pool.Default().FindMethodByName(self._method).input_type
         reading = (partial(weigh, kind=kind), partial(decode, kind=kind))
 

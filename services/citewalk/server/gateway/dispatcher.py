@@ -26,6 +26,8 @@ PATIENCE_SECONDS = 1.0
 
 
 class Dispatcher:
+    """Sends tasks to the workers' queues, and matches their replies to the waiting calls."""
+
     def __init__(self, broker_url: str, on_connection: Callable[[bool], None]) -> None:
         self._loop = asyncio.get_running_loop()
         self._embedded = broker_url == EMBEDDED_BROKER
@@ -34,7 +36,7 @@ class Dispatcher:
         self._threads = ThreadPoolExecutor(8, "publisher")
         self._pending: dict[str, asyncio.Future[dict[str, Any] | None]] = {}
         self._looks: dict[Family, asyncio.Future[bool]] = {}
-        self._staffed: dict[Family, bool] = {}
+        self._has_workers: dict[Family, bool] = {}
         self._waiting: Counter[Family] = Counter()
         self._waiting_bytes = 0
         self._reply_queue: str | None = None
@@ -52,11 +54,14 @@ class Dispatcher:
         self._publisher.close()
 
     def in_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        """On threads of the broker's own, so that a stalled job store cannot use them up."""
+        """Run a blocking call to the broker off the event loop.
+
+        On threads of the broker's own, so that a stalled job store cannot use them up.
+        """
         return self._loop.run_in_executor(self._threads, work)
 
     def queues(self) -> dict[tuple[Family, Lane], QueueState]:
-        """It blocks."""
+        """The waiting tasks and the workers of every queue. It blocks."""
         names = list(product(FAMILIES, LANES))
         states = self._publisher.states_of(*(queue_for(*name) for name in names))
         if self._embedded:
@@ -79,16 +84,16 @@ class Dispatcher:
         with self._place_in_line(task_id, family, len(body)) as pending:
             try:
                 async with asyncio.timeout(seconds):
-                    if not self._staffed.get(family, True):
+                    if not self._has_workers.get(family, True):
                         # Tasks that nobody waits for would fill the queue of a family that is down.
-                        await self._check_staffing(family, pending)
+                        await self._check_for_workers(family, pending)
                     await self.in_thread(
                         lambda: self._publisher.send(
                             task, queue, arguments, headers=headers, **options
                         )
                     )
                     while not (await asyncio.wait([pending], timeout=PATIENCE_SECONDS))[0]:
-                        await self._check_staffing(family, pending)
+                        await self._check_for_workers(family, pending)
             except TimeoutError:
                 raise DeadlineExceededError(
                     f"The {family} family did not answer within {seconds:.3g} s. Allow more time."
@@ -115,7 +120,7 @@ class Dispatcher:
             self._waiting[family] -= 1
             self._waiting_bytes -= size
 
-    async def _check_staffing(self, family: Family, pending: asyncio.Future[Any]) -> None:
+    async def _check_for_workers(self, family: Family, pending: asyncio.Future[Any]) -> None:
         """All the calls that wait for a family share one look at its queue."""
         if self._embedded:
             return
@@ -125,8 +130,8 @@ class Dispatcher:
         look = self._looks[family]
         # A look that has stalled must not hold up a reply that has come.
         await asyncio.wait([look, pending], return_when=asyncio.FIRST_COMPLETED)
-        self._staffed[family] = not look.done() or look.result()
-        if not self._staffed[family] and not pending.done():
+        self._has_workers[family] = not look.done() or look.result()
+        if not self._has_workers[family] and not pending.done():
             raise UnavailableError(
                 f"No worker of the {family} family is running. "
                 f"Start one with `citewalk worker --family {family}`."

@@ -23,6 +23,8 @@ LIGHT_BYTES = 64 << 10
 
 
 class Intake:
+    """Admits requests a few at a time, and refuses those that would take too much memory."""
+
     def __init__(self) -> None:
         self._turns = asyncio.Semaphore(READERS)
         self._own_turns: dict[str, asyncio.Semaphore] = defaultdict(

@@ -30,12 +30,14 @@ log = logging.getLogger(__name__)
 
 
 class JobService(JobServiceServicer):
+    """The RPCs that create, watch, cancel and fetch jobs. The page calls it too."""
+
     def __init__(self, database: Database, created: asyncio.Event, stopping: asyncio.Event) -> None:
         self._database, self._created, self._stopping = database, created, stopping
         self._polls_until: dict[str, float] = {}
 
     async def ask(self, work: Callable[[JobStore], T]) -> T:
-        """Of the caller's own jobs."""
+        """Run some work on the caller's own jobs, off the event loop and within a deadline."""
         try:
             async with asyncio.timeout(limits.DEFAULT_DEADLINE_SECONDS):
                 return await asyncio.to_thread(work, JobStore(self._database, caller.get()))
@@ -43,7 +45,10 @@ class JobService(JobServiceServicer):
             raise UnavailableError("The job store does not answer. Try again shortly.") from None
 
     async def create(self, read: Callable[[], tuple[JobRequest, Family | None]]) -> Job:
-        """`read` runs off the event loop. It gives a family if it has checked the work."""
+        """Check and store a job, and wake the relay that sends its first step.
+
+        `read` runs off the event loop. It gives a family if it has checked the work.
+        """
 
         def create(store: JobStore) -> Job:
             checked, family = read()

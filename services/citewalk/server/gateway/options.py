@@ -14,6 +14,8 @@ KEEP_JOBS_DAYS = 30
 
 @dataclass(frozen=True)
 class GatewayOptions:
+    """A gateway's addresses, tokens, certificate and retention of jobs."""
+
     listen: str
     http: str | None
     monitor: str | None

@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 
 
 class ReplyListener(threading.Thread):
-    """Calls `on_queue` with the queue's name when it connects, and with None when it is cut off."""
+    """A thread that receives the workers' replies on a private queue.
+
+    Calls `on_queue` with the queue's name when it connects, and with None when it is cut off.
+    """
 
     def __init__(
         self,

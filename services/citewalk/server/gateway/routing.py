@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 
 class Workers(Protocol):
+    """Whatever answers a task: the dispatcher, or a harvested corpus in this process."""
+
     async def call(
         self, task: str, family: Family, request: object, answer: type[T], seconds: float
     ) -> T: ...

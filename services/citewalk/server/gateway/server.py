@@ -15,7 +15,7 @@ from prometheus_client import REGISTRY
 from citewalk.core import limits
 from citewalk.core.address import cannot_listen, is_loopback, split_address
 from citewalk.server.gateway import maintenance
-from citewalk.server.gateway.calls import Gate
+from citewalk.server.gateway.calls import CallInterceptor
 from citewalk.server.gateway.dispatcher import Dispatcher
 from citewalk.server.gateway.intake import Intake
 from citewalk.server.gateway.jobs import JobService
@@ -71,22 +71,26 @@ class Gateway(NamedTuple):
     intake: Intake
 
 
-Beside = Callable[[Gateway], AbstractAsyncContextManager[object]]
+ExtraServer = Callable[[Gateway], AbstractAsyncContextManager[object]]
 
 
 def run_gateway(
-    options: GatewayOptions, broker_url: str, database_url: str, beside: Beside
+    options: GatewayOptions, broker_url: str, database_url: str, extra_server: ExtraServer
 ) -> None:
     """Serve until SIGTERM or SIGINT."""
     with closing(Database(database_url)) as database, closing(Relay(database, broker_url)) as relay:
         database.migrate_when_reachable()
         if broker_url == EMBEDDED_BROKER:
             relay.reclaim_all()
-        asyncio.run(_serve(options, broker_url, database, relay, beside))
+        asyncio.run(_serve(options, broker_url, database, relay, extra_server))
 
 
 async def _serve(
-    options: GatewayOptions, broker_url: str, database: Database, relay: Relay, beside: Beside
+    options: GatewayOptions,
+    broker_url: str,
+    database: Database,
+    relay: Relay,
+    extra_server: ExtraServer,
 ) -> None:
     stopping, created, intake = asyncio.Event(), asyncio.Event(), Intake()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -94,7 +98,7 @@ async def _serve(
 
     server = grpc.aio.server(
         options=_OPTIONS,
-        interceptors=[Gate(options.access, intake)],
+        interceptors=[CallInterceptor(options.access, intake)],
         maximum_concurrent_rpcs=limits.OPEN_CALLS,
     )
     address = _bind(server, options)
@@ -119,7 +123,7 @@ async def _serve(
         await dispatcher.first_attempt_made.wait()
         await server.start()
         with monitor(options.monitor, REGISTRY, live=state.live, ready=state.ready):
-            async with beside(Gateway(options, dispatcher, jobs, intake)):
+            async with extra_server(Gateway(options, dispatcher, jobs, intake)):
                 announce(f"Listening on {address}")
                 await stopping.wait()
                 await state.servicer.enter_graceful_shutdown()

@@ -26,6 +26,8 @@ STORE_DOWN = "The job store cannot be used. The gateway's log says why."
 
 
 class StatusService(StatusServiceServicer):
+    """The RPC that reports each queue's workers, waiting tasks and snapshot."""
+
     def __init__(self, dispatcher: Dispatcher, database: Database) -> None:
         self._dispatcher, self._database = dispatcher, database
 
@@ -48,8 +50,8 @@ class StatusService(StatusServiceServicer):
 
     async def _queue(self, family: Family, lane: Lane, state: QueueState) -> QueueStatus:
         # No job has a step for the catalog.
-        is_staffed = state.consumers or (family, lane) == ("catalog", "bulk")
-        snapshot, problem = "", "" if is_staffed else "No worker is running."
+        has_workers = state.consumers or (family, lane) == ("catalog", "bulk")
+        snapshot, problem = "", "" if has_workers else "No worker is running."
         if lane == "interactive" and state.consumers:
             try:
                 snapshot, problem = await self._dispatcher.call(
@@ -68,7 +70,10 @@ class StatusService(StatusServiceServicer):
 
 
 class StatusMetrics(Collector):
-    """Read when Prometheus asks. What cannot be reached has no figures, and its `up` is 0."""
+    """The queues' and jobs' figures, as Prometheus metrics.
+
+    Read when Prometheus asks. What cannot be reached has no figures, and its `up` is 0.
+    """
 
     def __init__(self, dispatcher: Dispatcher, database: Database) -> None:
         self._dispatcher, self._database = dispatcher, database

@@ -16,6 +16,8 @@ class _Loaded(NamedTuple):
 
 
 class Certificate:
+    """The gateway's TLS certificate and key, for gRPC and for the page."""
+
     def __init__(self, chain: Path, key: Path) -> None:
         self._watched = Watched([chain, key], _read)
 

@@ -16,7 +16,10 @@ log = logging.getLogger(__name__)
 
 
 class Watched(Generic[T]):
-    """A fault at the start is raised. After that it is logged, and the last good value stays."""
+    """A value that is read from files, and read again when they change.
+
+    A fault at the start is raised. After that it is logged, and the last good value stays.
+    """
 
     def __init__(self, paths: Sequence[Path], read: Callable[..., T]) -> None:
         self._paths, self._read = paths, read

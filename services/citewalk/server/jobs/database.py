@@ -34,7 +34,10 @@ log = logging.getLogger(__name__)
 
 
 class Database:
-    """Connects on first use. A forked child must make its own."""
+    """The job store's connections and migrations.
+
+    Connects on first use. A forked child must make its own.
+    """
 
     def __init__(self, url: str) -> None:
         parsed = _parse(url)
@@ -88,7 +91,10 @@ class Database:
             ) from None
 
     def migrate_when_reachable(self) -> bool:
-        """False if the server is down, in which case the first use after that migrates."""
+        """Migrate now if the server is up.
+
+        False if the server is down, in which case the first use after that migrates.
+        """
         try:
             self.migrate()
         except UnavailableError:

@@ -18,7 +18,10 @@ LOST_AFTER_SECONDS = 15.0
 
 
 class Relay:
-    """Several may run at once, at the price of an occasional duplicate."""
+    """Sends the steps that wait in the job store to their queues.
+
+    Several may run at once, at the price of an occasional duplicate.
+    """
 
     def __init__(self, database: Database, broker_url: str) -> None:
         self._database = database
@@ -29,7 +32,10 @@ class Relay:
         self._publisher.close()
 
     def send_waiting(self) -> None:
-        """Sent first and marked after, so that a crash in between repeats a step, not loses it."""
+        """Send every step that is due.
+
+        Sent first and marked after, so that a crash in between repeats a step, not loses it.
+        """
         due = (steps.c.state == "waiting") & (steps.c.due_at <= time.time())
         place = sa.func.row_number().over(
             partition_by=(jobs.c.owner, steps.c.family),
@@ -49,7 +55,10 @@ class Relay:
         self._move(waiting, state="sent", due_at=time.time() + LOST_AFTER_SECONDS)
 
     def reclaim_lost(self) -> None:
-        """A step is lost if its lease ran out, or if nobody took it and its queue is empty."""
+        """Mark lost steps to be sent again.
+
+        A step is lost if its lease ran out, or if nobody took it and its queue is empty.
+        """
         overdue = steps.c.due_at < time.time()
         self._move(self._find((steps.c.state == "running") & overdue), state="waiting")
         if self._embedded:
@@ -62,7 +71,10 @@ class Relay:
                 self._move(self._find(sent & (steps.c.family == family)), state="waiting")
 
     def reclaim_all(self) -> None:
-        """For queues in memory, which a restart empties."""
+        """Mark every unfinished step to be sent again.
+
+        For queues in memory, which a restart empties.
+        """
         under_way = steps.update().where(steps.c.state.in_(("sent", "running")))
         with self._database.writing() as connection:
             connection.execute(under_way.values(state="waiting", due_at=0))

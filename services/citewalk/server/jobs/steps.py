@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Step:
+    """One stage of a job, as a worker has claimed it: the plan, a shard or the finish."""
+
     job_id: str
     number: int
     stage: Literal["plan", "shard", "finish"]
@@ -46,7 +48,10 @@ class Step:
 
 
 class StepStore:
-    """Every change locks the job's row first, so a job's steps change one at a time."""
+    """The steps of all jobs, for workers to claim and complete.
+
+    Every change locks the job's row first, so a job's steps change one at a time.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -67,7 +72,10 @@ class StepStore:
             yield connection, connection.execute(query).first()
 
     def claim(self, job_id: str, number: int, *, redelivered: bool) -> Step | None:
-        """None if there is nothing to do. A redelivery shows that the last worker is gone."""
+        """Take a step to work on.
+
+        None if there is nothing to do. A redelivery shows that the last worker is gone.
+        """
         with self._open_step(job_id, number) as (connection, row):
             if row is None or (row.state == "running" and not redelivered):
                 return None
@@ -148,7 +156,10 @@ class StepStore:
                 end_job(connection, step.job_id, "succeeded")
 
     def record_failure(self, step: Step, error: CitewalkError, *, mendable: bool = False) -> None:
-        """A fault in the request ends the job at once. Another may be this worker's alone."""
+        """Fail the job, or schedule the step to be tried again.
+
+        A fault in the request ends the job at once. Another may be this worker's alone.
+        """
         with self._open_step(step.job_id, step.number) as (connection, row):
             if not row or row.attempts != step.attempt:
                 return

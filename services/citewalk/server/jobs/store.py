@@ -37,7 +37,10 @@ class JobStore:
         self._own = jobs.select().where(jobs.c.owner == owner)
 
     def create(self, request: JobRequest, family: Family) -> Job:
-        """The job and its first step are stored together, and the relay sends the step."""
+        """Store a new job, or give the one that has its request id.
+
+        The job and its first step are stored together, and the relay sends the step.
+        """
         job_id, encoded = uuid.uuid4().hex[:16], msgspec.json.encode(request, order="deterministic")
         digest = hashlib.sha256(encoded).hexdigest()
         job = {
@@ -134,7 +137,10 @@ class JobStore:
 def end_job(
     connection: sa.Connection, job_id: str, state: State, error: CitewalkError | None = None
 ) -> None:
-    """A job ends once. With its steps gone, the messages that name them do nothing."""
+    """Put an unfinished job in a final state, and remove its steps.
+
+    A job ends once. With its steps gone, the messages that name them do nothing.
+    """
     active = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(ACTIVE))
     connection.execute(active.values(state=state, ended_at=time.time(), **cause(error)))
     connection.execute(steps.delete().where(steps.c.job_id == job_id))

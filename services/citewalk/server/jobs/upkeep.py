@@ -21,7 +21,10 @@ def snapshots_in_use(database: Database) -> set[str]:
 
 
 def remove_ended_before(database: Database, moment: float) -> int:
-    """One at a time, since a job's files may be large."""
+    """Delete the jobs that ended before a time, and give their number.
+
+    One at a time, since a job's files may be large.
+    """
     with database.reading() as connection:
         old = connection.scalars(sa.select(jobs.c.id).where(jobs.c.ended_at < moment)).all()
     for job_id in old:

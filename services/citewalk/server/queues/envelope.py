@@ -23,7 +23,7 @@ def to_json(value: object) -> str:
 
 
 def seal(work: Callable[[], object]) -> dict[str, str]:
-    """The work logs its own faults."""
+    """Run the work, and wrap its answer or its error as a reply. The work logs its own faults."""
     try:
         return {"answer": to_json(work())}
     except CitewalkError as error:

@@ -22,6 +22,8 @@ class QueueState(NamedTuple):
 
 
 class Publisher:
+    """A connection to the broker that sends tasks and counts what waits."""
+
     def __init__(self, broker_url: str) -> None:
         self._app = make_app(broker_url)
 
@@ -38,7 +40,10 @@ class Publisher:
             )
 
     def states_of(self, *queues: Queue) -> list[QueueState]:
-        """Declares the queues too, since RabbitMQ drops what is sent to a missing one."""
+        """The waiting messages and the consumers of each queue.
+
+        Declares the queues too, since RabbitMQ drops what is sent to a missing one.
+        """
         with _own_errors(), self._app.connection_for_write() as connection:
             connection.connect()
             bound: list[Any] = [queue(connection.default_channel) for queue in queues]

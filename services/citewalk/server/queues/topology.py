@@ -54,7 +54,10 @@ def check_broker_url(url: str) -> str:
 
 
 def make_app(broker_url: str, backend: str | None = None) -> Celery:
-    """Publishing blocks until the broker has taken the message or refused it, or has stalled."""
+    """A Celery app with citewalk's queues.
+
+    Publishing blocks until the broker has taken the message or refused it, or has stalled.
+    """
     app = Celery("citewalk", broker=broker_url, backend=backend, set_as_current=False)
     queues = [queue_for(family, lane) for family in FAMILIES for lane in LANES]
     app.conf.update(

@@ -17,6 +17,8 @@ log = logging.getLogger("citewalk")
 
 
 class Activity:
+    """A kind of work, such as calls or tasks, whose every run is logged, timed and traced."""
+
     def __init__(self, kind: str) -> None:
         self._ended = Counter(f"citewalk_{kind}s", f"Ended {kind}s.", ["name", "status"])
         self._seconds = Histogram(
@@ -25,7 +27,10 @@ class Activity:
 
     @contextmanager
     def one(self, name: str, parent: Mapping[str, str], **fields: str) -> Iterator[None]:
-        """Of an error, only the status is logged, since its message may quote the user's text."""
+        """Log, time and trace one run.
+
+        Of an error, only the status is logged, since its message may quote the user's text.
+        """
         start, status = time.perf_counter(), "OK"
         with logs.labelled(**fields), traces.span(name, parent, **fields) as end_with:
             try:

@@ -24,7 +24,10 @@ def _is_json() -> bool:
 
 
 def start(service: str, default_level: str = "info") -> None:
-    """Libraries log only warnings, since Celery's other lines hold whole requests and answers."""
+    """Send a service's logs to stderr.
+
+    Libraries log only warnings, since Celery's other lines hold whole requests and answers.
+    """
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     formatter = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s%(_labels)s")
     if _is_json():

@@ -18,23 +18,26 @@ TICK_SECONDS = 0.25
 STUCK_SECONDS = 60
 
 
-class Pulse(bootsteps.StartStopStep):
-    """Ticks while the worker consumes. An idle loop would also sleep through SIGTERM without it."""
+class Heartbeat(bootsteps.StartStopStep):
+    """A heartbeat in the worker's event loop, which the probes read.
+
+    Ticks while the worker consumes. An idle loop would also sleep through SIGTERM without it.
+    """
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     last_tick: ClassVar[float | None] = None
 
     def start(self, parent: Any) -> None:
         def tick() -> None:
-            Pulse.last_tick = time.monotonic()
+            Heartbeat.last_tick = time.monotonic()
 
         tick()
         self._ticking = parent.timer.call_repeatedly(TICK_SECONDS, tick)
 
     def stop(self, parent: Any) -> None:
-        if Pulse.last_tick is not None:
+        if Heartbeat.last_tick is not None:
             self._ticking.cancel()
-        Pulse.last_tick = None
+        Heartbeat.last_tick = None
 
     shutdown = stop
 
@@ -42,12 +45,15 @@ class Pulse(bootsteps.StartStopStep):
 @contextmanager
 def monitored(address: str | None, snapshots: Snapshots) -> Iterator[None]:
     def live() -> str | None:
-        """A worker that waits for the broker is alive: a restart would not help it."""
-        silence = time.monotonic() - (Pulse.last_tick or time.monotonic())
+        """Why the worker should be restarted, or None.
+
+        A worker that waits for the broker is alive: a restart would not help it.
+        """
+        silence = time.monotonic() - (Heartbeat.last_tick or time.monotonic())
         return "The event loop is stuck." if silence > STUCK_SECONDS else None
 
     def ready() -> str | None:
-        if Pulse.last_tick is None:
+        if Heartbeat.last_tick is None:
             return "Not connected to the broker."
         try:
             snapshots.describe()

@@ -20,7 +20,7 @@ from citewalk.methods.base import FAMILIES, Family
 from citewalk.server.queues.publisher import BROKER_ERRORS
 from citewalk.server.queues.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
 from citewalk.server.telemetry import logs, traces
-from citewalk.server.worker.health import Pulse, monitored
+from citewalk.server.worker.health import Heartbeat, monitored
 from citewalk.server.worker.snapshots import Snapshots
 from citewalk.server.worker.tasks import add_bulk_task, add_interactive_tasks
 from citewalk.server.worker.upkeep import Upkeep
@@ -66,7 +66,7 @@ def _consume(app: Celery, families: Sequence[Family], lane: Lane, concurrency: i
         broker_heartbeat=10,
         worker_lost_wait=0.5,
     )
-    app.steps["consumer"].update((Pulse, Upkeep))
+    app.steps["consumer"].update((Heartbeat, Upkeep))
     # It writes past the logging, which breaks a log of JSON lines.
     celery_worker.safe_say = lambda *_: None  # type: ignore[attr-defined]
     ready = f"Worker ready for {lane} tasks: {', '.join(families)}"

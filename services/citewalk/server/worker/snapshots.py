@@ -31,6 +31,8 @@ class _Opened:
 
 
 class Snapshots:
+    """A worker's open snapshots. It follows the corpus's current one."""
+
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._opened: dict[str, _Opened] = {}

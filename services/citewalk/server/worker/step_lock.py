@@ -5,25 +5,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 
-_DOOR, _ROOM = 0, 1
+_QUEUE, _WORK = 0, 1
 
 
 class StepLock:
-    """Made before the worker forks. A process that dies gives up its locks."""
+    """A lock among a worker's processes, which steps share or hold alone.
+
+    Made before the worker forks. A process that dies gives up its locks.
+    """
 
     def __init__(self) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
 
     @contextmanager
     def entered(self, *, alone: bool) -> Iterator[None]:
-        # Whoever waits for the room holds the door, so that others cannot keep it waiting for ever.
-        self._lock(_DOOR, fcntl.LOCK_EX)
-        self._lock(_ROOM, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-        self._lock(_DOOR, fcntl.LOCK_UN)
+        # Whoever waits for its turn holds the first lock, so that later steps cannot starve it.
+        self._lock(_QUEUE, fcntl.LOCK_EX)
+        self._lock(_WORK, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        self._lock(_QUEUE, fcntl.LOCK_UN)
         try:
             yield
         finally:
-            self._lock(_ROOM, fcntl.LOCK_UN)
+            self._lock(_WORK, fcntl.LOCK_UN)
 
     def _lock(self, byte: int, how: int) -> None:
         fcntl.lockf(self._file, how, 1, byte)

@@ -27,6 +27,8 @@ _STEPS = Activity("step")
 
 
 class StepRunner:
+    """Runs the steps of jobs, and records how each went."""
+
     def __init__(self, corpus: Corpus, database_url: str, broker_url: str) -> None:
         database = Database(database_url)
         self._corpus, self._snapshots = corpus, Snapshots(corpus)
@@ -34,7 +36,10 @@ class StepRunner:
         self._relay = Relay(database, broker_url)
 
     def run(self, job_id: str, number: int, *, redelivered: bool) -> None:
-        """Raises UnavailableError, and only that, if the message should come again."""
+        """Claim and run one step, then send the steps that are due.
+
+        Raises UnavailableError, and only that, if the message should come again.
+        """
         if step := self._store.claim(job_id, number, redelivered=redelivered):
             try:
                 with _STEPS.one(f"{step.family}.{step.stage}", {}, job=job_id, step=str(number)):

@@ -1,4 +1,4 @@
-"""Chores that Celery's main process does too seldom."""
+"""Maintenance that Celery's main process does too seldom."""
 
 import heapq
 from typing import Any
@@ -28,6 +28,9 @@ class Upkeep(bootsteps.StartStopStep):
 
 
 def forget_cancelled(timer: Any) -> None:
-    """Each task leaves its cancelled time limit there, for as long as the limit."""
+    """Drop the cancelled entries of Celery's timer.
+
+    Each task leaves its cancelled time limit there, for as long as the limit.
+    """
     timer._queue[:] = [it for it in timer._queue if not it.entry.canceled]
     heapq.heapify(timer._queue)
