@@ -8,7 +8,7 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tests.documents import test_drafts, test_readers
+from tests.documents import test_manuscripts, test_readers
 from tests.ingest.test_dumps import ABS, FULL_WORK, TABLE, lines
 from tests.ingest.test_fulltext import jats
 from tests.support.literature import context
@@ -38,8 +38,8 @@ BIBLIOGRAPHIES = [
 
 
 def draft(suffix, *more):
-    whole = test_drafts.SAMPLES[suffix][0]
-    parts = [*test_drafts.HIDDEN[suffix], *test_drafts.SHOWN[suffix]]
+    whole = test_manuscripts.SAMPLES[suffix][0]
+    parts = [*test_manuscripts.HIDDEN[suffix], *test_manuscripts.SHOWN[suffix]]
     prose = "Li et al. (2001) and Wu [3, 5-7] say (see Li, 2001; Wu & Fox, 2002a) so [?]. Far."
     return [whole, "\n\n".join(parts).replace("HERE", "[?]"), prose, *more]
 

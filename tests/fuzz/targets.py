@@ -16,7 +16,7 @@ from citewalk.core.validation import parse
 from citewalk.corpus.store import Corpus
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.export import EXPORT_FORMATS, export
-from citewalk.documents.manuscripts import draft_bibliographies, draft_from_text, read_draft
+from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
 from citewalk.evaluation.query_files import read_queries
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.reading import reader_for
@@ -88,9 +88,10 @@ def _bibliography(folder):
 
 
 def _draft(path):
-    msgspec.json.encode([read_draft(path), draft_bibliographies(path)])
+    found = read_manuscript(path)
+    msgspec.json.encode([found.paragraphs, found.gaps, found.bibliographies], enc_hook=str)
     if path.suffix == ".txt":
-        draft_from_text(path.read_text("utf-8"))
+        manuscript_from_text(path.read_text("utf-8"))
 
 
 def _records(read, path):

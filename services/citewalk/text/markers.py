@@ -5,28 +5,34 @@ Every pattern is bounded or stops at the next opening bracket, so time is linear
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from citewalk.text.edits import apply_edits
 from citewalk.text.sentences import sentence_spans
 
-# Unicode sets these code points aside for a program's own use. GAP stands for something removed,
-# and TAG for a placeholder, whose line number it carries through the removal of markup.
-GAP, TAG_START, TAG_END = "\ufdd0", "\ufdd1", "\ufdd2"
+# Unicode sets these code points aside for a program's own use. While markup is taken out of a text,
+# REMOVED stands where something was, and a numbered TAG where a placeholder was.
+REMOVED, TAG_START, TAG_END = "\ufdd0", "\ufdd1", "\ufdd2"
 TAG = re.compile(rf"{TAG_START}(\d+){TAG_END}")
-_RESERVED = re.compile("[\ufdd0-\ufdef]")
+RESERVED = re.compile("[\ufdd0-\ufdef]")
+"""To be removed from input, so that it cannot forge a tag."""
 
 _NOTE = r"\[[^\[\]]{0,300}+\]"
 _KEYS = rf"(?:\s*+(?:{_NOTE}|\([^()]{{0,300}}+\)|<[^<>]{{0,300}}+>)){{0,4}}+\s*+\{{[^{{}}]*+\}}"
-_CITE = r"\\(?:paren|text|auto|foot|smart|super|full|footfull|short|online|new)?cite(?!style)"
-_KEYED = re.compile(
-    rf"(?P<command>{_CITE}(?:s\*?(?:{_KEYS})++|[a-z]{{0,10}}+\*?{_KEYS}))"
-    r"|\[(?P<bracketed>[^\[\]\\]*+)\]",
-    re.IGNORECASE,
-)
+_CITE = r"\\(?:paren|text|auto|foot|smart|super|full|footfull|short|online|new)?cite"
+_AFTER_CITE = rf"(?!style)(?:s\*?(?:{_KEYS})++|[a-z]{{0,10}}+\*?{_KEYS})"
+_MARKER = re.compile(rf"(?P<command>{_CITE}{_AFTER_CITE})|\[(?P<bracketed>[^\[\]\\]*+)\]", re.I)
+# This also takes \nocite and authors' own commands, which name keys but are not markers.
+_COMMAND_WITH_KEYS = re.compile(rf"\\[a-z]{{0,10}}?cite{_AFTER_CITE}", re.IGNORECASE)
 _KEY_LISTS = re.compile(rf"{_NOTE}|(\{{[^{{}}]*+\}})")
+_LISTED_KEY = re.compile(r"[^\s,{}](?:\s*+[^\s,{}])*+")
 _MISSING_KEY = re.compile(r"\{[\s,]*+\}|[{,]\s*+\?++\s*+[,}]")
-_WANTED = re.compile(r"\s*+citation[\s~]++needed\s*+|(?=[^?]*+\?)[\s\d,;?\u2013-]++", re.IGNORECASE)
-_PANDOC_KEY = re.compile(r"(?<!\w)@\w")
+_PLACEHOLDER_IN_BRACKETS = re.compile(
+    r"\s*+citation[\s~]++needed\s*+|(?=[^?]*+\?)[\s\d,;?\u2013-]++", re.IGNORECASE
+)
+_PANDOC_KEY_START = re.compile(r"(?<!\w)@\w")
+_PANDOC_KEY = re.compile(r"(?<![\w\\])@(?:\{([^{}]*+)\}|(\*|\w(?:\w|[:.#$%&+?<>~/-](?=\w))*+))")
 _MISSING_PANDOC_KEY = re.compile(r"(?<!\w)@ ?\?")
 
 _LOCATOR = r"(?:[,:] ?(?:(?i:pp?|ch|chap|chapter|sec|section|fig|thm)\.? ?)?\d[\d.\u2013-]{0,12})?"
@@ -58,45 +64,43 @@ _AUTHOR_YEAR = re.compile(
     r"(?= ?(?:[;,)\]]|and ))"
 )
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*+[)\]]")
-_HOLE = rf"(?:{GAP}|{TAG_START}\d+{TAG_END})"
+_HOLE = rf"(?:{REMOVED}|{TAG_START}\d+{TAG_END})"
 _LEAD_IN = r"(?:[ ,;~]|(?i:see|also|and|e\.g\.|i\.e\.|cf\.|for example|reviewed in|refs?\.?))"
 _EMPTIED = re.compile(rf"[(\[]{_LEAD_IN}*+{_HOLE}(?:{_HOLE}|{_LEAD_IN})*+[)\]]")
 _HOLES = re.compile(rf"[ ~]?{_HOLE}(?:[ ,;~\u2013-]{{0,3}}{_HOLE})*+ ?")
 _CLOSING = tuple(".,;:!?)]\u201d")
 
 
-@dataclass(frozen=True)
-class Slot:
-    """Where a placeholder stood: its offset in the masked text, and its line in the source."""
+class Placeholder(NamedTuple):
+    """Where a placeholder stood in a masked text, and the number of its tag."""
 
     offset: int
-    line: int
+    number: int
 
 
-@dataclass(frozen=True)
-class Masked:
-    """Text without markers, on one line."""
+class MaskedText(NamedTuple):
+    """Text without citation markers, on one line, and the start and end of each sentence."""
 
     text: str
-    slots: list[Slot]
+    placeholders: list[Placeholder]
     sentences: list[tuple[int, int]]
 
-    def sentence_of(self, slot: Slot) -> int:
-        return bisect_right(self.sentences, slot.offset, key=lambda span: span[0]) - 1
+    def sentence_of(self, placeholder: Placeholder) -> int:
+        return bisect_right(self.sentences, placeholder.offset, key=lambda span: span[0]) - 1
 
 
 def mask_markers(text: str) -> str:
     """The text without citation markers and placeholders, and with single spaces."""
-    return mask_tagged(tag_placeholders(without_reserved(text))).text
+    return mask_tagged(tag_placeholders(RESERVED.sub("", text))).text
 
 
 def split_context(text: str) -> tuple[str, str, str, str]:
-    """What precedes the first placeholder's sentence, that sentence's two halves, and the rest."""
-    masked = mask_tagged(tag_placeholders(without_reserved(text)))
-    if not masked.slots:
+    """Splits masked text at its first placeholder: earlier sentences, two halves, later ones."""
+    masked = mask_tagged(tag_placeholders(RESERVED.sub("", text)))
+    if not masked.placeholders:
         return "", masked.text, "", ""
-    text, offset = masked.text, masked.slots[0].offset
-    start, end = masked.sentences[masked.sentence_of(masked.slots[0])]
+    text, offset = masked.text, masked.placeholders[0].offset
+    start, end = masked.sentences[masked.sentence_of(masked.placeholders[0])]
     return (
         text[:start].strip(),
         text[start:offset].strip(),
@@ -105,42 +109,56 @@ def split_context(text: str) -> tuple[str, str, str, str]:
     )
 
 
-def without_reserved(text: str) -> str:
-    """Input made safe for tagging: it cannot forge a tag."""
-    return _RESERVED.sub("", text)
+def find_markers(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Yields (start, end, is a placeholder) for placeholders and LaTeX or pandoc citations."""
+    for marker in _MARKER.finditer(text):
+        is_placeholder = _is_placeholder(marker)
+        if is_placeholder or marker["command"] or _PANDOC_KEY_START.search(marker[0]):
+            yield *marker.span(), is_placeholder
+
+
+def find_keys(text: str, *, pandoc: bool) -> list[tuple[int, int]]:
+    """The start and end of each key that LaTeX commands cite, and with `pandoc` each `@key`."""
+    spans = [
+        key.span()
+        for command in _COMMAND_WITH_KEYS.finditer(text)
+        for keys in _KEY_LISTS.finditer(text, *command.span())
+        if keys[1]
+        for key in _LISTED_KEY.finditer(text, *keys.span())
+    ]
+    if pandoc:
+        spans += [key.span(key.lastindex or 0) for key in _PANDOC_KEY.finditer(text)]
+    return sorted((start, end) for start, end in spans if text[start:end].strip("?"))
+
+
+def tag(number: int) -> str:
+    return f"{TAG_START}{number}{TAG_END}"
 
 
 def tag_placeholders(text: str) -> str:
-    """Each placeholder as a TAG, and each other LaTeX or pandoc citation as a GAP."""
-    line, counted = 1, 0
-
-    def replace(marker: re.Match[str]) -> str:
-        nonlocal line, counted
-        if not _is_placeholder(marker):
-            return GAP if marker["command"] or _PANDOC_KEY.search(marker[0]) else marker[0]
-        line += text.count("\n", counted, marker.start())
-        counted = marker.start()
-        return f"{TAG_START}{line}{TAG_END}"
-
-    return _KEYED.sub(replace, text)
+    """Replaces each placeholder with a tag, and each LaTeX or pandoc citation with REMOVED."""
+    markers = find_markers(text)
+    edits = ((start, end, tag(0) if gap else REMOVED) for start, end, gap in markers)
+    return apply_edits(text, edits)
 
 
-def tags_in(removed: str) -> str:
-    """What must stay of removed text, so that no placeholder is lost."""
-    return "".join(tag[0] for tag in TAG.finditer(removed))
+def tags_in(text: str) -> str:
+    """Only the text's tags. They must stay when it is removed, so that no placeholder is lost."""
+    return "".join(found[0] for found in TAG.finditer(text))
 
 
-def gap_for(removed: re.Match[str]) -> str:
-    return GAP + tags_in(removed[0])
+def removed(markup: re.Match[str]) -> str:
+    """What stands in the place of markup that is taken out."""
+    return REMOVED + tags_in(markup[0])
 
 
-def mask_tagged(tagged: str) -> Masked:
-    """Removes numbered and author-year markers too, and closes up what they all leave behind."""
-    tagged = _NARRATIVE.sub(GAP, _NUMBERED.sub(GAP, " ".join(tagged.split())))
-    tagged = _BRACKETS.sub(lambda brackets: _AUTHOR_YEAR.sub(GAP, brackets[0]), tagged)
-    tagged = _EMPTIED.sub(gap_for, tagged)
+def mask_tagged(tagged: str) -> MaskedText:
+    """Removes the tags, and numbered and author-year markers, with the punctuation around them."""
+    tagged = _NARRATIVE.sub(REMOVED, _NUMBERED.sub(REMOVED, " ".join(tagged.split())))
+    tagged = _BRACKETS.sub(lambda brackets: _AUTHOR_YEAR.sub(REMOVED, brackets[0]), tagged)
+    tagged = _EMPTIED.sub(removed, tagged)
     first, *pieces = _HOLES.split(tagged)
-    kept, capitalised, slots, length = [first], [first], [], len(first)
+    kept, capitalised, placeholders, length = [first], [first], [], len(first)
     for holes, piece in zip(_HOLES.findall(tagged), pieces, strict=True):
         if piece.startswith(_CLOSING) and kept[-1].endswith((",", ";")):
             kept[-1], capitalised[-1], length = kept[-1][:-1], capitalised[-1][:-1], length - 1
@@ -148,14 +166,16 @@ def mask_tagged(tagged: str) -> Masked:
         space = "" if joined or not piece else " "
         # "[3] showed that" starts a sentence, although "showed that" would not.
         opens = piece[:1].islower() and kept[-1].endswith((".", "!", "?"))
-        slots += [Slot(length + opens * len(space), int(line)) for line in TAG.findall(holes)]
+        offset = length + opens * len(space)
+        placeholders += [Placeholder(offset, int(number)) for number in TAG.findall(holes)]
         kept.append(space + piece)
         capitalised.append(f"{space}X{piece[1:]}" if opens else kept[-1])
         length += len(kept[-1])
-    return Masked("".join(kept), slots, sentence_spans("".join(capitalised)))
+    return MaskedText("".join(kept), placeholders, sentence_spans("".join(capitalised)))
 
 
 def _is_placeholder(marker: re.Match[str]) -> bool:
     if marker["command"]:
         return any(_MISSING_KEY.search(keys) for keys in _KEY_LISTS.findall(marker[0]))
-    return bool(_WANTED.fullmatch(marker["bracketed"]) or _MISSING_PANDOC_KEY.search(marker[0]))
+    inside = marker["bracketed"]
+    return bool(_PLACEHOLDER_IN_BRACKETS.fullmatch(inside) or _MISSING_PANDOC_KEY.search(inside))

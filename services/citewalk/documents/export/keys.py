@@ -12,8 +12,8 @@ from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.names import is_organisation
 from citewalk.documents.bibliography.readers.records import make_entry
-from citewalk.documents.bibliography.readers.tex import from_tex
 from citewalk.documents.export.unicode import without_tex
+from citewalk.documents.tex import from_tex
 
 _WORD_LETTERS = 20
 # A change to these changes keys that people have put in their manuscripts.

@@ -7,8 +7,8 @@ from functools import cache
 
 from anyascii import anyascii
 
-from citewalk.documents.bibliography.readers.tex import ACCENTS, MATHS, symbol
 from citewalk.documents.export.maths import STAND_INS, SYMBOLS, is_safe
+from citewalk.documents.tex import ACCENTS, MATHS, symbol
 
 _TEXT_SYMBOLS = (
     "ss o O l L ae AE oe OE i textendash textemdash textquoteleft textquoteright textquotedblleft "

@@ -5,8 +5,8 @@ import re
 from functools import cache
 from typing import Any
 
-from citewalk.documents.bibliography.readers.tex import from_tex
 from citewalk.documents.export.tex import maths_in
+from citewalk.documents.tex import from_tex
 from citewalk.text.fields import squeezed
 
 # Its warnings about malformed TeX would go to standard error.

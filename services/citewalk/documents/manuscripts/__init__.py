@@ -1,31 +1,15 @@
-"""Reading a draft: what it is about, and where it wants a citation."""
+"""Reads a manuscript, in any format, into its prose, gaps, citations and bibliographies."""
 
 import re
 from pathlib import Path
 
 from citewalk.documents.manuscripts import latex, markdown, plain
-from citewalk.documents.manuscripts.draft import Draft, Placeholder, assemble
-from citewalk.documents.manuscripts.files import (
-    DRAFT_BYTES,
-    DRAFT_SUFFIXES,
-    format_of,
-    normalised,
-    read_text,
-)
-from citewalk.documents.manuscripts.inputs import tagged_text, with_inputs
-from citewalk.documents.manuscripts.own_bibliography import draft_bibliographies
-from citewalk.text.markers import tag_placeholders
+from citewalk.documents.manuscripts.files import DRAFT_SUFFIXES, format_of, read_text
+from citewalk.documents.manuscripts.manuscript import Manuscript
 
-__all__ = [
-    "DRAFT_BYTES",
-    "DRAFT_SUFFIXES",
-    "Draft",
-    "Placeholder",
-    "draft_bibliographies",
-    "draft_from_text",
-    "read_draft",
-]
+__all__ = ["DRAFT_SUFFIXES", "Manuscript", "manuscript_from_text", "read_manuscript"]
 
+_READERS = {"latex": latex.read, "markdown": markdown.read, "plain": plain.read}
 # Only a document's structure tells, since a paragraph with \cite may well mean its "%".
 _IS_LATEX = re.compile(
     r"^[ \t]*\\(?:documentclass|begin\{(?:document|abstract)|(?:sub)?section)", re.M
@@ -33,21 +17,19 @@ _IS_LATEX = re.compile(
 _IS_MARKDOWN = re.compile(r"\A---\s*\n\w+:|^#{1,3} \w", re.M)
 
 
-def read_draft(path: Path) -> Draft:
-    """The draft in a LaTeX, Markdown or text file."""
-    kind = format_of(path)
-    if kind == "latex":
-        return assemble(latex.blocks(tagged_text(with_inputs(path).passages)))
-    return assemble((markdown if kind == "markdown" else plain).blocks(read_text(path)))
+def read_manuscript(path: Path, *, cited_only: bool = True) -> Manuscript:
+    """Reads a LaTeX, Markdown or text file, with the files that it names.
+
+    Raises InvalidInputError only if the main file cannot be read. With `cited_only`, the
+    bibliographies keep only the entries whose keys it cites, if there are any.
+    """
+    return _READERS[format_of(path)](path, read_text(path), cited_only)
 
 
-def draft_from_text(text: str) -> Draft:
-    """A sentence or paragraph as a draft. With no placeholder, all of it wants one citation."""
+def manuscript_from_text(text: str) -> Manuscript:
+    """Reads a pasted manuscript or snippet. It opens no file, and gives no bibliography."""
     if _IS_LATEX.search(text):
-        return assemble(latex.blocks(tag_placeholders(latex.visible(normalised(text)))))
+        return latex.read(None, text, cited_only=True)
     if _IS_MARKDOWN.search(text):
-        return assemble(markdown.blocks(normalised(text)))
-    paragraphs = plain.paragraphs(normalised(text))
-    contexts = [placeholder.context for placeholder in assemble(paragraphs).placeholders]
-    contexts = contexts or [" ".join(filter(None, (block.masked().text for block in paragraphs)))]
-    return Draft("", "", "", [Placeholder(None, context) for context in contexts])
+        return markdown.read(None, text, cited_only=True)
+    return plain.read_snippet(text)

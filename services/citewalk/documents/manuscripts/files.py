@@ -1,9 +1,10 @@
-"""A draft's format and its text."""
+"""Opens a manuscript's files, and tells their format by its suffix."""
 
 from pathlib import Path
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.text.markers import without_reserved
+from citewalk.documents.bibliography.readers.content import read_start
+from citewalk.text.decoding import NotTextError, decode
 
 DRAFT_BYTES = 8 << 20
 _FORMATS = {
@@ -21,7 +22,7 @@ def format_of(path: Path) -> str:
 
 
 def regular_file(path: Path) -> Path | None:
-    """The real path, unless a draft names nothing there, a folder, a pipe or a device."""
+    """The resolved path, or None if it is missing or is a folder, a pipe or a device."""
     try:
         return path.resolve() if path.is_file() else None
     except OSError:
@@ -29,24 +30,11 @@ def regular_file(path: Path) -> Path | None:
 
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(DRAFT_BYTES + 1)
-    except OSError as error:
-        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
+    """The file's text with its own line ends. Raises InvalidInputError with the cause."""
+    content = read_start(path, DRAFT_BYTES + 1)
     if len(content) > DRAFT_BYTES:
         raise InvalidInputError(f"{path} is larger than {DRAFT_BYTES >> 20} MiB. Split it up.")
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-        cause = f"line {line} has the byte 0x{error.object[error.start]:02x}"
-    else:
-        if "\0" not in text:
-            return normalised(text)
-        cause = "it has NUL bytes"
-    raise InvalidInputError(f"{path} is not UTF-8 text: {cause}. Save it as UTF-8.")
-
-
-def normalised(text: str) -> str:
-    return without_reserved(text).replace("\r\n", "\n").replace("\r", "\n")
+        return decode(content)
+    except NotTextError as error:
+        raise InvalidInputError(f"{path} {error}") from None

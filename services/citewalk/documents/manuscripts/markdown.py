@@ -1,14 +1,21 @@
-"""Markdown drafts, with pandoc's front matter, citations and maths."""
+"""Reads Markdown manuscripts, with pandoc's front matter, citations and maths."""
 
 import html
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from citewalk.documents.manuscripts.commands import without_commands
-from citewalk.documents.manuscripts.draft import Block, Part, blanked, names_a_section
-from citewalk.text.markers import GAP, TAG_END, TAG_START, gap_for, tag_placeholders, tags_in
+from citewalk.documents.manuscripts.bibliographies import read_bibliographies
+from citewalk.documents.manuscripts.builder import HIDDEN, Block, ManuscriptBuilder, is_section_name
+from citewalk.documents.manuscripts.manuscript import Manuscript, Part
+from citewalk.documents.manuscripts.prose import command_edits
+from citewalk.documents.manuscripts.reference_list import reference_list
+from citewalk.documents.manuscripts.source import SourceText
+from citewalk.text.edits import Edit, apply_edits
+from citewalk.text.markers import REMOVED, TAG_END, TAG_START, removed, tags_in
 
 # The parser finds blocks only: the rules left out take quadratic time on unclosed markup.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).disable(
@@ -17,12 +24,15 @@ _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).disable(
 _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)++", re.MULTILINE)
 # A reserved character starts each block, followed by a heading's level or a field's initial.
 _BLOCK = "\ufdd3"
-_FIELDS: dict[str, Part] = {"t": "title", "a": "abstract", "-": "aside"}
-FRONT_MATTER = re.compile(
+_BLOCK_START = re.compile(_BLOCK)
+_FIELDS: dict[str, Part] = {"t": "title", "a": "abstract", "-": "other"}
+_FRONT_MATTER = re.compile(
     r"\s*+---[ \t]*+\n(?=[\w#\"'])(.*?)^(?:---|\.\.\.)[ \t]*+$", re.DOTALL | re.MULTILINE
 )
 _FIELD = re.compile(r"^([\w-]++)[ \t]*+:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s))?|^#[^\n]*+", re.MULTILINE)
-_HIDDEN = re.compile(
+_BIBLIOGRAPHY_FIELD = re.compile(r"^bibliography[ \t]*+:([^\n]*+(?:\n[ \t-][^\n]*+)*+)", re.M)
+_YAML_ITEM = re.compile(r"#[^\n]*+|\"([^\"\n]++)\"|'([^'\n]++)'|- |([^\s,\[\]][^\n,\[\]#]*+)")
+_CODE_OR_COMMENT = re.compile(
     r"\\[\\`<]|<!--.*?(?:-->|\Z)"
     r"|<(?P<tag>pre|code|script|style)\b(?:(?!</?(?P=tag)\b).)*+</(?P=tag)>"
     rf"|(?<!`)(?P<ticks>`{{1,8}}+)(?!`)(?P<code>[^{_BLOCK}]*?)(?<!`)(?P=ticks)(?!`)",
@@ -34,7 +44,7 @@ _TARGET = r"\((?:[^()]|\([^()]*+\))*+\)"
 _LINK = re.compile(rf"!?\[(?![\d, -]++\])([^\[\]]*+)\]({_TARGET}|\[[\w -]*+\])")
 _NOT_PROSE = re.compile(
     rf"^\[\^[^\[\]]*+\]:|\[\^[^\[\]]*+\]|^\[[^\[\]\n]++\]: *+\S++(?: +\"[^\"\n]*+\")?$"
-    rf"|(?<=[\]{GAP}{TAG_END}])\(#[^()]*+\)|<https?:[^<>]*+>"
+    rf"|(?<=[\]{REMOVED}{TAG_END}])\(#[^()]*+\)|<https?:[^<>]*+>"
     rf"|https?://[^\s<>(){TAG_START}]+(?<![.,;])|(?<![\w\\])@[A-Za-z][\w:-]*+",
     re.MULTILINE,
 )
@@ -49,51 +59,61 @@ _STYLE = re.compile(
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
-def blocks(source: str) -> list[Block]:
-    front_matter = FRONT_MATTER.match(source)
-    fields, rest = "", source
-    if front_matter:
-        fields = blanked(source[: front_matter.start(1)]) + _FIELD.sub(_field, front_matter[1])
-        rest = source[front_matter.end() :]
-    text = _HIDDEN.sub(_hide, fields + _marked_blocks(rest))
-    text = tag_placeholders(_ESCAPED_PLACEHOLDER.sub(r"[\1]", text))
-    found = [_block(marked[0], marked[1:].strip()) for marked in text.split(_BLOCK)[1:] if marked]
+def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
+    builder = ManuscriptBuilder()
+    source = builder.add_file(path, content)
+    fields, rest = source[:0], source
+    if front_matter := _FRONT_MATTER.match(source.text):
+        fields, rest = source[slice(*front_matter.span(1))], source[front_matter.end() :]
+    rest = rest.sub(_QUOTE_MARKS, "")
+    marked = SourceText.joined([fields.sub(_FIELD, _field), rest.edited(_block_edits(rest.text))])
+    visible = marked.sub(_CODE_OR_COMMENT, _hide).sub(_ESCAPED_PLACEHOLDER, lambda it: f"[{it[1]}]")
+    blocks = _blocks(builder.tag_markers(visible, pandoc=True))
+    if not path:
+        return builder.build(blocks, [])
+    if not (named := _BIBLIOGRAPHY_FIELD.search(fields.text)):
+        return builder.build(blocks, reference_list(path, source.text))
+    names = ("".join(item).strip() for item in _YAML_ITEM.findall(named[1]))
+    files = [path.parent / name for name in dict.fromkeys(names) if name]
+    keys = builder.cited_keys() if cited_only else None
+    return builder.build(blocks, read_bibliographies(files, keys))
+
+
+def _blocks(source: SourceText) -> list[Block]:
+    _, *marked = source.split(_BLOCK_START)
+    found = [_block(block.text[0], block[1:].strip()) for block in marked if block.text]
     first_heading = next((index for index, block in enumerate(found) if block.level), None)
     if first_heading is not None and not any(block.part == "title" for block in found):
-        heading = found[first_heading].text
-        if not names_a_section(heading):
+        heading = found[first_heading].source
+        if not is_section_name(heading.text):
             found[first_heading] = Block(heading, "title")
     return found
-
-
-def without_code(source: str) -> str:
-    """The front matter and the prose, with their markup."""
-    front_matter = FRONT_MATTER.match(source)
-    start = front_matter.end() if front_matter else 0
-    prose = _HIDDEN.sub(_hide, _marked_blocks(source[start:]))
-    return source[:start] + re.sub(rf"{_BLOCK}\d", " ", prose)
 
 
 def _field(key: re.Match[str]) -> str:
     if not key[1]:
         return ""
-    return _BLOCK + {"title": "t", "abstract": "a"}.get(key[1].lower(), "-")
+    return _BLOCK + {"title": "t ", "abstract": "a "}.get(key[1].lower(), "- ")
 
 
-def _marked_blocks(source: str) -> str:
-    """The text of paragraphs and headings, on its own lines. Code blocks are left empty."""
-    source = _QUOTE_MARKS.sub("", source)
+def _block_edits(source: str) -> Iterator[Edit]:
+    """Marks the start of each paragraph and heading, and removes code blocks and list markers."""
+    source = source.replace("\0", "\ufffd")  # As the parser does.
     lines = source.split("\n")
-    kept = [""] * len(lines)
-    tokens = _PARSER.parse(source)
-    for before, token in pairwise([None, *tokens]):
+    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    kept_end = 0
+    for before, token in pairwise([None, *_PARSER.parse(source)]):
         if token and token.map and token.type in ("inline", "html_block") and token.content.strip():
             level = before.tag[1] if before and before.type == "heading_open" else "0"
-            content = (_BLOCK + level + token.content.strip()).split("\n")
             # A paragraph may open with lines of no-break spaces, which are now stripped.
-            start = next(line for line in range(*token.map) if lines[line].strip())
-            kept[start : start + len(content)] = content
-    return "\n".join(kept)
+            first = next(line for line in range(*token.map) if lines[line].strip())
+            for number, line in enumerate(token.content.strip().split("\n"), first):
+                words = line.lstrip()
+                start = source.index(words, line_starts[number])
+                opening = f"{_BLOCK}{level} " if number == first else line.removesuffix(words)
+                yield kept_end, start, f"\n{opening}"
+                kept_end = start + len(words)
+    yield kept_end, len(source), ""
 
 
 def _hide(hidden: re.Match[str]) -> str:
@@ -101,14 +121,16 @@ def _hide(hidden: re.Match[str]) -> str:
         return hidden[0]
     if hidden["code"] and _NAME_IN_CODE.fullmatch(hidden["code"]):
         return hidden["code"]
-    return GAP * bool(hidden["code"]) + blanked(hidden[0])
+    return REMOVED * bool(hidden["code"]) + HIDDEN
 
 
-def _block(kind: str, text: str) -> Block:
+def _block(kind: str, source: SourceText) -> Block:
+    text = source.text
     if kind in _FIELDS and text[:1] in ("'", '"') and text.endswith(text[0]):
         text = text[1:-1].replace("''", "'").replace('\\"', '"').replace("\\\\", "\\")
     text = _LINK.sub(lambda link: link[1] + tags_in(link[2]), _ATTRIBUTES.sub("", text))
-    text = _NOT_PROSE.sub(gap_for, text)
-    text = _STYLE.sub("", _LAYOUT.sub(" ", without_commands(text)))
+    text = _NOT_PROSE.sub(removed, text)
+    text = _STYLE.sub("", _LAYOUT.sub(" ", apply_edits(text, command_edits(text))))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return Block(text, _FIELDS.get(kind, "body"), int(kind) if kind.isdecimal() else 0)
+    level = int(kind) if kind.isdecimal() else 0
+    return Block(source.rewritten(text), _FIELDS.get(kind, "body"), level)

@@ -1,16 +1,23 @@
-"""Plain-text drafts."""
+"""Reads plain-text manuscripts, and snippets: a few sentences with no title or sections."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from citewalk.documents.manuscripts.commands import without_commands
-from citewalk.documents.manuscripts.draft import (
+from citewalk.documents.manuscripts.builder import (
     REFERENCES,
     SECTION_NUMBER,
     Block,
-    names_a_section,
+    ManuscriptBuilder,
+    is_section_name,
     split_paragraphs,
 )
-from citewalk.text.markers import GAP, TAG, TAG_START, tag_placeholders
+from citewalk.documents.manuscripts.manuscript import Gap, Manuscript, Span
+from citewalk.documents.manuscripts.prose import command_edits
+from citewalk.documents.manuscripts.reference_list import reference_list
+from citewalk.documents.manuscripts.source import SourceText
+from citewalk.text.markers import REMOVED, TAG, TAG_START, mask_tagged
 
 # Text has no mark for a heading, so only those that bound the abstract and the references count.
 _HEADING = re.compile(
@@ -22,28 +29,43 @@ _UNDERLINE = re.compile(r"^[ \t]*+[=-]{3,}+[ \t]*+$", re.MULTILINE)
 _RUN_IN_ABSTRACT = re.compile(r"^(?=(?:Abstract|ABSTRACT)[:.\u2014])", re.MULTILINE)
 
 
-def paragraphs(source: str) -> list[Block]:
-    return split_paragraphs(_prose(source))
+def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
+    builder = ManuscriptBuilder()
+    source = builder.add_file(path, content)
+    blocks = _blocks(_prose(builder.tag_markers(source)))
+    return builder.build(blocks, reference_list(path, source.text) if path else [])
 
 
-def blocks(source: str) -> list[Block]:
-    text = _RUN_IN_ABSTRACT.sub("\n", _UNDERLINE.sub("", _prose(source))).strip()
-    first_line, _, rest = text.partition("\n")
-    found = []
-    if not names_a_section(first_line):
-        found.append(Block(TAG.sub(GAP, first_line), "title"))
+def read_snippet(text: str) -> Manuscript:
+    """A snippet with no placeholder has one gap, at its end, whose context is all of it."""
+    builder = ManuscriptBuilder()
+    source = builder.add_file(None, text)
+    blocks = split_paragraphs(_prose(builder.tag_markers(source)))
+    found = builder.build(blocks, [])
+    gaps = [gap._replace(line=None) for gap in found.gaps]
+    if not gaps:
+        context = " ".join(filter(None, (mask_tagged(block.source.text).text for block in blocks)))
+        gaps = [Gap(Span(None, len(text), len(text), source.text.count("\n") + 1), context, None)]
+    paragraphs = [paragraph._replace(part="other") for paragraph in found.paragraphs]
+    return replace(found, paragraphs=paragraphs, gaps=gaps)
+
+
+def _blocks(prose: SourceText) -> Iterator[Block]:
+    source = prose.sub(_UNDERLINE, "").sub(_RUN_IN_ABSTRACT, "\n").strip()
+    first_line, _, rest = source.text.partition("\n")
+    if not is_section_name(first_line):
+        yield Block(source[: len(first_line)].sub(TAG, REMOVED), "title")
         # A file with no title starts with prose, which must stay whole for its placeholders.
         runs_on = rest[:1].islower() or rest.startswith(TAG_START)
         if not (runs_on or TAG_START in first_line or first_line.rstrip().endswith(".")):
-            text = rest
-    for index, piece in enumerate(_HEADING.split(text)):
+            source = source[len(first_line) + 1 :]
+    for index, piece in enumerate(source.split(_HEADING)):
         if index % 2 == 0:
-            found += split_paragraphs(piece)
+            yield from split_paragraphs(piece)
         else:
             # Nothing may mark the end of the abstract, so it counts as a label of one paragraph.
-            found.append(Block(piece, level=0 if "abstract" in piece.lower() else 1))
-    return found
+            yield Block(piece, level=0 if "abstract" in piece.text.lower() else 1)
 
 
-def _prose(source: str) -> str:
-    return without_commands(tag_placeholders(source))
+def _prose(source: SourceText) -> SourceText:
+    return source.edited(command_edits(source.text))

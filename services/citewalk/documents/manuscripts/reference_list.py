@@ -1,11 +1,12 @@
-"""The list of references that ends a text or Markdown draft."""
+"""Reads the list of references that ends a text or Markdown manuscript."""
 
 import re
+from pathlib import Path
 
 from citewalk.core.entry import Bibliography
-from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.bibliography.readers.lists import MARKER
-from citewalk.documents.manuscripts.draft import REFERENCES, SECTION_NUMBER
+from citewalk.documents.manuscripts.bibliographies import read_bibliographies
+from citewalk.documents.manuscripts.builder import REFERENCES, SECTION_NUMBER
 
 _HEADING = re.compile(
     rf"^[#* \t]*+{SECTION_NUMBER}(?=[A-Z])(?i:{REFERENCES})[:* \t]*+(?:\{{[^{{}}\n]*+\}})?$",
@@ -17,20 +18,20 @@ _LINK = re.compile(r"\[([^\[\]]*+)\]\((https?:(?:[^()\s]|\([^()\s]*+\))*+)\)")
 _EMPHASIS = re.compile(r"(?<=\S)\*++|\*++(?=\S)")
 
 
-def reference_list(text: str, name: str) -> Bibliography | None:
+def reference_list(path: Path, text: str) -> list[Bibliography]:
+    """The references under the last heading such as "References": one bibliography, or none."""
     headings = list(_HEADING.finditer(text))
     if not headings:
-        return None
+        return []
     start = headings[-1].end()
     section = _NEXT_SECTION.split(text[start:], maxsplit=1)[0]
     lines = ["" if _NOT_A_REFERENCE.match(line) else line for line in section.split("\n")]
     listed = _EMPHASIS.sub("", _LINK.sub(r"\1 \2", "\n".join(_unwrapped(lines))))
-    found = parse_bibliography(("\n" * text.count("\n", 0, start) + listed).encode(), name)
-    return found if found.entries or found.problems else None
+    return read_bibliographies([], None, [(path, "\n" * text.count("\n", 0, start) + listed)])
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
-    """Each reference on the line where it starts. Markers or blank lines show where that is."""
+    """Joins each wrapped reference onto its first line. List markers or blank lines divide them."""
     has_markers = any(MARKER.match(line) for line in lines)
     has_paragraphs = "\n\n" in "\n".join(line.strip() for line in lines).strip()
     references: list[list[str]] = [[] for _ in lines]

@@ -6,7 +6,7 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.bibliography.readers.content import decoded, read_content
+from citewalk.documents.bibliography.readers.content import decoded, read_start
 from citewalk.documents.bibliography.readers.formats import records_in
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, says_nothing
 
@@ -19,7 +19,7 @@ BIBLIOGRAPHY_SUFFIXES = (
 
 
 def read_bibliography(path: Path, *, keys: Set[str] | None = None) -> Bibliography:
-    return parse_bibliography(read_content(path), str(path), keys=keys)
+    return parse_bibliography(read_start(path, limits.BIBLIOGRAPHY_BYTES + 1), str(path), keys=keys)
 
 
 def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = None) -> Bibliography:

@@ -7,7 +7,7 @@ from citewalk.core import limits
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry, pieces
 from citewalk.documents.bibliography.readers.references import entry_from_line
-from citewalk.documents.bibliography.readers.tex import from_tex
+from citewalk.documents.tex import from_tex
 
 _COMMENT = re.compile(r"(\\.|https?://[^\s{}]*+)|%[^\n]*+")
 _BOUNDARY = re.compile(r"\\bibitem\b|\\entry\{|\\end\s*+\{thebibliography\}|\\endentry\b")

@@ -21,7 +21,7 @@ from citewalk.documents.bibliography.readers.records import (
     make_entry,
     pieces,
 )
-from citewalk.documents.bibliography.readers.tex import from_tex
+from citewalk.documents.tex import from_tex
 from citewalk.text.work_types import work_type
 
 # Its warnings would repeat the problems on standard error.

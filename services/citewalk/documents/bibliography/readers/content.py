@@ -30,10 +30,11 @@ _OTHER_KINDS = {
 }
 
 
-def read_content(path: Path) -> bytes:
+def read_start(path: Path, size: int) -> bytes:
+    """At most `size` bytes of a file. Raises InvalidInputError if it cannot be read."""
     try:
         with path.open("rb") as file:
-            return file.read(limits.BIBLIOGRAPHY_BYTES + 1)
+            return file.read(size)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 

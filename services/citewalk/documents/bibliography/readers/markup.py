@@ -4,7 +4,7 @@ import html
 import re
 
 from citewalk.core import limits
-from citewalk.documents.bibliography.readers.tex import from_tex, is_only_typography
+from citewalk.documents.tex import from_tex, is_only_typography
 from citewalk.text.fields import squeezed
 
 # Any other tag is text, as in "The <blink> element" or "a<b and c>d".

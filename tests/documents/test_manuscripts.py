@@ -5,13 +5,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.manuscripts import (
-    DRAFT_BYTES,
-    Draft,
-    Placeholder,
-    draft_from_text,
-    read_draft,
-)
+from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
+from citewalk.documents.manuscripts.files import DRAFT_BYTES
 
 LATEX = r"""\documentclass{article}
 \newcommand{\fix}[1]{\cite{?}}
@@ -130,6 +125,14 @@ FRAGMENTS = [
 ]
 
 
+def summary(found):
+    return found.title, found.abstract, found.body, [(it.line, it.context) for it in found.gaps]
+
+
+def source_of(found, span):
+    return found.sources[span.file][span.start : span.end]
+
+
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drafts")
@@ -137,7 +140,7 @@ def read(tmp_path_factory):
     def read(content, suffix):
         path = folder / f"draft{suffix}"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_draft(path)
+        return read_manuscript(path)
 
     return read
 
@@ -146,14 +149,14 @@ def read(tmp_path_factory):
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_every_format_gives_the_same_draft(read, suffix, mark, newline):
     source, first_line, second_line = SAMPLES[suffix]
-    assert read(mark + source.replace("\n", newline), suffix.upper()) == Draft(
+    assert summary(read(mark + source.replace("\n", newline), suffix.upper())) == (
         "Walks on Graphs",
         "We rank papers.",
         "Methods\n\nFar. Müller and Erdős saw 5% of it. Walks mix fast. Near. Away.\n\n"
         "Next (Or not.) one.",
         [
-            Placeholder(first_line, "Müller and Erdős saw 5% of it. Walks mix fast [?]. Near."),
-            Placeholder(second_line, "Next (Or not [?].) one."),
+            (first_line, "Müller and Erdős saw 5% of it. Walks mix fast [?]. Near."),
+            (second_line, "Next (Or not [?].) one."),
         ],
     )
 
@@ -166,8 +169,13 @@ def test_only_placeholders_in_prose_are_found_on_their_lines(read, suffix, data)
     pieces = data.draw(st.lists(st.sampled_from(HIDDEN[suffix] + SHOWN[suffix]), max_size=12))
     source = "\n\nProse.\n\n".join(pieces)
     lines = [source.count("\n", 0, here.start()) + 1 for here in re.finditer("HERE", source)]
-    draft = read(source.replace("HERE", data.draw(st.sampled_from(SPELLINGS))), suffix)
-    assert [placeholder.line for placeholder in draft.placeholders] == lines
+    source = source.replace("\n", data.draw(st.sampled_from(["\n", "\r\n", "\r"])))
+    edited = source.replace("HERE", data.draw(st.sampled_from(SPELLINGS)))
+    gaps = read(edited, suffix).gaps
+    assert [gap.line for gap in gaps] == lines
+    for gap in reversed(gaps):
+        edited = f"{edited[: gap.span.start]}HERE{edited[gap.span.end :]}"
+    assert edited == source
 
 
 @pytest.mark.parametrize("suffix", SAMPLES)
@@ -177,30 +185,81 @@ def test_only_placeholders_in_prose_are_found_on_their_lines(read, suffix, data)
 def test_broken_markup_still_gives_sound_contexts(read, suffix, pieces):
     source = "".join(pieces)
     draft = read(source, suffix)
-    assert "\\ufdd" not in repr(draft)
-    for placeholder in draft.placeholders:
+    assert "\\ufdd" not in repr([draft.paragraphs, draft.gaps, draft.citations])
+    for placeholder in draft.gaps:
         assert placeholder.context.count("[?]") == 1
         assert re.search(r"\[|\\cite", source.split("\n")[placeholder.line - 1])
+        assert re.fullmatch(r"(?s)(\\?\[|\\cite).*[]}]", source_of(draft, placeholder.span))
+    assert all(source_of(draft, paragraph.span) for paragraph in draft.paragraphs)
 
 
 @pytest.mark.parametrize("suffix", SAMPLES)
 @pytest.mark.parametrize("opening", ["{", "[", "(", r"\cite{", r"\emph{", r"\cite[", "> ", "[a]("])
 def test_unclosed_markup_hides_nothing(read, suffix, opening):
-    (placeholder,) = read(opening * 5_000 + "\n\nA claim [?].", suffix).placeholders
-    assert placeholder == Placeholder(3, "A claim [?].")
+    (placeholder,) = read(opening * 5_000 + "\n\nA claim [?].", suffix).gaps
+    assert (placeholder.line, placeholder.context) == (3, "A claim [?].")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "gaps", "keys"),
+    [
+        (".tex", ["\\citep[see][]{a,\r\n  ?}", "[citation needed]"], ["a", "a", "b"]),
+        (".md", ["[@a; @?]", r"\[citation needed\]"], ["a", "a", "b"]),
+        (".txt", ["[?]", "[CITATION NEEDED]"], []),
+    ],
+)
+def test_spans_slice_the_source(read, suffix, gaps, keys):
+    source = SAMPLES[suffix][0].replace("\n", "\r\n")
+    found = read("\ufeff" + source, suffix)
+    assert list(found.sources.values()) == [source]
+    assert [source_of(found, gap.span) for gap in found.gaps] == gaps
+    assert [(it.key, source_of(found, it.span)) for it in found.citations] == [(k, k) for k in keys]
+    (paragraph,) = (it for it in found.paragraphs if it.text.startswith("Far."))
+    written = source[source.index("Far.") :].split("\r\n\r\n")[0]
+    assert source_of(found, paragraph.span).removeprefix("\\label{methods}\r\n") == written
+    for span in (it.span for it in (*found.paragraphs, *found.gaps, *found.citations)):
+        assert span.line == source.count("\n", 0, span.start) + 1
+
+
+def test_gaps_can_be_filled_in_input_files(tmp_path):
+    files = {
+        tmp_path / "paper.tex": "% é\r\nOne HERE.\r\n\r\n\\input{part} Four HERE.\r\n",
+        tmp_path / "part.tex": "\ufdd1😀 % [?]\r\n\r\nTwo HERE.\\input{deep}\r\n",
+        tmp_path / "deep.tex": "\n\n\n\nThree HERE \\cite{known}.",
+    }
+    for path, text in files.items():
+        path.write_bytes(text.replace("HERE", "\\cite{%\r\n?}").encode())
+    found = read_manuscript(tmp_path / "paper.tex")
+    places = [(gap.span.file.stem, gap.span.line, gap.line) for gap in found.gaps]
+    assert places == [("paper", 2, 2), ("part", 3, 5), ("deep", 5, 5), ("paper", 5, 5)]
+    filled = {path: path.read_bytes().decode() for path in files}
+    for file, start, end, _ in reversed([gap.span for gap in found.gaps]):
+        filled[file] = f"{filled[file][:start]}HERE{filled[file][end:]}"
+    assert filled == files
+    ((key, span),) = found.citations
+    assert (key, source_of(found, span), span.file.stem, span.line) == ("known", key, "deep", 6)
+
+
+def test_pasted_text_opens_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "part.tex").write_text("Private [?].")
+    (tmp_path / "refs.bib").write_text("@book{a, title = {Private}}")
+    for text in (r"\section{A}\input{part}\bibliography{refs}", "---\nbibliography: refs.bib\n---"):
+        found = manuscript_from_text(text)
+        assert (found.sources, found.gaps, found.bibliographies) == ({None: text}, [], [])
 
 
 def test_headings_give_the_title_and_the_abstract_and_an_appendix_is_body(read):
     source = "# Walks\n## Abstract\nOne.\n\nTwo.\n## 7. References\nWork.\n## Proofs\nThree."
-    assert read(source, ".md") == Draft("Walks", "One.\n\nTwo.", "Proofs\n\nThree.", [])
+    assert summary(read(source, ".md")) == ("Walks", "One.\n\nTwo.", "Proofs\n\nThree.", [])
 
 
 def test_a_text_file_without_a_title_keeps_its_first_sentence_whole(read):
-    assert read("Walks mix\nfast [?].", ".txt").placeholders[0].context == "Walks mix fast [?]."
+    assert read("Walks mix\nfast [?].", ".txt").gaps[0].context == "Walks mix fast [?]."
 
 
 def test_a_long_sentence_is_cut_between_words():
-    (placeholder,) = draft_from_text("walking " * 900 + "[?]" + " walking" * 900).placeholders
+    (placeholder,) = manuscript_from_text("walking " * 900 + "[?]" + " walking" * 900).gaps
     assert 1_900 < len(placeholder.context) < 2_010
     assert set(placeholder.context.split()) == {"walking", "[?]"}
 
@@ -214,7 +273,7 @@ def test_a_long_sentence_is_cut_between_words():
     ],
 )
 def test_text_from_the_command_line(text, contexts):
-    assert draft_from_text(text) == Draft("", "", "", [Placeholder(None, c) for c in contexts])
+    assert summary(manuscript_from_text(text)) == ("", "", "", [(None, it) for it in contexts])
 
 
 @pytest.mark.parametrize(
@@ -234,4 +293,4 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, suffix, cause):
 
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(InvalidInputError, match="No such file"):
-        read_draft(tmp_path / "draft.tex")
+        read_manuscript(tmp_path / "draft.tex")

@@ -1,7 +1,7 @@
 import pytest
 
 from citewalk.core import limits
-from citewalk.documents.manuscripts import draft_bibliographies, read_draft
+from citewalk.documents.manuscripts import read_manuscript
 
 BIB = "".join(f"@article{{{key}, title = {{Work {key}}}}}\n" for key in "abc")
 
@@ -18,8 +18,12 @@ def write(tmp_path):
     return write_file
 
 
+def bibliographies(path):
+    return read_manuscript(path).bibliographies
+
+
 def keys(path):
-    return "".join(entry.key for found in draft_bibliographies(path) for entry in found.entries)
+    return "".join(entry.key for found in bibliographies(path) for entry in found.entries)
 
 
 @pytest.mark.parametrize(
@@ -50,14 +54,14 @@ def test_markdown(write, named):
 
 def test_a_trailing_reference_list(write):
     text = "# T\n\nText.\n\n## References\n\n1. Doe, J. (2001). *Walks on\n   graphs*. J.\n2. Two\n"
-    (found,) = draft_bibliographies(write("paper.md", text + "\n## Appendix\n\nMore.\n"))
+    (found,) = bibliographies(write("paper.md", text + "\n## Appendix\n\nMore.\n"))
     assert [(e.line, e.title) for e in found.entries] == [(7, "Walks on graphs"), (9, "Two")]
-    assert draft_bibliographies(write("paper.txt", "No list.")) == []
+    assert bibliographies(write("paper.txt", "No list.")) == []
 
 
 def test_a_missing_file_is_a_problem_unless_a_bbl_stands_in(write):
     draft = write("paper.tex", r"\bibliography{gone}")
-    assert "gone.bib: there is no such file" in draft_bibliographies(draft)[0].problems[0]
+    assert "gone.bib: there is no such file" in bibliographies(draft)[0].problems[0]
     write("paper.bbl", r"\bibitem{x} One.")
     assert keys(draft) == "x"
 
@@ -65,7 +69,7 @@ def test_a_missing_file_is_a_problem_unless_a_bbl_stands_in(write):
 def test_the_limit_counts_only_what_is_cited(write, monkeypatch):
     monkeypatch.setattr(limits, "ENTRIES", 2)
     assert keys(write("paper.tex", r"\cite{b}\bibliography{refs}")) == "b"
-    (found,) = draft_bibliographies(write("paper.tex", r"\bibliography{refs}"))
+    (found,) = bibliographies(write("paper.tex", r"\bibliography{refs}"))
     assert "over 2 entries" in found.problems[0]
 
 
@@ -75,10 +79,10 @@ def test_inputs_are_followed_once_and_keep_the_drafts_lines(write):
     )
     write("parts/two.tex", "\\bibliography{refs}\\include{parts/one}")
     draft = write("paper.tex", "Top.\n\n\\input{parts/one}\n\nOuter \\cite{?}.\n\\input{gone}")
-    placeholders = read_draft(draft).placeholders
+    placeholders = read_manuscript(draft).gaps
     assert [(found.line, found.context[:5]) for found in placeholders] == [
         (3, "Inner"),
         (5, "Outer"),
     ]
     assert keys(draft) == "b"
-    assert draft_bibliographies(draft)[-1].problems[0].startswith("line 6: Cannot read")
+    assert bibliographies(draft)[-1].problems[0].startswith("line 6: Cannot read")

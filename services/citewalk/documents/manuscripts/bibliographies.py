@@ -1,0 +1,39 @@
+"""Reads the bibliographies that a manuscript names or holds."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from citewalk.core.entry import Bibliography
+from citewalk.core.errors import InvalidInputError
+from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
+from citewalk.documents.manuscripts.files import regular_file
+
+BIBLIOGRAPHY_FILES = 32
+
+
+def read_bibliographies(
+    files: Iterable[Path], keys: set[str] | None, inline: Iterable[tuple[Path, str]] = ()
+) -> list[Bibliography]:
+    """The entries that have one of `keys`, or all if none has. Errors become problems.
+
+    `inline` has the file and text of each bibliography that stands in the manuscript itself.
+    """
+    sources = [*dict.fromkeys(files).items(), *inline]
+    found = [_read(file, text, keys) for file, text in sources[:BIBLIOGRAPHY_FILES]]
+    if keys and not any(bibliography.entries for bibliography in found):
+        found = [_read(file, text, None) for file, text in sources[:BIBLIOGRAPHY_FILES]]
+    if len(sources) > BIBLIOGRAPHY_FILES:
+        problem = f"Only the first {BIBLIOGRAPHY_FILES} of {len(sources)} files were read."
+        found[-1].problems.append(problem)
+    return found
+
+
+def _read(file: Path, text: str | None, keys: set[str] | None) -> Bibliography:
+    try:
+        if text is not None:
+            return parse_bibliography(text.encode(), str(file), keys=keys)
+        if not regular_file(file):
+            raise InvalidInputError(f"Cannot read {file}: there is no such file.")
+        return read_bibliography(file, keys=keys)
+    except InvalidInputError as error:
+        return Bibliography(name=str(file), problems=[str(error)])

@@ -1,0 +1,77 @@
+"""A manuscript, as the reader of every format gives it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from citewalk.core.entry import Bibliography
+
+Part = Literal["title", "abstract", "body", "other"]
+"""Text in "other", such as a preamble or the references, says nothing about the subject."""
+
+
+class Span(NamedTuple):
+    """The characters `manuscript.sources[file][start:end]`, which start on `line` of that file."""
+
+    file: Path | None
+    start: int
+    end: int
+    line: int
+
+
+class Paragraph(NamedTuple):
+    """Prose without markup or citation markers. A heading has a `level` above 0.
+
+    If it runs on into another file, `span` covers only its start.
+    """
+
+    text: str
+    span: Span
+    part: Part
+    level: int
+
+
+class Gap(NamedTuple):
+    """A place that needs a citation."""
+
+    span: Span
+    """The whole placeholder, such as `[?]` or `\\citep[see][]{smith, ?}`."""
+    context: str
+    """The prose around it, with the place as `[?]`."""
+    line: int | None
+    """The line to report: its own, or where the main file inputs its file. None in a snippet."""
+
+
+class Citation(NamedTuple):
+    """One use of a citation key, as it is spelt there. The key `*` cites every entry."""
+
+    key: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """What a draft says, lacks and cites, each in reading order."""
+
+    paragraphs: list[Paragraph]
+    gaps: list[Gap]
+    citations: list[Citation]
+    bibliographies: list[Bibliography]
+    """Files that could not be read, input files too, are among their problems."""
+    sources: dict[Path | None, str]
+    """Each file's text with its own line ends and no byte-order mark. Pasted text is under None."""
+
+    @property
+    def title(self) -> str:
+        return next(iter(self._texts("title")), "")
+
+    @property
+    def abstract(self) -> str:
+        return "\n\n".join(self._texts("abstract"))
+
+    @property
+    def body(self) -> str:
+        return "\n\n".join(self._texts("body"))
+
+    def _texts(self, part: Part) -> list[str]:
+        return [paragraph.text for paragraph in self.paragraphs if paragraph.part == part]
