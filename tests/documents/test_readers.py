@@ -1,6 +1,9 @@
 """Every work and person here is made up."""
 
+import gzip
+import io
 import json
+import zipfile
 
 import pytest
 from hypothesis import given, seed
@@ -39,6 +42,12 @@ def entries(text):
     found = parse(text)
     assert found.problems == []
     return found.entries
+
+
+def zipped(name):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(name, "a")
+    return content.getvalue()
 
 
 def bibtex(fields):
@@ -280,8 +289,13 @@ def test_thebibliography():
     ("content", "message"),
     [
         (b"%PDF-1.7", "a PDF"),
-        (b"PK\x03\x04..word/document.xml", "word processor"),
-        (b"PK\x03\x04..xl/workbook.xml", "spreadsheet"),
+        pytest.param(zipped("word/document.xml"), "word processor", id="docx"),
+        pytest.param(zipped("xl/workbook.xml"), "spreadsheet", id="xlsx"),
+        pytest.param(zipped("refs.bib"), "zip archive", id="zip"),
+        pytest.param(gzip.compress(b"a"), "gzip", id="gzip"),
+        (rb"{\rtf1 Walks}", "RTF"),
+        (b"SQLite format 3\0", "database"),
+        (b"\n<!DOCTYPE html>", "web page"),
         (b'<?xml version="1.0"?><xml><records>', "EndNote XML"),
         ("TY  - JOUR".encode("utf-16"), "UTF-16"),
         (b"a\nCaf\xe9", "line 2 has the byte 0xe9"),
@@ -292,6 +306,11 @@ def test_thebibliography():
 def test_other_files_are_named(content, message):
     with pytest.raises(InvalidInputError, match=f"^refs .*{message}"):
         parse_bibliography(content, "refs")
+
+
+@pytest.mark.parametrize("start", ["%PDFs are in papers/\n", "BM25 and others\n", "MZ twins\n"])
+def test_text_that_starts_like_a_binary_file_is_read(start):
+    assert [it.title for it in entries(start + "@book{a, title = {Walks}}")] == ["Walks"]
 
 
 def test_half_a_surrogate_pair_does_not_reach_an_id():

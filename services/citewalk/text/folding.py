@@ -1,8 +1,9 @@
 """One spelling for a title or a name, however it was typeset."""
 
 from citewalk import _native
+from citewalk.text.decoding import replace_surrogates
 
 
 def fold(text: str) -> str:
     """Lower-case words between single spaces, without TeX, HTML or accents."""
-    return _native.fold(text.encode(errors="replace").decode())
+    return _native.fold(replace_surrogates(text))

@@ -8,7 +8,7 @@ from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.content import decoded, read_start
 from citewalk.documents.bibliography.readers.formats import records_in
-from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, says_nothing
+from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, is_empty
 
 __all__ = ["BIBLIOGRAPHY_SUFFIXES", "parse_bibliography", "read_bibliography"]
 
@@ -32,7 +32,7 @@ def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = Non
                 problems.append(str(record))
             elif keys is not None and record.key.casefold() not in keys:
                 continue
-            elif says_nothing(record):
+            elif is_empty(record):
                 cause = "it has no title, author or identifier"
                 problems.append(str(Problem(record.line, cause, record.key)))
             else:

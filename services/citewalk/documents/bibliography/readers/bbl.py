@@ -5,7 +5,12 @@ from collections.abc import Iterator
 
 from citewalk.core import limits
 from citewalk.documents.bibliography.readers.markup import plain_text
-from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry, pieces
+from citewalk.documents.bibliography.readers.records import (
+    Problem,
+    Record,
+    make_entry,
+    split_records,
+)
 from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.tex import from_tex
 
@@ -30,7 +35,7 @@ _ITEM_CHARACTERS = 25 * limits.FIELD_CHARACTERS
 
 
 def read(text: str) -> Iterator[Record]:
-    for line, source in pieces(_COMMENT.sub(r"\1", text), _BOUNDARY):
+    for line, source in split_records(_COMMENT.sub(r"\1", text), _BOUNDARY):
         source = source[:_ITEM_CHARACTERS]
         if source.startswith("\\entry{"):
             yield _biber_entry(line, source)

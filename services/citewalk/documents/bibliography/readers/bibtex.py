@@ -19,7 +19,7 @@ from citewalk.documents.bibliography.readers.records import (
     Problem,
     Record,
     make_entry,
-    pieces,
+    split_records,
 )
 from citewalk.documents.tex import from_tex
 from citewalk.text.work_types import work_type
@@ -62,7 +62,7 @@ def read(text: str, keys: Set[str] | None) -> Iterator[Record]:
     text = _COMMENT.sub("", text)
     macros = Macros(budget=len(text))
     parents = _Parents(text, macros)
-    for line, source in pieces(text, _BLOCK):
+    for line, source in split_records(text, _BLOCK):
         if keys is None or any(
             kind.lower() == "string" or key.strip().casefold() in keys
             for kind, key in _HEAD.findall(source)
@@ -82,7 +82,7 @@ class _Parents:
 
     def inherited_from(self, key: str) -> Fields:
         if self._unread is None:
-            self._sources = [source for _, source in pieces(self._text, _BLOCK)]
+            self._sources = [source for _, source in split_records(self._text, _BLOCK)]
             self._unread = {
                 name.strip().casefold(): index
                 for index, source in enumerate(self._sources)

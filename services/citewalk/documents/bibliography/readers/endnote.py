@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from citewalk.documents.bibliography.readers.records import Record, make_entry, pieces
-from citewalk.documents.bibliography.readers.tagged import Tags
+from citewalk.documents.bibliography.readers.records import Record, make_entry
+from citewalk.documents.bibliography.readers.tagged import tagged_records
 
 _BOUNDARY = re.compile(r"^[ \t]*+%0 ", re.MULTILINE)
 _TAG = re.compile(r"^[ \t]*+%(\S)(?: |$)", re.MULTILINE)
 
 
 def read(text: str) -> Iterator[Record]:
-    for line, source in pieces(text, _BOUNDARY):
-        if not _TAG.search(source):
-            continue
-        tags = Tags.parse(source, _TAG)
+    for line, tags in tagged_records(text, _BOUNDARY, _TAG):
         from_pubmed = re.search("pubmed|medline|nlm", " ".join(tags.every("W", "~")), re.IGNORECASE)
         yield make_entry(
             line=line,

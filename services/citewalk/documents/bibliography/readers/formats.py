@@ -14,6 +14,7 @@ from citewalk.documents.bibliography.readers import (
     wos,
 )
 from citewalk.documents.bibliography.readers.records import Record, UnreadableError
+from citewalk.text.tables import find_header
 
 _JSON = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[\s*+(?:[\[\]{\"]|\Z)|\{\s*+[\"}])")
 _FIRST_RECORD = re.compile(
@@ -39,8 +40,8 @@ def records_in(text: str, keys: Set[str] | None) -> Iterator[Record]:
         return csl.read(text)
     first = _FIRST_RECORD.search(text)
     # A table's cell may hold a record of another format.
-    header = table.find_header(text[: first.start()] if first else text)
-    if header and (not first or header.known_columns > 1):
+    header = find_header(text[: first.start()] if first else text, table.known_columns)
+    if header and (not first or table.known_columns(header) > 1):
         return table.read(text, header)
     if first and first["bibtex"]:
         from citewalk.documents.bibliography.readers import bibtex

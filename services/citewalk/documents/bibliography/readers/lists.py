@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from citewalk.documents.bibliography.readers.records import Record, pieces
+from citewalk.documents.bibliography.readers.records import Record, split_records
 from citewalk.documents.bibliography.readers.references import entry_from_line
 
 MARKER = re.compile(
@@ -22,7 +22,7 @@ _IDENTIFIER = re.compile(
 
 
 def read(text: str) -> Iterator[Record]:
-    for line, source in pieces(text, _LINE):
+    for line, source in split_records(text, _LINE):
         source = source.strip()
         if _COMMENT.match(source):
             continue

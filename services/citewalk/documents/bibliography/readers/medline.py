@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from citewalk.documents.bibliography.readers.names import with_initials_last
-from citewalk.documents.bibliography.readers.records import Record, make_entry, pieces
-from citewalk.documents.bibliography.readers.tagged import Tags
+from citewalk.documents.bibliography.readers.records import Record, make_entry
+from citewalk.documents.bibliography.readers.tagged import tagged_records
 
 # PubMed starts a record with PMID and has PMC further down. PubMed Central starts with PMC.
 _BOUNDARIES = {
@@ -18,10 +18,7 @@ _TAG = re.compile(r"^([A-Z]{2,4}) {0,2}[-\u2013](?: |$)", re.MULTILINE)
 
 def read(text: str) -> Iterator[Record]:
     first = _FIRST_TAG.search(text)
-    for line, source in pieces(text, _BOUNDARIES[first[1] if first else "PMID"]):
-        if not _TAG.search(source):
-            continue
-        tags = Tags.parse(source, _TAG)
+    for line, tags in tagged_records(text, _BOUNDARIES[first[1] if first else "PMID"], _TAG):
         dois = (value for value in tags.every("AID", "LID") if value.endswith("[doi]"))
         people = tags.every("FAU") or [with_initials_last(name) for name in tags.every("AU")]
         yield make_entry(

@@ -11,6 +11,7 @@ from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.identifiers import find_identifiers
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.names import tidy_name
+from citewalk.text.decoding import replace_surrogates
 from citewalk.text.work_types import work_type
 
 # Finding the next record after a broken one can take a pass over the file.
@@ -94,7 +95,7 @@ def make_entry(
         key=_cut(plain_text(key)),
         line=line,
         # JSON can spell half a surrogate pair.
-        id=(id or found.id)[: limits.FIELD_CHARACTERS].encode(errors="replace").decode(),
+        id=replace_surrogates((id or found.id)[: limits.FIELD_CHARACTERS]),
         title="" if title == UNTITLED else _cut(title),
         authors=list(islice(names, limits.ENTRY_AUTHORS)),
         year=int(year[1]) if year else None,
@@ -122,12 +123,12 @@ def page_range(first: str, last: str) -> str:
     return f"{first}-{last}" if first and last and not _DASH.search(first) else first
 
 
-def says_nothing(entry: Entry) -> bool:
+def is_empty(entry: Entry) -> bool:
     identifier = entry.id or entry.doi or entry.arxiv or entry.pmid
     return not (identifier or entry.title or entry.authors or entry.text)
 
 
-def pieces(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+def split_records(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
     """The text, cut where each boundary starts, with the line of each piece's first word."""
     start, line = 0, 1
     boundaries = boundary.finditer(text)

@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import unquote
 
@@ -20,11 +19,12 @@ from citewalk.documents.bibliography.readers.records import (
     make_entry,
     page_range,
 )
+from citewalk.text.tables import Header
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe is put before it.
 FORMULA = re.compile(r"'*+[=+@-]")
 
-# TitleIndex in lower case and without punctuation, the best first.
+# Each field's column names, in lower case and without punctuation, the best first.
 _COLUMNS = {
     "title": "title articletitle documenttitle itemtitle papertitle primarytitle titles ti",
     "doi": "doi itemdoi doilink doiurl dois di",
@@ -53,9 +53,6 @@ _DETAILS = {
 }
 _HEADINGS = {heading: field for field, names in _COLUMNS.items() for heading in names.split()}
 _ESSENTIAL = {"title", "doi", "arxiv", "pmid", "id"}
-_SEPARATORS = ",;\t|"
-_HEADER_LINES = 30
-_HEAD_CHARACTERS = 1 << 16
 _UNKNOWN_HEADER = re.compile(
     r"\s*+\"?[A-Za-z][\w .()]{0,30}+\"?(?:[,;\t]\"?[A-Za-z][\w .()]*+\"?)++\n"
 )
@@ -65,41 +62,17 @@ _SCOPUS_ID = "2-s2.0-"
 _SCOPUS_AUTHOR_ID = re.compile(r" \(\d{5,}\)")
 
 
-@dataclass(frozen=True)
-class Header:
-    line: int
-    separator: str
-    cells: list[str]
-
-    @property
-    def headings(self) -> list[str]:
-        return [re.sub(r"[\W_]", "", cell.lower()) for cell in self.cells]
-
-    @property
-    def known_columns(self) -> int:
-        fields = {_HEADINGS[heading] for heading in self.headings if heading in _HEADINGS}
-        is_data = any(heading.isdecimal() for heading in self.headings) and len(fields) < 2
-        return len(fields) if fields & _ESSENTIAL and not is_data else 0
-
-    def columns(self) -> dict[str, list[int]]:
-        headings = self.headings
-        return {
-            field: [headings.index(name) for name in names.split() if name in headings]
-            for field, names in (_COLUMNS | _DETAILS).items()
-        }
+def _headings(header: Header) -> list[str]:
+    return [re.sub(r"[\W_]", "", cell.lower()) for cell in header.cells]
 
 
-def find_header(text: str) -> Header | None:
-    """The line near the top that names the most columns."""
-    lines = enumerate(text[:_HEAD_CHARACTERS].split("\n"), 1)
-    candidates = [
-        Header(number, separator, next(csv.reader([line], delimiter=separator)))
-        for number, line in islice((pair for pair in lines if pair[1].strip()), _HEADER_LINES)
-        if not line.startswith("%")
-        for separator in _SEPARATORS
-    ]
-    best = max(candidates, key=lambda header: header.known_columns, default=None)
-    return best if best and best.known_columns else None
+def known_columns(header: Header) -> int:
+    """How many fields the row names, or 0 if it is not a bibliography's header."""
+    headings = _headings(header)
+    fields = {_HEADINGS[heading] for heading in headings if heading in _HEADINGS}
+    is_data = any(heading.isdecimal() for heading in headings) and len(fields) < 2
+    is_comment = header.cells[0].startswith("%")
+    return len(fields) if fields & _ESSENTIAL and not (is_data or is_comment) else 0
 
 
 def has_unknown_header(text: str) -> bool:
@@ -108,7 +81,11 @@ def has_unknown_header(text: str) -> bool:
 
 
 def read(text: str, header: Header) -> Iterator[Record]:
-    columns, headings = header.columns(), header.headings
+    headings = _headings(header)
+    columns = {
+        field: [headings.index(name) for name in names.split() if name in headings]
+        for field, names in (_COLUMNS | _DETAILS).items()
+    }
     is_zotero = "itemtype" in headings
     for line, cells in _rows(text, header):
         surplus = len(cells or ()) - len(headings)

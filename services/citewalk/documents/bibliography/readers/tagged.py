@@ -1,24 +1,33 @@
-"""Records in which each field starts a line with its tag."""
+"""Reads the formats in which each field starts a line with its tag."""
+
+# rispy 0.10 loses a record that lacks TY or ER, and wosfile 0.7 stops at a missing header, ER or
+# EF and at a tag that is new to it. Neither gives a record's line.
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
+
+from citewalk.documents.bibliography.readers.records import split_records
 
 
-class Tags:
-    def __init__(self, values: Mapping[str, list[str]]) -> None:
-        self._values = values
-
-    @classmethod
-    def parse(cls, record: str, tag: re.Pattern[str]) -> "Tags":
-        """The pattern's one group is the tag. A value runs on to the next tag."""
-        values: dict[str, list[str]] = {}
-        _, *parts = tag.split(record)
-        for name, value in zip(parts[::2], parts[1::2], strict=True):
-            values.setdefault(name, []).append(value.strip())
-        return cls(values)
+class Tags(dict[str, list[str]]):
+    """One record's values, by tag."""
 
     def every(self, *tags: str) -> list[str]:
-        return [value for tag in tags for value in self._values.get(tag, ()) if value]
+        """The values of these tags that are not empty, in the order of `tags`."""
+        return [value for tag in tags for value in self.get(tag, ()) if value]
 
     def first(self, *tags: str) -> str:
         return next(iter(self.every(*tags)), "")
+
+
+def tagged_records(
+    text: str, boundary: re.Pattern[str], tag: re.Pattern[str]
+) -> Iterator[tuple[int, Tags]]:
+    """Each record's line and fields. `tag` has one group, and a value runs on to the next tag."""
+    for line, record in split_records(text, boundary):
+        tags = Tags()
+        _, *parts = tag.split(record)
+        for name, value in zip(parts[::2], parts[1::2], strict=True):
+            tags.setdefault(name, []).append(value.strip())
+        if tags:
+            yield line, tags

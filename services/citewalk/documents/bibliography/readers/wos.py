@@ -1,57 +1,38 @@
-"""Web of Science, as plain text or tab-delimited."""
+"""Reads Web of Science exports, as plain text or tab-delimited."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from citewalk.core import limits
 from citewalk.core.entry import Entry
-from citewalk.documents.bibliography.readers.records import (
-    Problem,
-    Record,
-    make_entry,
-    page_range,
-    pieces,
-)
+from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry, page_range
 from citewalk.documents.bibliography.readers.table import whole_number
+from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
 
-# wosfile stops at a missing header, ER or EF and at a tag that is new to it, so it is given the
-# wanted fields of one record at a time.
 _BOUNDARY = re.compile(r"^PT |(?<=^ER\n)", re.MULTILINE)
-_WANTED = re.compile(
-    r"^(?:PT|AU|AF|CA|TI|SO|DT|PY|EA|DI|PM|UT|VL|IS|BP|EP|AR|PU)"
-    r" ++\S[^\n]*+(?:\n++  [^\n]*+)*+",
-    re.MULTILINE,
-)
-_EMPTY_ROW = re.compile(r"^[ \t]++$", re.MULTILINE)
+# Only an indent of two spaces or more continues a value.
+_TAG = re.compile(r"^( ?\S++)", re.MULTILINE)
+# Text with none of these, such as the file's header, is not a record.
+_USED = "PT AU AF CA TI SO DT PY EA DI PM UT VL IS BP EP AR PU"
 _MOST_COLUMNS = 200
 
 
 def read(text: str) -> Iterator[Record]:
-    from wosfile import PlainTextReader
-
-    for line, source in pieces(text, _BOUNDARY):
-        if fields := "\n".join(_WANTED.findall(source)):
-            yield _entry(line, next(PlainTextReader(io.StringIO(f"FN\nVR 1.0\n{fields}\nER\n"))))
+    for line, tags in tagged_records(text, _BOUNDARY, _TAG):
+        if tags.every(*_USED.split()):
+            yield _entry(line, tags)
 
 
 def read_table(text: str) -> Iterator[Record]:
-    from wosfile import TabDelimitedReader
-
-    csv.field_size_limit(max(csv.field_size_limit(), limits.BIBLIOGRAPHY_BYTES))
     start = text.index("PT\t")
-    lines_before = text.count("\n", 0, start)
-    rows = TabDelimitedReader(
-        io.StringIO(_EMPTY_ROW.sub("", text[start:])), quoting=csv.QUOTE_NONE, restval=""
-    )
-    if len(rows.reader.fieldnames) > _MOST_COLUMNS:
-        yield Problem(lines_before + 1, "the header has too many columns")
+    header_line = text.count("\n", 0, start) + 1
+    header, *rows = text[start:].split("\n")
+    if len(names := header.split("\t")) > _MOST_COLUMNS:
+        yield Problem(header_line, "the header has too many columns")
         return
-    for row in rows:
-        if row.get("PT") != "PT":
-            fields = {tag: _unquoted(cell) for tag, cell in row.items()}
-            yield _entry(lines_before + rows.reader.line_num, fields)
+    for line, row in enumerate(rows, header_line + 1):
+        if row.strip(" \t") and (cells := row.split("\t"))[0] != "PT":
+            fields = zip(names, cells, strict=False)
+            yield _entry(line, Tags({name: [_unquoted(cell)] for name, cell in fields}))
 
 
 def _unquoted(cell: str) -> str:
@@ -59,15 +40,15 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 
-def _entry(line: int, fields: Mapping[str, str]) -> Entry:
-    def first(*tags: str) -> str:
-        return next(filter(None, map(fields.get, tags)), "")
-
+def _entry(line: int, tags: Tags) -> Entry:
+    first = tags.first
     return make_entry(
         line=line,
         key=first("UT"),
         title=first("TI"),
-        authors=first("AF", "AU", "CA").split(";"),
+        authors=re.split("[;\n]", first("AF", "AU"))
+        if first("AF", "AU")
+        else first("CA").split(";"),
         date=whole_number(first("PY", "EA")),
         venue=first("SO"),
         doi=first("DI"),
