@@ -1,4 +1,4 @@
-"""The references that a file stands for, whether it is a bibliography or a draft."""
+"""Reads the references in a file, whether it is a bibliography or a draft."""
 
 import re
 from pathlib import Path
@@ -45,7 +45,7 @@ def _can_name_bibliographies(path: Path) -> bool:
 
 
 def _reading_list(path: Path, text: str) -> Bibliography:
-    """Notes in Markdown: their list items, and the identifiers on their other lines."""
+    """Reads Markdown notes: their list items, and the identifiers on their other lines."""
     lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     items = {number for number, line in lines if _LIST_ITEM.match(line)}
     found = parse_bibliography(text.encode(), str(path))

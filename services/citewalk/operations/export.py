@@ -1,4 +1,4 @@
-"""Papers of the corpus as a bibliography."""
+"""Exports papers of the corpus as a bibliography, keeping the user's own keys for them."""
 
 from msgspec.structs import asdict, replace
 
@@ -8,8 +8,8 @@ from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.export import export
-from citewalk.documents.export.keys import citation_keys, fits
-from citewalk.documents.export.works import Work, completed
+from citewalk.documents.export.keys import citation_keys, is_valid_key
+from citewalk.documents.export.works import Work, filled_in
 from citewalk.operations.messages.catalog import Export, ExportRequest
 from citewalk.operations.resolve import match_all
 from citewalk.operations.results.papers import records
@@ -25,10 +25,10 @@ def export_papers(snapshot: Snapshot, request: ExportRequest, deadline: _native.
         if status == "matched" and papers[0] in works:
             work = works[papers[0]]
             # Of a key that the user has given twice, the first use counts, as in BibTeX.
-            is_free = fits(entry.key, request.format) and entry.key not in used
+            is_free = is_valid_key(entry.key, request.format) and entry.key not in used
             is_list_number = entry.key.isdecimal() and not entry.type
             key = work.key or (entry.key if is_free and not is_list_number else "")
-            works[papers[0]] = replace(completed(work, entry), key=key)
+            works[papers[0]] = replace(filled_in(work, entry), key=key)
         used.add(entry.key)
     keys = dict(zip(works, citation_keys(list(works.values()), request.format, used), strict=True))
     deadline.check()

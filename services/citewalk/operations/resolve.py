@@ -1,4 +1,4 @@
-"""From a bibliography's entries to papers: by identifier, then by title, authors and year."""
+"""Matches a bibliography's entries to papers: by identifier, then by title, authors and year."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ NAMES_SHOWN = 5
 
 
 class Outcome(NamedTuple):
+    """What one entry matched, as paper numbers, and on what evidence."""
+
     entry: Entry
     status: Status
     papers: Sequence[int] = ()
@@ -84,6 +86,7 @@ def match_all(
 
 
 def summary(outcomes: Sequence[Outcome]) -> list[str]:
+    """Notices that count the matches, and name entries that are unmatched or retracted."""
     counts = Counter(outcome.status for outcome in outcomes)
     notice = f"Matched {counts['matched']:,} of {len(outcomes):,} entries."
     for status, label in (("ambiguous", "Ambiguous"), ("not_found", "Not in the corpus")):
@@ -107,25 +110,25 @@ def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) ->
     given = {kind: value for kind, value in identifiers.items() if value}
     if entry.id and snapshot.ids.find(snapshot.array("ids.order"), [entry.id]) != [None]:
         given = {"id": entry.id} | given
-    doubted = []
+    contradicted = []
     for kind, paper in zip(given, find_papers(snapshot, list(given.values())), strict=True):
         if paper is not None:
             if not contradicts(entry, as_entries(snapshot, numbers([paper]))[0]):
                 return Outcome(entry, "matched", [paper], kind)
-            doubted.append(paper)
+            contradicted.append(paper)
 
     candidates = _candidates(snapshot, entry)
     works = snapshot.works[candidates].tolist()
-    status, places, how = match_among(entry, as_entries(snapshot, candidates), works)
-    papers = candidates[list(places)].tolist()
-    if doubted and status != "matched":
+    status, indexes, how = match_among(entry, as_entries(snapshot, candidates), works)
+    papers = candidates[list(indexes)].tolist()
+    if contradicted and status != "matched":
         how = "its identifier names a paper with another title and other authors"
-        return Outcome(entry, "ambiguous", list(dict.fromkeys(doubted + papers)), how)
+        return Outcome(entry, "ambiguous", list(dict.fromkeys(contradicted + papers)), how)
     return Outcome(entry, status, papers, how)
 
 
 def _candidates(snapshot: Snapshot, entry: Entry) -> np.ndarray:
-    """The papers with most of its words. Where many have them all, those of a like length."""
+    """The papers that share most of the entry's words, preferring titles of a similar length."""
     if not (entry.title or entry.text):
         return numbers([])
     title_index = snapshot.title_index

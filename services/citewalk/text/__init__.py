@@ -1,1 +1,1 @@
-"""Words: tokens, stop words and keywords."""
+"""Text processing that needs no corpus: words, sentences, citation markers and identifiers."""

@@ -1,4 +1,4 @@
-"""Identifiers, dates and titles, picked out of free text."""
+"""Finds identifiers, dates and titles in free text."""
 
 import calendar
 import re
@@ -34,6 +34,7 @@ _RAW_CHARACTERS = 2000
 
 
 def squeezed(text: str | None) -> str:
+    """The text in NFC, with single spaces and none at its ends."""
     return " ".join(unicodedata.normalize("NFC", text or "").split())
 
 
@@ -68,7 +69,7 @@ def find_year(text: str) -> int | None:
 
 
 def day_of(year: int | None, month: str, day: str) -> date | None:
-    """As in the native format, a bare month counts as its last day."""
+    """A date from its parts, or None if they are invalid. With no day, the month's last."""
     name = month[:3].lower()
     try:
         number = _MONTHS.index(name) + 1 if name in _MONTHS else int(month)

@@ -1,4 +1,4 @@
-"""One spelling for a title or a name, however it was typeset."""
+"""Normalises a title or a name for comparison, however it was typeset."""
 
 from citewalk import _native
 from citewalk.text.decoding import replace_surrogates

@@ -1,4 +1,4 @@
-"""From tokens to the terms that searching uses."""
+"""Turns tokens into the stemmed terms that search uses."""
 
 import re
 import threading
@@ -12,7 +12,7 @@ _own = threading.local()
 
 
 def terms_of(token: str) -> list[str]:
-    """The stems of its parts, less stop words. "gpt-4" also gives "gpt4", as others write it."""
+    """The stems of a token's parts, without stop words. "gpt-4" also gives "gpt4"."""
     if not hasattr(_own, "stemmer"):
         _own.stemmer = Stemmer.Stemmer("english", 0)
     parts = _JOINERS.split(token.removesuffix("'s"))
@@ -24,5 +24,5 @@ def terms_of(token: str) -> list[str]:
 
 
 def is_plain_word(token: str) -> bool:
-    """Of letters, dashes, underscores and apostrophes only, as naive Bayes wants."""
+    """Whether a token has no digit. Naive Bayes uses only such tokens."""
     return not any(map(str.isdigit, token))

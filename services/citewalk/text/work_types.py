@@ -18,6 +18,11 @@ WorkType = Literal[
     "other",
 ]
 
+ISSUED_BY_INSTITUTIONS = ("thesis", "report")
+"""The types whose publisher is a university or the like, and stands in for a venue."""
+IN_SERIES = ("book", *ISSUED_BY_INSTITUTIONS)
+"""The types that are not part of a larger work, so that a venue is their series."""
+
 # From Crossref, OpenAlex, CSL, BibTeX, RIS, JATS, Zotero, Scopus and Semantic Scholar.
 _SPELLINGS: dict[WorkType, str] = {
     "article": """article journalarticle articlejournal journal jour ejour researcharticle review

@@ -1,1 +1,1 @@
-"""Researchers' own files."""
+"""Reads bibliographies, and matches their entries to papers."""

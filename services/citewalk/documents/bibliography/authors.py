@@ -1,4 +1,4 @@
-"""Whether two lists of authors name the same people."""
+"""Compares two lists of authors."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Name(NamedTuple):
 
 
 def people_in(authors: Sequence[str]) -> list[Name]:
-    """The first of them. A group is left out, since other records list its members instead."""
+    """Parses the first few names. Groups are left out, as other records list their members."""
     names = (_name(author) for author in authors[:MOST_COMPARED])
     return [name for name in names if name]
 
@@ -42,16 +42,18 @@ def _name(author: str) -> Name | None:
         initials.update(run.lower())
     family = [word for word in fold(family_part).split() if word not in _SUFFIXES] or words
     longer = [word for word in family if len(word) > 1] or family
-    return Name(_plain(longer[-1]), frozenset(map(_plain, words)), frozenset(initials))
+    return Name(
+        _without_umlaut(longer[-1]), frozenset(map(_without_umlaut, words)), frozenset(initials)
+    )
 
 
-def _plain(word: str) -> str:
-    """Müller is also Mueller."""
+def _without_umlaut(word: str) -> str:
+    """One spelling for Müller and Mueller."""
     return re.sub("([aou])e", r"\1", word)
 
 
-def _same(one: Name, other: Name) -> bool:
-    """The family name may be on either side, and is often only part of a longer one."""
+def _same_person(one: Name, other: Name) -> bool:
+    """Whether two names may be one person's, allowing for swapped order and compound surnames."""
     if one.family == other.family:
         # A common family name is weak evidence, so the given names must not disagree.
         return min(len(one.words), len(other.words)) < 2 or (
@@ -76,10 +78,10 @@ class Agreement(NamedTuple):
 
 
 def agreement(first: Sequence[Name], second: Sequence[Name]) -> Agreement | None:
-    """None when either list is empty."""
+    """How far two lists name the same people, or None if either is empty."""
     if not first or not second:
         return None
-    same = [[_same(one, other) for other in second] for one in first]
+    same = [[_same_person(one, other) for other in second] for one in first]
     return Agreement(
         sum(map(any, same)) / len(first), sum(map(any, zip(*same, strict=True))) / len(second)
     )

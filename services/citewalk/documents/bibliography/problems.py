@@ -1,4 +1,4 @@
-"""What could not be read, as notices that name their files."""
+"""Turns the problems found in reading bibliographies into notices that name their files."""
 
 from collections.abc import Iterable
 
@@ -8,13 +8,15 @@ PROBLEMS_SHOWN = 20
 
 
 def problem_notices(bibliographies: Iterable[Bibliography]) -> list[str]:
-    notices = [_naming(it.name, problem) for it in bibliographies for problem in it.problems]
+    notices = [
+        _with_file_name(it.name, problem) for it in bibliographies for problem in it.problems
+    ]
     if len(notices) > PROBLEMS_SHOWN:
         notices[PROBLEMS_SHOWN:] = [f"And {len(notices) - PROBLEMS_SHOWN:,} more such problems."]
     return notices
 
 
-def _naming(file: str, problem: str) -> str:
+def _with_file_name(file: str, problem: str) -> str:
     sentence = problem.removesuffix(".") + "."
     if problem.startswith("line "):
         return f"{file} {sentence}".lstrip()

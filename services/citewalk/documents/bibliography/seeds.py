@@ -1,4 +1,4 @@
-"""A seed as a person types it: an id, a DOI, an arXiv id, a PMID or a title."""
+"""Parses a seed as a person types it: an id, a DOI, an arXiv id, a PMID or a title."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""How alike two titles are, in steps that say how far the likeness can be trusted."""
+"""Compares two titles, and grades how similar they are."""
 
 import re
 from enum import IntEnum
@@ -14,7 +14,7 @@ STOCK_TITLES = (
     r"|(?:personal|private) communications?|in (?:preparation|press)|front matter"
 )
 _STOCK = re.compile(STOCK_TITLES)
-_FILLERS = frozenset({"a", "an", "the", "and", "of", "on", "in", "for", "to"})
+_STOP_WORDS = frozenset({"a", "an", "the", "and", "of", "on", "in", "for", "to"})
 _NUMERALS = {
     word: str(value)
     for words in (
@@ -29,7 +29,7 @@ _NOTICE = re.compile(r"\b(?:errat|corrig|correction|addend|comment|reply|retract
 _FIELD_BREAK = re.compile(r"[.,;:?!\"()\[\]\u201c\u201d\u2018]|``|''| [-\u2013\u2014] ")
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     DIFFERENT = 0
     RELATED = 1
     """Worth showing, but as likely a sequel, an erratum or a sibling."""
@@ -40,6 +40,8 @@ class Likeness(IntEnum):
 
 
 class Title:
+    """A title folded for comparison, without a prefix such as "Retracted:"."""
+
     def __init__(self, text: str) -> None:
         self._text = _WITHDRAWN.sub("", text)
         self.words = fold(self._text).split()
@@ -47,6 +49,7 @@ class Title:
 
     @property
     def is_stock(self) -> bool:
+        """Whether many unrelated works have it, like "Editorial"."""
         return bool(_STOCK.fullmatch(" ".join(self.words)))
 
     @property
@@ -54,28 +57,28 @@ class Title:
         return (len(self.words) >= 4 and len(self.letters) >= 20) or len(self.letters) >= 28
 
     @cached_property
-    def essence(self) -> list[str]:
-        return [_NUMERALS.get(word, word) for word in self.words if word not in _FILLERS]
+    def content_words(self) -> list[str]:
+        return [_NUMERALS.get(word, word) for word in self.words if word not in _STOP_WORDS]
 
     @cached_property
-    def main_part(self) -> "Title":
+    def without_subtitle(self) -> "Title":
         return Title(_SUBTITLE.split(self._text, maxsplit=1)[0])
 
 
-def likeness(one: Title, other: Title) -> Likeness:
+def title_similarity(one: Title, other: Title) -> Similarity:
     if not one.letters or not other.letters:
-        return Likeness.DIFFERENT
+        return Similarity.DIFFERENT
     if one.letters == other.letters:
-        return Likeness.SAME
+        return Similarity.SAME
     if _is_typo(one, other):
-        return Likeness.TYPO
+        return Similarity.TYPO
     shorter, longer = sorted((one, other), key=lambda title: len(title.letters))
-    if shorter.letters == longer.main_part.letters and len(shorter.letters) >= 12:
-        subtitle = longer.words[len(longer.main_part.words) :]
-        is_sequel = any(map(_is_label, subtitle[:2])) or _NOTICE.search(" ".join(subtitle))
-        return Likeness.RELATED if is_sequel else Likeness.SHORTENED
+    if shorter.letters == longer.without_subtitle.letters and len(shorter.letters) >= 12:
+        subtitle = longer.words[len(longer.without_subtitle.words) :]
+        is_sequel = any(map(_is_numbering, subtitle[:2])) or _NOTICE.search(" ".join(subtitle))
+        return Similarity.RELATED if is_sequel else Similarity.SHORTENED
     close = Indel.normalized_similarity(one.letters, other.letters) >= 0.85
-    return Likeness.RELATED if close else Likeness.DIFFERENT
+    return Similarity.RELATED if close else Similarity.DIFFERENT
 
 
 def _is_typo(one: Title, other: Title) -> bool:
@@ -83,17 +86,19 @@ def _is_typo(one: Title, other: Title) -> bool:
     allowed = (length >= 8) + (length >= 40) + (length >= 90)
     edits = min(
         OSA.distance(one.letters, other.letters, score_cutoff=allowed),
-        OSA.distance("".join(one.essence), "".join(other.essence), score_cutoff=allowed),
+        OSA.distance(
+            "".join(one.content_words), "".join(other.content_words), score_cutoff=allowed
+        ),
     )
-    return edits <= allowed and not _differ_in_a_label(one, other)
+    return edits <= allowed and not _differ_in_meaning(one, other)
 
 
-def _is_label(word: str) -> bool:
+def _is_numbering(word: str) -> bool:
     return word.isdigit() or word in _NUMERALS or word in ("part", "iia", "iib")
 
 
-def _differ_in_a_label(one: Title, other: Title) -> bool:
-    """Part I and Part II, N=2 and N=4, or D-branes and M-branes are no slip of the finger."""
+def _differ_in_meaning(one: Title, other: Title) -> bool:
+    """Whether a small difference is no typo: Part I and II, N=2 and N=4, D-branes and M-branes."""
     first, second = ([_NUMERALS.get(word, word) for word in it.words] for it in (one, other))
     changes: list[tuple[list[str], list[str]]] = [([], [])]
     for step in Indel.opcodes(first, second):
@@ -105,11 +110,13 @@ def _differ_in_a_label(one: Title, other: Title) -> bool:
     for old, new in changes:
         if "".join(old) == "".join(new):
             continue
-        labels = [[word for word in side if _is_label(word)] for side in (old, new)]
+        labels = [[word for word in side if _is_numbering(word)] for side in (old, new)]
         whole_words = [
             len(found) == len(side) for found, side in zip(labels, (old, new), strict=True)
         ]
-        if labels[0] != labels[1] and (all(labels) or all(whole_words) or _has_digits(one, other)):
+        if labels[0] != labels[1] and (
+            all(labels) or all(whole_words) or _digits_differ(one, other)
+        ):
             return True
         if len(old) == len(new) == 1 and len(old[0]) == len(new[0]) == 1:
             return True
@@ -118,10 +125,10 @@ def _differ_in_a_label(one: Title, other: Title) -> bool:
     return False
 
 
-def _has_digits(one: Title, other: Title) -> bool:
+def _digits_differ(one: Title, other: Title) -> bool:
     """Whether their digits differ, other than by a number that is written out."""
     digits = [re.sub(r"\D", "", title.letters) for title in (one, other)]
-    spelt = [re.sub(r"\D", "", "".join(title.essence)) for title in (one, other)]
+    spelt = [re.sub(r"\D", "", "".join(title.content_words)) for title in (one, other)]
     return digits[0] != digits[1] and spelt[0] != spelt[1]
 
 
@@ -130,7 +137,7 @@ def _negations(old: list[str], new: list[str]) -> list[str]:
     return [prefix + shorter for prefix in ("non", "un", "in", "ir", "im", "no", "not")]
 
 
-def stands_in(title: Title, reference: str) -> bool:
+def occurs_in(title: Title, reference: str) -> bool:
     """Whether a formatted reference has the title whole, between marks of punctuation."""
     pieces = [fold(piece).replace(" ", "") for piece in _FIELD_BREAK.split(reference)]
     starts, position = {0}, 0

@@ -1,4 +1,4 @@
-"""Authors' names, written so that BibTeX and Biber can both cut them to initials."""
+"""Writes authors' names so that BibTeX and Biber can both cut them to initials."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ _BARE_HYPHEN = re.compile(r"(?<!\{)-|-(?!\})")
 
 
 def name_as_bibtex(name: str) -> str:
-    """The name is "Family, Given", or else that of an organisation."""
+    """Escapes a name that is "Family, Given", or else an organisation's."""
     family, _, given = name.partition(", ")
     if given:
         parts = (" ".join(map(_word, map(_with_initials, it.split()))) for it in (family, given))

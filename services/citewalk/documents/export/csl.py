@@ -1,18 +1,11 @@
-"""CSL-JSON, for Zotero and pandoc."""
+"""Writes CSL-JSON, for Zotero and pandoc."""
 
 import json
 
-from citewalk.documents.bibliography.readers.records import IN_SERIES
 from citewalk.documents.export.types import TYPE_NAMES
 from citewalk.documents.export.unicode import without_tex
-from citewalk.documents.export.works import (
-    Work,
-    extra_lines,
-    flagged_title,
-    link,
-    written_doi,
-    written_venue,
-)
+from citewalk.documents.export.works import Work
+from citewalk.text.work_types import IN_SERIES
 
 
 def write(works: list[Work]) -> str:
@@ -26,19 +19,19 @@ def _item(work: Work) -> dict[str, object]:
         "citation-key": work.key,
         "type": TYPE_NAMES[work.type].csl,
         "genre": "Preprint" if work.type == "preprint" else "",
-        "title": flagged_title(work, without_tex(work.title, tags=True)),
+        "title": work.flagged_title(without_tex(work.title, tags=True)),
         "author": [_person(name) for name in work.authors],
         "issued": work.year and {"date-parts": [[work.year]]},
-        venue_field: written_venue(work),
+        venue_field: work.written_venue(),
         "volume": work.volume,
         "issue": work.issue,
         "page": work.pages,
         "publisher": work.publisher,
-        "DOI": written_doi(work),
+        "DOI": work.written_doi(),
         "PMID": work.pmid,
-        "URL": work.open_access_url or link(work),
+        "URL": work.open_access_url or work.link(),
         "abstract": without_tex(work.abstract),
-        "note": "\n".join(extra_lines(work)),
+        "note": "\n".join(work.extra_lines()),
     }
     return {name: value for name, value in fields.items() if value}
 

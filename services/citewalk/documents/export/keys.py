@@ -1,4 +1,4 @@
-"""Citation keys such as `wang2019designing`, which depend on no corpus."""
+"""Makes citation keys such as `wang2019designing`, which depend on no corpus."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,11 +17,11 @@ from citewalk.documents.tex import from_tex
 
 _WORD_LETTERS = 20
 # A change to these changes keys that people have put in their manuscripts.
-_FILLER_WORDS = """
+_STOP_WORD_LIST = """
 a about an and are as at be by can do does for from how in into is it its of on or the to toward
 towards via we what when where which who why with das der die ein eine el la le les un une
 """
-_FILLERS = frozenset(_FILLER_WORDS.split())
+_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 _PREFIX_HYPHEN = re.compile(r"\b(anti|co|e|multi|non|pre|re|semi|sub)-")
 _INSIDE_WORDS = re.compile(r"['`_^{}$]")
 _SUFFIX = re.compile(r",? (?:[JS]r|II|III|IV)\b\.?")
@@ -44,40 +44,40 @@ def citation_keys(entries: Sequence[Entry], format: str, reserved: Iterable[str]
     others lack, or failing that a letter.
     """
     keys = [""] * len(entries)
-    for key, place in {it.key: place for place, it in reversed(list(enumerate(entries)))}.items():
-        keys[place] = key if fits(key, format) else ""
+    for key, index in {it.key: index for index, it in reversed(list(enumerate(entries)))}.items():
+        keys[index] = key if is_valid_key(key, format) else ""
     # BibTeX ignores the case of keys.
     taken = {key.casefold() for key in (*reserved, *keys)}
-    rivals: dict[str, dict[int, list[str]]] = defaultdict(dict)
-    for place in sorted(range(len(entries)), key=lambda it: _identity(entries[it])):
-        if not keys[place]:
-            key, words = _key_and_later_words(entries[place])
-            rivals[key][place] = words
-    wanted = set(rivals)
-    for key, titles in sorted(rivals.items()):
+    by_key: dict[str, dict[int, list[str]]] = defaultdict(dict)
+    for index in sorted(range(len(entries)), key=lambda it: _sort_key(entries[it])):
+        if not keys[index]:
+            key, words = _key_and_later_words(entries[index])
+            by_key[key][index] = words
+    wanted = set(by_key)
+    for key, titles in sorted(by_key.items()):
         uses = Counter(word for words in titles.values() for word in set(words))
         endings = {
-            place: [word for word in words if uses[word] == 1] for place, words in titles.items()
+            index: [word for word in words if uses[word] == 1] for index, words in titles.items()
         }
-        plain = [place for place in titles if len(titles) == 1 or not endings[place]]
+        plain = [index for index in titles if len(titles) == 1 or not endings[index]]
         letters = _letters()
-        for place in titles:
-            if plain == [place] and key not in taken:
-                keys[place] = key
+        for index in titles:
+            if plain == [index] and key not in taken:
+                keys[index] = key
             else:
-                longer = (key + it for more in (endings[place], letters) for it in more)
-                keys[place] = next(it for it in longer if it not in taken and it not in wanted)
-            taken.add(keys[place])
+                longer = (key + it for more in (endings[index], letters) for it in more)
+                keys[index] = next(it for it in longer if it not in taken and it not in wanted)
+            taken.add(keys[index])
     return keys
 
 
-def fits(key: str, format: str) -> bool:
+def is_valid_key(key: str, format: str) -> bool:
     """Whether the format can hold the key as it is."""
     return plain_text(key) == key and not (format == "bibtex" and _UNFIT_FOR_BIBTEX.search(key))
 
 
-def _identity(entry: Entry) -> tuple[str, ...]:
-    """What is the same in every corpus comes first."""
+def _sort_key(entry: Entry) -> tuple[str, ...]:
+    """Orders entries the same way in every corpus, where their identifiers allow."""
     return entry.doi.lower(), entry.arxiv, entry.pmid, entry.title, entry.id, repr(entry)
 
 
@@ -90,11 +90,11 @@ def _key_and_later_words(entry: Entry) -> tuple[str, list[str]]:
     work = make_entry(line=None, title=entry.title or entry.text, authors=entry.authors[:3])
     surname = next(filter(None, map(_surname, work.authors)), "anon")
     words = _words(without_tex(work.title))
-    significant = (it for it in words if len(it) > 1 and it[0].isalpha() and it not in _FILLERS)
+    significant = (it for it in words if len(it) > 1 and it[0].isalpha() and it not in _STOP_WORDS)
     first = next(significant, words[0] if words else "untitled")
     later = words[words.index(first) + 1 :] if words else []
     year = entry.year if entry.year and entry.year > 0 else ""
-    return f"{surname}{year}{first}", [it for it in later if it not in _FILLERS]
+    return f"{surname}{year}{first}", [it for it in later if it not in _STOP_WORDS]
 
 
 def _words(text: str) -> list[str]:
@@ -103,10 +103,10 @@ def _words(text: str) -> list[str]:
 
 
 def _surname(name: str) -> str:
-    """Its last word, since sources differ on whether "van" or "García" is a given name."""
+    """The surname's last word, since sources differ on whether "van" is part of it."""
     name = _SUFFIX.sub("", anyascii(from_tex(name)))
     if "," not in name and is_organisation(name):
-        words = [word for word in name.split() if word.lower() not in _FILLERS][:1]
+        words = [word for word in name.split() if word.lower() not in _STOP_WORDS][:1]
     else:
         words = name.partition(",")[0].split()
         # PubMed writes "Wang DJ".

@@ -1,4 +1,4 @@
-"""Which maths is sure to compile and to do nothing but print."""
+"""Checks that a formula is sure to compile, and to do nothing but print."""
 
 import re
 
@@ -14,7 +14,7 @@ _SYMBOL_NAMES = (
 # These can be a subscript or an argument without braces.
 SYMBOLS = _SYMBOL_NAMES.split()
 # Those of amsmath and amssymb, with what stands in for them where a document has neither.
-STAND_INS = {"mathbb": "mathbf", "Bbb": "mathbf", "mathfrak": "mathbf", "text": "mathrm"}
+FALLBACKS = {"mathbb": "mathbf", "Bbb": "mathbf", "mathfrak": "mathbf", "text": "mathrm"}
 
 _COMPOUNDS = "cdots cos dots exp hbar int ldots ln log ne neq prod sin sum tan"
 _SWITCHES = "bf cal it rm sf tt quad"
@@ -24,7 +24,7 @@ _ACCENTS = set(_ACCENT_NAMES.split())
 _FONTS = "mathbf mathcal mathit mathrm mathsf mathtt sqrt"
 _ARGUMENTS = {
     **dict.fromkeys([*SYMBOLS, *_COMPOUNDS.split()], 0),
-    **dict.fromkeys([*_ACCENTS, *_FONTS.split(), *STAND_INS], 1),
+    **dict.fromkeys([*_ACCENTS, *_FONTS.split(), *FALLBACKS], 1),
     "frac": 2,
 }
 _TOKEN = re.compile(r"\\(?:[A-Za-z]++|.)|\S")

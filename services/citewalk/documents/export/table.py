@@ -1,4 +1,4 @@
-"""CSV, with Zotero's names for the columns that it has too."""
+"""Writes CSV, with Zotero's names for the columns that it has too."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from citewalk.documents.bibliography.readers.records import UNTITLED
 from citewalk.documents.bibliography.readers.table import FORMULA
 from citewalk.documents.export.types import TYPE_NAMES
 from citewalk.documents.export.unicode import without_tex
-from citewalk.documents.export.works import COUNT_LABEL, Work, link, written_count, written_doi
+from citewalk.documents.export.works import COUNT_LABEL, Work
 
 _HEADER = (
     *("Key", "Item Type", "Publication Year", "Author", "Title", "Publication Title"),
@@ -34,8 +34,8 @@ def _cells(work: Work) -> list[str]:
         "; ".join(work.authors),
         without_tex(work.title) or UNTITLED,
         work.venue,
-        written_doi(work),
-        link(work),
+        work.written_doi(),
+        work.link(),
         work.arxiv,
         work.pmid,
         "yes" if work.retracted else "",
@@ -45,6 +45,6 @@ def _cells(work: Work) -> list[str]:
         work.pages,
         work.publisher,
         work.open_access_url,
-        written_count(work),
+        work.written_count(),
         without_tex(work.abstract),
     ]

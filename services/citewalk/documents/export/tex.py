@@ -1,4 +1,4 @@
-"""Text as TeX that prints it, with LaTeX's default fonts and no package."""
+"""Escapes text as TeX that prints it, with LaTeX's default fonts and no package."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from functools import cache
 
 from anyascii import anyascii
 
-from citewalk.documents.export.maths import STAND_INS, SYMBOLS, is_safe
+from citewalk.documents.export.maths import FALLBACKS, SYMBOLS, is_safe
 from citewalk.documents.tex import ACCENTS, MATHS, symbol
 
 _TEXT_SYMBOLS = (
@@ -48,7 +48,7 @@ def maths_in(text: str) -> Iterator[re.Match[str]]:
 
 
 def text_as_tex(text: str, *, maths: bool = True) -> str:
-    """Without `maths`, Greek letters and the like stay in UTF-8, for the preamble to define."""
+    """Escapes text. Without `maths`, Greek letters stay in UTF-8, for the preamble to define."""
 
     def escaped(character: re.Match[str]) -> str:
         tex = _escaped(character[0])
@@ -58,7 +58,7 @@ def text_as_tex(text: str, *, maths: bool = True) -> str:
 
 
 def title_as_tex(title: str) -> str:
-    """Capitals and maths are in braces, where no style changes their case."""
+    """Escapes a title, with capitals and maths in braces so that no style changes their case."""
     return _around_maths(title, lambda words: _WORD.sub(_protected, words))
 
 
@@ -76,16 +76,16 @@ def _around_maths(text: str, escaped: Callable[[str], str]) -> str:
 
 
 def preamble_for(entries: str) -> str:
-    """Stand-ins for the commands and characters that a document may lack."""
+    """TeX that defines the commands and characters in `entries` that a document may lack."""
     commands = [
-        rf"\providecommand{{\{name}}}{{\{stand_in}}}"
-        for name, stand_in in STAND_INS.items()
+        rf"\providecommand{{\{name}}}{{\{fallback}}}"
+        for name, fallback in FALLBACKS.items()
         if re.search(rf"\\{name}(?![A-Za-z])", entries)
     ]
     characters = {character for character in set(entries) if not character.isascii()}
     # BibLaTeX capitalises the first letter of some fields.
     characters |= {it.upper() for it in characters if len(it.upper()) == 1 and it.upper() > "~"}
-    return "\n  ".join([*commands, *map(_stand_in, sorted(characters))])
+    return "\n  ".join([*commands, *map(_fallback_definition, sorted(characters))])
 
 
 def _protected(word: re.Match[str]) -> str:
@@ -95,7 +95,7 @@ def _protected(word: re.Match[str]) -> str:
 
 @cache
 def _escaped(character: str) -> str:
-    """Always a group, so that BibTeX takes it as one letter, or else the character itself."""
+    """A character as a TeX group, which BibTeX takes as one letter, or else unchanged."""
     if character in "&%$#_":
         return f"{{\\{character}}}"
     if character in _commands():
@@ -117,8 +117,8 @@ def _commands() -> dict[str | None, str]:
     }
 
 
-def _stand_in(character: str) -> str:
-    """pdfLaTeX finds a character under the name "u8:" and its bytes. Other engines need none."""
+def _fallback_definition(character: str) -> str:
+    """Defines a character for pdfLaTeX, which looks it up as "u8:" and its bytes."""
     name = rf"u8:\detokenize{{{character}}}\endcsname"
     if character in _ONLY_IN_T1:
         condition, printed = _IF_T1, _ONLY_IN_T1[character]

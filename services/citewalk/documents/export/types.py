@@ -1,4 +1,4 @@
-"""A work's type where no source gave one, and what each format calls the types."""
+"""Guesses a work's type where no source gave one, and names the types in each format."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.matching import PREPRINT_DOI
 
 
-class Names(NamedTuple):
+class TypeNames(NamedTuple):
     bibtex: str
     ris: str
     csl: str
@@ -15,16 +15,16 @@ class Names(NamedTuple):
 
 
 TYPE_NAMES = {
-    "article": Names("article", "JOUR", "article-journal", "journalArticle"),
-    "conference-paper": Names("inproceedings", "CONF", "paper-conference", "conferencePaper"),
-    "preprint": Names("misc", "UNPB", "article", "preprint"),
-    "book": Names("book", "BOOK", "book", "book"),
-    "chapter": Names("incollection", "CHAP", "chapter", "bookSection"),
-    "thesis": Names("phdthesis", "THES", "thesis", "thesis"),
-    "report": Names("techreport", "RPRT", "report", "report"),
-    "dataset": Names("dataset", "DATA", "dataset", "dataset"),
-    "software": Names("software", "COMP", "software", "computerProgram"),
-    "other": Names("misc", "GEN", "document", "document"),
+    "article": TypeNames("article", "JOUR", "article-journal", "journalArticle"),
+    "conference-paper": TypeNames("inproceedings", "CONF", "paper-conference", "conferencePaper"),
+    "preprint": TypeNames("misc", "UNPB", "article", "preprint"),
+    "book": TypeNames("book", "BOOK", "book", "book"),
+    "chapter": TypeNames("incollection", "CHAP", "chapter", "bookSection"),
+    "thesis": TypeNames("phdthesis", "THES", "thesis", "thesis"),
+    "report": TypeNames("techreport", "RPRT", "report", "report"),
+    "dataset": TypeNames("dataset", "DATA", "dataset", "dataset"),
+    "software": TypeNames("software", "COMP", "software", "computerProgram"),
+    "other": TypeNames("misc", "GEN", "document", "document"),
 }
 
 _PREPRINT_SERVER = re.compile(r"rxiv\b|^corr$|\bssrn\b|^research square|\bpreprints?\b", re.I)

@@ -1,4 +1,4 @@
-"""TeX in a title or an abstract as Unicode, for the formats that know no TeX."""
+"""Converts the TeX in a title or an abstract, maths too, for the formats that know no TeX."""
 
 import logging
 import re
@@ -40,7 +40,7 @@ _ONLY_NAMES = "input include today title author date maketitle"
 
 
 def without_tex(text: str, *, tags: bool = False) -> str:
-    """`$AdS_5$` becomes `AdS₅`, and an unknown command its name.
+    """The text as Unicode: `$AdS_5$` becomes `AdS₅`, and an unknown command its name.
 
     A script that Unicode lacks is written `x_(ab)`, or with `tags` as CSL's `x<sub>ab</sub>`.
     """

@@ -1,4 +1,4 @@
-"""What all formats say about a work."""
+"""Prepares a work's fields for export, in the ways that all formats share."""
 
 import re
 from urllib.parse import quote
@@ -9,13 +9,10 @@ from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.identifiers import ID_LABEL, quoted_id
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.names import family_and_given, tidy_name
-from citewalk.documents.bibliography.readers.records import (
-    ISSUED_BY_INSTITUTIONS,
-    UNTITLED,
-    make_entry,
-)
+from citewalk.documents.bibliography.readers.records import UNTITLED, make_entry
 from citewalk.documents.export.keys import citation_key
 from citewalk.documents.export.types import is_preprint, type_of
+from citewalk.text.work_types import ISSUED_BY_INSTITUTIONS
 
 COUNT_LABEL = "Worldwide citations"
 
@@ -33,8 +30,41 @@ class Work(Entry, frozen=True, kw_only=True):
     worldwide_citations: int | None = None
     abstract: str = ""
 
+    def flagged_title(self, title: str) -> str:
+        """The title, marked if retracted: it is the one field that every citation style prints."""
+        return "RETRACTED: " * self.retracted + (title or UNTITLED)
 
-def completed(paper: Work, own: Entry) -> Work:
+    def written_venue(self) -> str:
+        """The venue, unless it only repeats a thesis's university or a report's institution."""
+        is_repeat = self.type in ISSUED_BY_INSTITUTIONS and self.venue == self.publisher
+        return "" if is_repeat else self.venue
+
+    def written_doi(self) -> str:
+        """The DOI, with characters that could end a field or start TeX percent-encoded."""
+        return re.sub(r"[%^$]", lambda character: quote(character[0]), self.doi)
+
+    def link(self) -> str:
+        if self.doi:
+            return f"https://doi.org/{quote(self.doi, safe='/:();')}"
+        if self.arxiv:
+            return f"https://arxiv.org/abs/{self.arxiv}"
+        return f"https://pubmed.ncbi.nlm.nih.gov/{self.pmid}/" if self.pmid else ""
+
+    def written_count(self) -> str:
+        return "" if self.worldwide_citations is None else str(self.worldwide_citations)
+
+    def extra_lines(self) -> list[str]:
+        """Identifiers and the citation count, as Zotero keeps such things in its Extra field."""
+        labelled = {
+            "arXiv": self.arxiv,
+            "PMID": self.pmid,
+            ID_LABEL: quoted_id(self.id),
+            COUNT_LABEL: self.written_count(),
+        }
+        return [f"{label}: {value}" for label, value in labelled.items() if value]
+
+
+def filled_in(paper: Work, own: Entry) -> Work:
     """A corpus's paper, with what it lacks taken from the user's entry for it."""
     theirs = {name: value for name, value in asdict(own).items() if value and value != "other"}
     names = ["doi", "arxiv", "pmid", "retracted", "year"]
@@ -53,7 +83,7 @@ def completed(paper: Work, own: Entry) -> Work:
 
 
 def as_exported(entry: Entry) -> Entry:
-    """What reading a BibTeX export gives back, but for its line."""
+    """The entry as it reads back from a BibTeX export, without a line."""
     work = make_entry(
         line=None,
         key=entry.key or citation_key(entry),
@@ -80,13 +110,13 @@ def as_exported(entry: Entry) -> Entry:
 
 
 def _family_first(name: str) -> str:
-    """Biber drops an entry that has a name with three commas."""
+    """The name as "Family, Given". Biber drops an entry with a name that has three commas."""
     parts = ", ".join(family_and_given(_HYPHENS.sub("-", name))).split(",")
     return tidy_name(plain_text(",".join(parts[:3]) + "".join(parts[3:])))
 
 
-def tidied(entry: Entry) -> Work:
-    """With every field on one line and without markup, and a link only if it is to the web."""
+def normalised(entry: Entry) -> Work:
+    """The work with each field on one line and without markup. Only a web link is kept."""
     fields = asdict(as_exported(entry))
     if not isinstance(entry, Work):
         return Work(**fields)
@@ -97,42 +127,3 @@ def tidied(entry: Entry) -> Work:
         worldwide_citations=entry.worldwide_citations,
         abstract=plain_text(entry.abstract, _ABSTRACT_CHARACTERS),
     )
-
-
-def flagged_title(work: Entry, title: str) -> str:
-    """The title is the one field that every citation style prints."""
-    return "RETRACTED: " * work.retracted + (title or UNTITLED)
-
-
-def written_venue(work: Entry) -> str:
-    """Empty where it only repeats a thesis's university or a report's institution."""
-    is_repeat = work.type in ISSUED_BY_INSTITUTIONS and work.venue == work.publisher
-    return "" if is_repeat else work.venue
-
-
-def written_doi(work: Entry) -> str:
-    """With percent signs for the few characters that could end a field or start a TeX command."""
-    return re.sub(r"[%^$]", lambda character: quote(character[0]), work.doi)
-
-
-def link(work: Entry) -> str:
-    if work.doi:
-        return f"https://doi.org/{quote(work.doi, safe='/:();')}"
-    if work.arxiv:
-        return f"https://arxiv.org/abs/{work.arxiv}"
-    return f"https://pubmed.ncbi.nlm.nih.gov/{work.pmid}/" if work.pmid else ""
-
-
-def written_count(work: Work) -> str:
-    return "" if work.worldwide_citations is None else str(work.worldwide_citations)
-
-
-def extra_lines(work: Work) -> list[str]:
-    """Identifiers and the citation count, as Zotero keeps such things in its Extra field."""
-    labelled = {
-        "arXiv": work.arxiv,
-        "PMID": work.pmid,
-        ID_LABEL: quoted_id(work.id),
-        COUNT_LABEL: written_count(work),
-    }
-    return [f"{label}: {value}" for label, value in labelled.items() if value]

@@ -10,20 +10,16 @@ from citewalk.documents.bibliography.readers.content import decoded, read_start
 from citewalk.documents.bibliography.readers.formats import records_in
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, is_empty
 
-__all__ = ["BIBLIOGRAPHY_SUFFIXES", "parse_bibliography", "read_bibliography"]
-
-BIBLIOGRAPHY_SUFFIXES = (
-    *(".bib", ".bibtex", ".biblatex", ".bbl", ".ris", ".json", ".nbib", ".medline"),
-    *(".enw", ".ciw", ".isi", ".csv", ".tsv", ".txt"),
-)
-
 
 def read_bibliography(path: Path, *, keys: Set[str] | None = None) -> Bibliography:
     return parse_bibliography(read_start(path, limits.BIBLIOGRAPHY_BYTES + 1), str(path), keys=keys)
 
 
 def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = None) -> Bibliography:
-    """A file's entries, or only those with one of the case-folded `keys`."""
+    """Reads a file's entries, or only those with one of the case-folded `keys`.
+
+    A broken entry becomes a problem. A file that cannot be read at all raises InvalidInputError.
+    """
     entries: list[Entry] = []
     problems: list[str] = []
     try:

@@ -1,4 +1,4 @@
-"""Typeset bibliographies: the thebibliography environment, and the .bbl of BibTeX or Biber."""
+"""Reads typeset bibliographies: thebibliography, and the .bbl of BibTeX or Biber."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""BibTeX and BibLaTeX."""
+"""Reads BibTeX and BibLaTeX."""
 
 import logging
 import re
@@ -15,14 +15,13 @@ from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.bibtex_values import BrokenValueError, Macros
 from citewalk.documents.bibliography.readers.identifiers import ID_LABEL
 from citewalk.documents.bibliography.readers.records import (
-    IN_SERIES,
     Problem,
     Record,
     make_entry,
     split_records,
 )
 from citewalk.documents.tex import from_tex
-from citewalk.text.work_types import work_type
+from citewalk.text.work_types import IN_SERIES, work_type
 
 # Its warnings would repeat the problems on standard error.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -58,7 +57,7 @@ Fields = dict[str, str]
 
 
 def read(text: str, keys: Set[str] | None) -> Iterator[Record]:
-    """Blocks are parsed as they are needed, so a few keys cost little in a huge file."""
+    """Parses only the blocks that `keys` need, so a few keys cost little in a huge file."""
     text = _COMMENT.sub("", text)
     macros = Macros(budget=len(text))
     parents = _Parents(text, macros)
@@ -72,7 +71,7 @@ def read(text: str, keys: Set[str] | None) -> Iterator[Record]:
 
 
 class _Parents:
-    """What entries inherit through crossref."""
+    """Finds the fields that entries inherit through crossref, parsing each parent once."""
 
     def __init__(self, text: str, macros: Macros) -> None:
         self._text, self._macros = text, macros

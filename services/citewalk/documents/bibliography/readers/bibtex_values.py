@@ -1,4 +1,4 @@
-"""BibTeX's values: groups, quotes, numbers and @string names, joined by #."""
+"""Evaluates BibTeX's values: groups, quotes, numbers and @string names, joined by #."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Macros:
         return self._joined(field, source).strip()
 
     def check(self, field: str, source: str) -> None:
-        """A field that is not used matters only if it has swallowed one that is."""
+        """Raises BrokenValueError if a comma is missing between this field and a used one."""
         if "=" in source and _NEXT_FIELD.search(source):
             self._joined(field, source)
 

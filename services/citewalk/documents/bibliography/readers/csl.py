@@ -1,11 +1,10 @@
-"""CSL-JSON: an array of items, an object that holds one, or items one after another."""
+"""Reads CSL-JSON: an array of items, an object that holds one, or items one after another."""
 
 import json
 import re
 from collections.abc import Iterator
 
 from citewalk.documents.bibliography.readers.records import (
-    IN_SERIES,
     MOST_RECOVERIES,
     Problem,
     Record,
@@ -13,7 +12,7 @@ from citewalk.documents.bibliography.readers.records import (
     make_entry,
 )
 from citewalk.documents.bibliography.readers.references import entry_from_line
-from citewalk.text.work_types import work_type
+from citewalk.text.work_types import IN_SERIES, work_type
 
 _OPENING = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[|\{\s*+\"(?:items|references)\"\s*+:\s*+\[)?")
 _BETWEEN = re.compile(r"[\s,]*+(?:\]\s*+\[[\s,]*+)*+")
@@ -99,7 +98,7 @@ def _record(line: int, item: object) -> Record:
 
 
 def _text(value: object) -> str:
-    """Crossref wraps strings in arrays, and ids and years may be numbers."""
+    """A value as text. Crossref wraps strings in arrays, and ids and years may be numbers."""
     if isinstance(value, list) and value:
         value = value[0]
     return str(value) if type(value) in (str, int, float) else ""

@@ -1,4 +1,4 @@
-"""EndNote's tagged text, whose records start with %0."""
+"""Reads EndNote's tagged text, whose records start with %0."""
 
 import re
 from collections.abc import Iterator

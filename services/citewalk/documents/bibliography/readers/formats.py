@@ -1,4 +1,4 @@
-"""Which format a text is in. Suffixes are often wrong, so only the content counts."""
+"""Chooses a text's reader. Suffixes are often wrong, so only the content counts."""
 
 import re
 from collections.abc import Iterator, Set

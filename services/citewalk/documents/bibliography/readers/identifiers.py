@@ -1,4 +1,4 @@
-"""A work's own identifiers, wherever a tool has put them."""
+"""Finds a work's own identifiers, in whichever field a tool has put them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -36,7 +36,7 @@ class Identifiers(NamedTuple):
 def find_identifiers(
     *, doi: str, arxiv: str, pmid: str, venue: str, links: Iterable[str], notes: list[str]
 ) -> Identifiers:
-    """An identifier's own field comes first, then links, then notes."""
+    """Takes each identifier from its own field, or else from the links, or else from the notes."""
     links = [_unescaped(link) for link in links if link]
     remarks = [_unescaped(remark) for note in notes for remark in _about_this_work(note)]
     # In these places a bare number could be anything.

@@ -1,4 +1,4 @@
-"""Plain lists of identifiers, titles or formatted references, one a line."""
+"""Reads plain lists of identifiers, titles or formatted references, one a line."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def read(text: str) -> Iterator[Record]:
 
 
 def _items(line: str) -> list[str]:
-    """Identifiers are often pasted in a row."""
+    """The line's identifiers if it is a row of them, or else the whole line."""
     words = _SEPARATOR.split(line.rstrip(",;")) if re.search(r"\s|/", line) else line.split(",")
     if len(words) > 1 and all(map(_IDENTIFIER.fullmatch, words)):
         return words

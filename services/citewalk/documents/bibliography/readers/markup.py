@@ -1,4 +1,4 @@
-"""A field without the HTML and TeX that publishers leave in it."""
+"""Removes the HTML and TeX that publishers leave in a field."""
 
 import html
 import re
@@ -23,7 +23,7 @@ _LAYERS = 5
 
 
 def plain_text(text: str, longest: int = 2 * limits.FIELD_CHARACTERS) -> str:
-    """On one line, in NFC. TeX stays if it is maths, or more than accents, symbols and fonts."""
+    """The text on one line, in NFC. TeX stays unless it is only accents, symbols and fonts."""
     text = text.strip()[:longest]
     for _ in range(_LAYERS):
         before = text

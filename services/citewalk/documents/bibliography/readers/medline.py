@@ -1,4 +1,4 @@
-"""MEDLINE text, as PubMed and PubMed Central export it."""
+"""Reads MEDLINE text, as PubMed and PubMed Central export it."""
 
 import re
 from collections.abc import Iterator

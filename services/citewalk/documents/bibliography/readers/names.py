@@ -1,4 +1,4 @@
-"""Authors' names, as "Given Family" or "Family, Given"."""
+"""Splits and normalises authors' names, written "Given Family" or "Family, Given"."""
 
 import re
 
@@ -15,7 +15,7 @@ _AND = re.compile(r" (?:and|&) ")
 
 
 def tidy_name(name: str) -> str:
-    """Empty for "others" and its like."""
+    """Normalises a name's punctuation. Gives "" for "others", "et al." and the like."""
     name = _COMMA_BEFORE_SUFFIX.sub(r"\1 \2", name.replace(";", ",").strip(", "))
     return "" if _NOBODY.fullmatch(name) else name
 
@@ -25,7 +25,7 @@ def is_organisation(name: str) -> bool:
 
 
 def family_and_given(name: str) -> tuple[str, str]:
-    """An organisation has no given name."""
+    """Splits a name in two. An organisation has an empty given name."""
     if "," in name:
         family, _, given = name.partition(",")
         return family.strip(), given.strip()

@@ -1,4 +1,4 @@
-"""What every reader gives: a tidy entry, or a problem in its place."""
+"""Builds what every reader yields: a normalised entry, or a problem in its place."""
 
 import re
 import unicodedata
@@ -12,16 +12,12 @@ from citewalk.documents.bibliography.readers.identifiers import find_identifiers
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.names import tidy_name
 from citewalk.text.decoding import replace_surrogates
-from citewalk.text.work_types import work_type
+from citewalk.text.work_types import ISSUED_BY_INSTITUTIONS, work_type
 
 # Finding the next record after a broken one can take a pass over the file.
 MOST_RECOVERIES = 100
 UNTITLED = "[Untitled]"
 """What an export has in place of a missing title."""
-ISSUED_BY_INSTITUTIONS = ("thesis", "report")
-"""The types whose publisher is a university or the like, and stands in for a venue."""
-IN_SERIES = ("book", *ISSUED_BY_INSTITUTIONS)
-"""The types that are not part of a larger work, so that a venue is their series."""
 
 _SHOWN_CHARACTERS = 100
 _YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
@@ -44,6 +40,8 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class Problem:
+    """A record that could not be read, and why."""
+
     line: int | None
     cause: str
     key: str = ""
@@ -80,9 +78,10 @@ def make_entry(
     pages: str = "",
     publisher: str = "",
 ) -> Entry:
-    """Links and notes may hold identifiers. Notes and kinds may say "retracted".
+    """An entry from raw fields, without markup and cut to the limits.
 
-    Of `types`, the first name that is known gives the type.
+    `links` and `notes` are searched for identifiers, and `notes` and `kinds` for a retraction.
+    The first of `types` that is known gives the type.
     """
     notes, venue = list(notes), _cut(plain_text(venue))
     found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
@@ -119,7 +118,7 @@ def _numbering(text: str) -> str:
 
 
 def page_range(first: str, last: str) -> str:
-    """For formats with a field for each end. The first may hold the whole range."""
+    """Joins a first and a last page. The first may already hold the whole range."""
     return f"{first}-{last}" if first and last and not _DASH.search(first) else first
 
 
@@ -129,7 +128,7 @@ def is_empty(entry: Entry) -> bool:
 
 
 def split_records(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """The text, cut where each boundary starts, with the line of each piece's first word."""
+    """Cuts the text where each boundary starts. Yields each piece's line and text, unless blank."""
     start, line = 0, 1
     boundaries = boundary.finditer(text)
     while start < len(text):

@@ -1,4 +1,4 @@
-"""An identifier, a title or a formatted reference, with no fields marked."""
+"""Makes an entry from free text: an identifier, a title or a formatted reference."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""RIS."""
+"""Reads RIS."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Tables with a header: the CSV of Scopus, Zotero and PubMed, or a researcher's own."""
+"""Reads tables with a header: the CSV of Scopus, Zotero and PubMed, or a researcher's own."""
 
 import csv
 import io
@@ -108,7 +108,7 @@ def read(text: str, header: Header) -> Iterator[Record]:
 
 
 def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str] | None]]:
-    """A broken row is None. Reading goes on at its second line, as it may have swallowed others."""
+    """Each row's line and cells. A broken row is None, and reading goes on at its next line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.BIBLIOGRAPHY_BYTES))
     lines, done = io.StringIO(text).readlines(), header.line
     for _ in range(MOST_RECOVERIES):

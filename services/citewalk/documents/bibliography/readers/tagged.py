@@ -1,7 +1,7 @@
 """Reads the formats in which each field starts a line with its tag."""
 
-# rispy 0.10 loses a record that lacks TY or ER, and wosfile 0.7 stops at a missing header, ER or
-# EF and at a tag that is new to it. Neither gives a record's line.
+# rispy 0.10 drops a record that lacks TY or ER, and wosfile 0.7 stops at a missing header, ER or
+# EF. Neither gives a record's line.
 
 import re
 from collections.abc import Iterator
