@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from citewalk import InvalidInputError
-from citewalk.ingest.dumps import json_records, rows
+from citewalk.ingest.dumps import batch_builder, json_records
 from citewalk.ingest.dumps.selection import Selection
 from citewalk.ingest.dumps.sentences import masked_sentence
 from citewalk.ingest.dumps.table_cells import authors_of, items_of
@@ -116,7 +116,7 @@ def test_json_reads_alike_however_it_is_wrapped(read, monkeypatch, wrap):
     works = [FULL_WORK, work(2), work(3)]
     expected = read(lines(*works)).papers
     monkeypatch.setattr(json_records, "BLOCK_CHARACTERS", 50)
-    monkeypatch.setattr(rows, "BATCH_ROWS", 2)
+    monkeypatch.setattr(batch_builder, "BATCH_ROWS", 2)
     found = read(wrap(works))
     assert (found.papers, found.broken) == (expected, [])
 

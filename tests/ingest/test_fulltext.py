@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from citewalk.core.errors import InvalidInputError
+from citewalk.ingest import formats
 from citewalk.ingest.formats import read_files
-from citewalk.ingest.fulltext import batches, xml_files
+from citewalk.ingest.fulltext import xml_files
 from citewalk.text import fields
 
 SURNAMES = ["Smith", "Jones", "van der Berg", "Müller", "Okafor", "Li", "Rossi"]
@@ -211,8 +212,8 @@ def test_a_directory_is_read_in_order_and_in_few_batches(tmp_path, monkeypatch):
     assert batch.papers["file"].to_pylist() == [str(tmp_path / name) for name in names]
     causes = ("root element is <svg>", "damaged gzip", "not well-formed")
     assert all(cause in text for cause, text in zip(causes, batch.broken.examples, strict=True))
-    monkeypatch.setattr(batches, "BATCH_ROWS", 1)
-    assert len(list(read_files([tmp_path]))) == 4
+    monkeypatch.setattr(formats, "ARTICLE_BATCH_ROWS", 1)
+    assert [len(it.papers) for it in read_files([tmp_path])] == [1, 1, 1, 0, 0]
 
 
 def test_a_missing_file_or_empty_directory_is_an_error(tmp_path):

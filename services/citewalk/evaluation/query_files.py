@@ -1,6 +1,5 @@
 """Files of queries for bulk work, one on each line."""
 
-import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,8 @@ import msgspec
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import check_text
-from citewalk.ingest.files import opened
+from citewalk.ingest.files import bounded_lines, opened
+from citewalk.text.decoding import decode_stream
 
 T = TypeVar("T")
 
@@ -38,8 +38,7 @@ def _read_lines(path: Path, read: Callable[[str], T]) -> list[T]:
     """A broken line stops the reading, since figures from part of a file would mislead."""
     found: list[T] = []
     with opened(path) as (content, _):
-        text = io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1):
+        for number, line in enumerate(bounded_lines(decode_stream(content)), 1):
             try:
                 if line.strip():
                     found.append(read(check_text(line)))

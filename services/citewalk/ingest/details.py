@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from citewalk.ingest.build.records import EXAMPLES_KEPT, PAPER_SCHEMA, Batch, Skipped
+from citewalk.ingest.build.records import EXAMPLES_KEPT, PAPER_SCHEMA, Batch
 from citewalk.ingest.values import text_of, title_of
 from citewalk.text.work_types import work_type
 
@@ -108,7 +109,7 @@ _READERS: dict[str, Callable[[str], str | int | None]] = {
 
 def with_checked_details(batch: Batch) -> Batch:
     """An unreadable detail is left empty and reported. An unknown type is only left empty."""
-    papers, unreadable = batch.papers, Skipped(batch.unreadable.count, batch.unreadable.examples)
+    papers, unreadable = batch.papers, deepcopy(batch.unreadable)
     for name, read in _READERS.items():
         written = papers[name].combine_chunks().dictionary_encode()
         values, faults = _read_each(name, written.dictionary.to_pylist(), read)

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,15 @@ import pyarrow.compute as pc
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress
+from citewalk.text.decoding import decode_stream
 
 BLOCK_CHARACTERS = 16 << 20
-_GZIP_MAGIC = b"\x1f\x8b"
+# Neither filetype 1.2 nor puremagic 2.2 recognises Parquet.
+_SIGNATURES = {"gzip": (b"\x1f\x8b", 0), "parquet": (b"PAR1", 0), "tar": (b"ustar", 257)}
+
+
+def has_signature(head: bytes, kind: Literal["gzip", "parquet", "tar"]) -> bool:
+    return head.startswith(*_SIGNATURES[kind])
 
 
 @contextmanager
@@ -26,7 +32,7 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float | None]]]
     try:
         with path.open("rb") as file:
             size = path.stat().st_size if file.seekable() else 0
-            content = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
+            content = gzip.GzipFile(fileobj=file) if has_signature(file.peek(2), "gzip") else file
             yield content, lambda: file.tell() / size if size else None  # type: ignore[misc]
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InvalidInputError(f"{path} is a truncated or damaged gzip file ({error}).") from None
@@ -34,9 +40,9 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float | None]]]
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def as_text(content: IO[bytes]) -> IO[str]:
-    """Bytes that are not UTF-8 become surrogates, so that only their own record is lost."""
-    return io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
+def decode_head(head: bytes) -> str:
+    """The start of a file as text, for recognising its format. It may end within a character."""
+    return decode_stream(io.BytesIO(head)).read()
 
 
 def bounded_lines(text: IO[str]) -> Iterator[str]:
@@ -51,7 +57,7 @@ def bounded_lines(text: IO[str]) -> Iterator[str]:
 def line_blocks(path: Path, progress: Progress) -> Iterator[pa.Table]:
     """The file as tables of `line` numbers and `raw` bytes, which need not be valid UTF-8."""
     with opened(path) as (content, share_read):
-        text = as_text(content)
+        text = decode_stream(content)
         first_line = 1
         while block := text.read(BLOCK_CHARACTERS):
             block += text.readline(limits.LINE_CHARACTERS + 1)

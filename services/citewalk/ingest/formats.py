@@ -1,11 +1,9 @@
 """Picks the reader for each file by what the file holds."""
 
-import codecs
-import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -19,21 +17,23 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.ingest import native
 from citewalk.ingest.build.records import Batch
+from citewalk.ingest.dumps.batch_builder import BatchBuilder
+from citewalk.ingest.dumps.json_records import KEYS
 from citewalk.ingest.dumps.openalex_layout import files_of_works, is_essential
 from citewalk.ingest.dumps.reading import Reader, archive_among, read_dumps, reader_for
-from citewalk.ingest.dumps.rows import Rows
 from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
-from citewalk.ingest.files import opened
-from citewalk.ingest.fulltext.batches import Found, batches
+from citewalk.ingest.files import decode_head, opened
 from citewalk.ingest.fulltext.markup import root_name
 from citewalk.ingest.fulltext.unarxive import read_unarxive
 from citewalk.ingest.fulltext.xml_files import HEAD_BYTES, read_xml
+from citewalk.text.decoding import decode_stream, replace_surrogates
+
+ARTICLE_BATCH_ROWS = 20_000
 
 _XML_SUFFIXES = (".xml", ".nxml", ".tei")
 _SUFFIXES = (*_XML_SUFFIXES, ".jsonl", ".ndjson")
 _DUMP_SUFFIXES = (".json", ".txt", ".csv", ".tsv", ".parquet", ".abs", ".tar", ".tgz")
 _LINES_TRIED = 10
-_KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _NOTHING_IN = "{} holds no file of papers or citations in a known format."
 
 _Format = Literal["native", "unarxive", "xml", "dump"]
@@ -78,30 +78,35 @@ def read_files(
             else:
                 passed_over.append(path)
 
-    def articles(file: _File) -> Iterator[Found]:
-        if file.kind == "unarxive":
-            return read_unarxive(file.path, progress)
-        return read_xml(
-            file.path,
-            lambda share: progress("Reading articles", (file.number + (share or 0)) / len(files)),
-        )
+    def read_articles(run: Iterable[_File], builder: BatchBuilder) -> Iterator[None]:
+        for file in run:
+            builder.start_file(file.path)
+            if file.kind == "unarxive":
+                yield from read_unarxive(file.path, builder, progress)
+            else:
+                yield from read_xml(file.path, builder, partial(report_xml, file.number))
+
+    def report_xml(number: int, share: float | None) -> None:
+        progress("Reading articles", (number + (share or 0)) / len(files))
 
     for kind, run in groupby(sniff(), key=lambda file: file.kind.replace("unarxive", "xml")):
         if kind == "dump":
             dumps = ((file.path, file.reader) for file in run if file.reader)
-            yield from read_dumps(dumps, Rows(selection), progress)
+            builder = BatchBuilder(selection)
+            yield from builder.batches(read_dumps(dumps, builder, progress))
             continue
         read: Iterator[Batch]
         if kind == "native":
             read = (batch for file in run for batch in native.read_papers(file.path, progress))
         else:
-            read = batches(found for file in run for found in articles(file))
+            builder = BatchBuilder(most_rows=ARTICLE_BATCH_ROWS)
+            read = builder.batches(read_articles(run, builder))
         yield from (_selected(batch, selection) for batch in read)
     if len(passed_over) == len(files):
         raise InvalidInputError(_NOTHING_IN.format(paths[0]))
     if passed_over:
         more = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
-        name = str(passed_over[0]).encode(errors="replace").decode()
+        name = replace_surrogates(str(passed_over[0]))
         yield Batch("", notices=(f"In no known format, and so not read: {name}{more}.",))
 
 
@@ -156,15 +161,15 @@ def _format_of(path: Path) -> _Format:
     is_xml = is_xml_name(path)
     # The reader meets the same fault, and reports it.
     with suppress(InvalidInputError), opened(path) as (content, _):
-        head = content.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
-        is_xml = is_xml or head.startswith(b"<") or root_name(head) is not None
+        head = content.read(HEAD_BYTES).lstrip()
+        is_xml = is_xml or decode_head(head).lstrip().startswith("<") or bool(root_name(head))
         content.seek(0)
-        text = io.TextIOWrapper(content, "utf-8-sig", errors="replace")
+        text = decode_stream(content)
         for _ in range(_LINES_TRIED):
             line = text.readline(HEAD_BYTES)
             if line.lstrip().startswith("{"):
                 line += "" if line.endswith("\n") else text.readline(limits.LINE_CHARACTERS)
                 with suppress(msgspec.DecodeError, RecursionError):
-                    keys = _KEYS.decode(line).keys()
+                    keys = KEYS.decode(replace_surrogates(line)).keys()
                     return "unarxive" if {"paper_id", "body_text"} <= keys else "native"
     return "xml" if is_xml else "native"

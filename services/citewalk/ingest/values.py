@@ -104,7 +104,7 @@ def instant_of(value: str | None) -> str | None:
         return None
 
 
-def uninverted(index: Mapping[str, Sequence[int]]) -> str | None:
+def text_of_index(index: Mapping[str, Sequence[int]]) -> str | None:
     """The text of an inverted index. Positions may have gaps, and need not be in order."""
     words = {
         position: word
@@ -114,7 +114,7 @@ def uninverted(index: Mapping[str, Sequence[int]]) -> str | None:
     return " ".join(map(words.__getitem__, sorted(words))).strip() or None
 
 
-def checked(text: str) -> str:
+def require_utf8(text: str) -> str:
     """Raises UnicodeError if the text came from bytes that are not UTF-8."""
     text.encode()
     return text

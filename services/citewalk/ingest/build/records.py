@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import msgspec
 import pyarrow as pa
@@ -80,7 +81,7 @@ class Skipped(Struct):
 
     def add(self, count: int, examples: Iterable[str]) -> None:
         self.count += count
-        self.examples = [*self.examples, *examples][:EXAMPLES_KEPT]
+        self.examples += islice(examples, EXAMPLES_KEPT - len(self.examples))
 
 
 @dataclass(frozen=True)

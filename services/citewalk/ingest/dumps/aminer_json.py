@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct, field
 
 from citewalk.ingest.details import detail_of, page_range
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.json_records import decode
-from citewalk.ingest.dumps.rows import Paper, Rows
 from citewalk.ingest.dumps.table_cells import items_of
 from citewalk.ingest.values import (
     BrokenRecordError,
@@ -17,8 +17,8 @@ from citewalk.ingest.values import (
     arxiv_of,
     doi_of,
     text_of,
+    text_of_index,
     title_of,
-    uninverted,
 )
 
 _OWN_KEYS = {"n_citation", "indexed_abstract", "fos"}
@@ -86,22 +86,22 @@ def may_be_record(fields: Mapping[str, Any]) -> bool:
     return bool(_OWN_KEYS & fields.keys()) or {"_id", "title"} <= fields.keys()
 
 
-def read(text: str, rows: Rows) -> None:
+def read(text: str, batch: BatchBuilder) -> None:
     record = decode(_RECORD, text)
     if not (identifier := _id_of(record)):
         raise BrokenRecordError('no "id"')
-    year, _ = rows.when(record.year)
+    year, _ = batch.parse_date(record.year)
     topics = [name for topic in record.fos or () if (name := _name_of(topic))]
     # Each kind of id belongs to other releases. V10, with UUIDs, has no fields of study.
     release = "v11" if identifier.startswith("mag:") else "v10" if "-" in identifier else "v13"
-    if not rows.wants(year, None if release == "v10" else topics):
+    if not batch.selects(year, None if release == "v10" else topics):
         return
     authors = [(name, _id_of(it)) for it in record.authors or () if (name := _name_of(it))]
     doi = doi_of(record.doi)
     links = [doi, *(record.url if isinstance(record.url, list) else [record.url])]
     index = record.indexed_abstract
     keywords = items_of(record.keywords) if isinstance(record.keywords, str) else record.keywords
-    rows.add(
+    batch.add(
         Paper(
             source=f"aminer:{release}",
             id=identifier,
@@ -116,7 +116,7 @@ def read(text: str, rows: Rows) -> None:
             doi=doi,
             arxiv=next(filter(None, (arxiv_of(it) for it in links if it and "arxiv" in it)), None),
             abstract=record.abstract
-            or (uninverted(index.words) if isinstance(index, _Index) else None),
+            or (text_of_index(index.words) if isinstance(index, _Index) else None),
             type=detail_of(record.doc_type),
             volume=detail_of(record.volume),
             issue=detail_of(record.issue),

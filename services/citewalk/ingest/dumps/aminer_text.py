@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from citewalk.ingest.dumps.rows import Paper, Rows
-from citewalk.ingest.files import as_text, bounded_lines
-from citewalk.ingest.values import BrokenRecordError, checked, split_names, text_of, title_of
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
+from citewalk.ingest.files import bounded_lines
+from citewalk.ingest.values import BrokenRecordError, require_utf8, split_names, text_of, title_of
+from citewalk.text.decoding import decode_stream
 
 # In early releases `#citation` is a count, and `#year` and `#conf` stand for `#t` and `#c`.
 # Only beside `#year` is `#conf` a tag, and not the start of a venue such as "conference on ...".
@@ -22,8 +23,8 @@ def recognises(head: str) -> bool:
     return all(re.search(rf"^[^\S\n]*+{tag}", head, re.MULTILINE) for tag in (r"#\*", "#index"))
 
 
-def read(content: IO[bytes], rows: Rows) -> Iterator[None]:
-    return rows.each(_records(as_text(content)), _add)
+def read(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
+    return batch.read_records(_records(decode_stream(content)), _add)
 
 
 def _records(text: IO[str]) -> Iterator[tuple[int, _Lines]]:
@@ -53,11 +54,11 @@ def _records(text: IO[str]) -> Iterator[tuple[int, _Lines]]:
         yield first, record
 
 
-def _add(lines: _Lines, rows: Rows) -> None:
+def _add(lines: _Lines, batch: BatchBuilder) -> None:
     parts: dict[str, list[str]] = {}
     references = []
     for tag, value in lines:
-        checked(value)
+        require_utf8(value)
         if tag == _REFERENCE:
             references += [f"aminer:{cited}" for cited in value.replace(";", " ").split()]
         else:
@@ -65,11 +66,11 @@ def _add(lines: _Lines, rows: Rows) -> None:
     fields = {tag: " ".join(values) for tag, values in parts.items()}
     if not (identifier := text_of(fields.get("index"))):
         raise BrokenRecordError("no #index")
-    year, _ = rows.when(fields.get("t") or fields.get("year"))
-    if not rows.wants(year):
+    year, _ = batch.parse_date(fields.get("t") or fields.get("year"))
+    if not batch.selects(year):
         return
     venue = fields.get("c", "")
-    rows.add(
+    batch.add(
         Paper(
             source="aminer:text",
             id=f"aminer:{identifier}",

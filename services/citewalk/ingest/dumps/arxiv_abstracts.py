@@ -8,18 +8,18 @@ from datetime import date
 from typing import IO
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.ingest.dumps.rows import Paper, Rows
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.snap import SOURCE
-from citewalk.ingest.files import as_text
 from citewalk.ingest.values import (
     BrokenRecordError,
     arxiv_of,
-    checked,
     date_of,
     doi_of,
+    require_utf8,
     split_names,
     text_of,
 )
+from citewalk.text.decoding import decode_stream
 
 _LONGEST_FILE = 1 << 20
 _PAPER = re.compile(r"^[ \t]*(?:Paper(?: \([^)\n]*\))?|arXiv): *(\S+)", re.MULTILINE)
@@ -44,22 +44,18 @@ def recognises(head: str) -> bool:
     return bool(_DIVIDER.search(head) and _PAPER.search(head))
 
 
-def is_archive(head: bytes) -> bool:
-    return head[257:262] == b"ustar"
-
-
 def archive_of(head: str) -> str | None:
     """`hep-th`, from an .abs file or from the first one in a tar file."""
     found = _PAPER.search(head)
     return found[1].partition("/")[0] if found and "/" in found[1] else None
 
 
-def read(content: IO[bytes], rows: Rows) -> Iterator[None]:
-    return rows.each([(1, as_text(content).read(_LONGEST_FILE))], _add)
+def read(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
+    return batch.read_records([(1, decode_stream(content).read(_LONGEST_FILE))], _add)
 
 
-def read_archive(content: IO[bytes], rows: Rows) -> Iterator[None]:
-    name, found = rows.file, False
+def read_tar(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
+    name, found = batch.file, False
     try:
         # As a stream, since each step back in a gzip file unpacks it again from the start.
         with tarfile.open(fileobj=content, mode="r|") as archive:
@@ -69,28 +65,28 @@ def read_archive(content: IO[bytes], rows: Rows) -> Iterator[None]:
                 wanted = member.isfile() and member.name.endswith(".abs") and not hidden
                 if wanted and (file := archive.extractfile(member)):
                     found = True
-                    rows.start(f"{name}/{member.name}")
-                    yield from read(io.BytesIO(file.read(_LONGEST_FILE)), rows)
+                    batch.start_file(f"{name}/{member.name}")
+                    yield from read(io.BytesIO(file.read(_LONGEST_FILE)), batch)
     except tarfile.TarError as error:
         raise InvalidInputError(f"{name} is a truncated or damaged tar file ({error}).") from None
     if not found:
         raise InvalidInputError(f"{name} holds no .abs file. Unpack it, and name the folder.")
 
 
-def _add(text: str, rows: Rows) -> None:
-    named = _PAPER.search(checked(text))
+def _add(text: str, batch: BatchBuilder) -> None:
+    named = _PAPER.search(require_utf8(text))
     if not named or not (identifier := arxiv_of(named[1])):
         raise BrokenRecordError('no "Paper:" line with an arXiv id')
     header, abstract, *_ = [*_DIVIDER.split(text[named.start() :]), ""]
     fields = {name.lower(): text_of(value) or "" for name, value in _FIELD.findall(header)[::-1]}
     month = date_of(_month_in(identifier))
     day = _submitted(fields.get("date", "")) or month
-    if not rows.wants(day.year if day else None):
+    if not batch.selects(day.year if day else None):
         return
     published = fields.get("journal-ref", "")
     # An erratum follows a semicolon.
     place = _VOLUME_AND_PAGES.fullmatch(published.partition(";")[0])
-    rows.add(
+    batch.add(
         Paper(
             source=SOURCE,
             id=identifier,

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from citewalk.ingest.details import detail_of, page_range
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.json_records import decode
-from citewalk.ingest.dumps.rows import Paper, Rows
 from citewalk.ingest.values import (
     BrokenRecordError,
     Scalar,
@@ -18,8 +18,8 @@ from citewalk.ingest.values import (
     instant_of,
     pmid_of,
     text_of,
+    text_of_index,
     title_of,
-    uninverted,
 )
 from citewalk.text.work_types import WorkType, work_type
 
@@ -141,27 +141,27 @@ def recognises(fields: Mapping[str, Any]) -> bool:
     )
 
 
-def read(record: str, rows: Rows) -> None:
+def read(record: str, batch: BatchBuilder) -> None:
     """A work, or a page of them."""
     work = decode(_WORK, record)
     if work.results is None:
-        _add(work, rows)
+        _add(work, batch)
     else:
-        rows.each_item("result", work.results, lambda it, _: _add(decode(_WORK, it), rows))
+        batch.read_page("result", work.results, lambda it, _: _add(decode(_WORK, it), batch))
 
 
-def _add(work: _Work, rows: Rows) -> None:
+def _add(work: _Work, batch: BatchBuilder) -> None:
     ids = work.ids or _Ids()
     identifier = _bare(work.id or ids.openalex)
     if not _WORK_ID.fullmatch(identifier):
         raise BrokenRecordError('no "id" of a work, such as W123')
-    if (work.is_xpac and not rows.selection.xpac) or (
-        (work.is_paratext or work.type == "paratext") and not rows.selection.paratext
+    if (work.is_xpac and not batch.selection.xpac) or (
+        (work.is_paratext or work.type == "paratext") and not batch.selection.paratext
     ):
-        rows.leave_out()
+        batch.count_filtered()
         return
-    year, day = rows.when(work.publication_year, work.publication_date)
-    if not rows.wants(year, _fields(work)):
+    year, day = batch.parse_date(work.publication_year, work.publication_date)
+    if not batch.selects(year, _fields(work)):
         return
     doi, title = doi_of(work.doi or ids.doi), title_of(work.title or work.display_name)
     locations = _locations(work)
@@ -173,7 +173,7 @@ def _add(work: _Work, rows: Rows) -> None:
     venue = _venue(locations, arxiv, is_preprint=is_preprint)
     is_pulled = work.is_retracted or work.is_pulled in (True, "true")
     authors = list(_authors(work))
-    rows.add(
+    batch.add(
         Paper(
             source=SOURCE,
             id=identifier,
@@ -190,7 +190,7 @@ def _add(work: _Work, rows: Rows) -> None:
             doi=doi,
             arxiv=arxiv,
             pmid=pmid_of(ids.pmid),
-            abstract=_abstract(work, rows),
+            abstract=_abstract(work, batch),
             retracted=is_pulled and not _is_notice(work.type, title or ""),
             type=kind,
             volume=detail_of(work.biblio, "volume"),
@@ -199,7 +199,7 @@ def _add(work: _Work, rows: Rows) -> None:
             publisher=_publisher(primary.source or _Source(), kind),
             open_access_url=_open_access_url(work, locations),
             worldwide_citations=detail_of(work.cited_by_count),
-            updated=instant_of(work.updated_date) or _partition(rows.file),
+            updated=instant_of(work.updated_date) or _partition(batch.file),
         )
     )
 
@@ -317,13 +317,13 @@ def _keywords(work: _Work) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _abstract(work: _Work, rows: Rows) -> str | None:
+def _abstract(work: _Work, batch: BatchBuilder) -> str | None:
     try:
         index = decode(_INDEX, work.abstract_inverted_index)
         # Parquet holds the index as JSON in a string.
         if index and isinstance(index, str):
             index = decode(_INDEX, index)
     except BrokenRecordError as error:
-        rows.unreadable(f"cannot read the abstract: {error}")
+        batch.report_unreadable(f"cannot read the abstract: {error}")
         return None
-    return uninverted(index) if isinstance(index, dict) else None
+    return text_of_index(index) if isinstance(index, dict) else None

@@ -1,20 +1,18 @@
 """OpenAlex's `deleted_ids` and `merged_ids`: tables of the works that it no longer has."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from citewalk.core.errors import InvalidInputError
 from citewalk.ingest.dumps import tables
-from citewalk.ingest.dumps.rows import Rows
+from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.dumps.table_cells import bare_names, columns_of
 from citewalk.ingest.dumps.tables import Layout
 from citewalk.ingest.values import BrokenRecordError
+from citewalk.text.tables import Header, find_header
 
 _ID = re.compile(r"(?:old|deleted|merged?)?(?:work|openalex)?id|deletedids|work")
 _SURVIVOR = re.compile(r"(?:merged?(?:in)?to|surviv(?:or|ing)|new|canonical)(?:work)?(?:id)?")
@@ -27,47 +25,47 @@ _OWN_COLUMN = re.compile(r"work_id\W+deleted_date|merge_into_id")
 _LIST_NAME = re.compile(r"(deleted|merged)[-_ ]?ids", re.IGNORECASE)
 
 
-def reader_for(path: Path, head: str) -> Callable[[IO[bytes], Rows], Iterator[None]] | None:
+def reader_for(path: Path, head: str) -> Callable[[IO[bytes], BatchBuilder], Iterator[None]] | None:
     """None unless the file is such a list, by its header or else by its name or its folder's."""
     named = next(filter(None, map(_LIST_NAME.match, reversed(path.parts[-3:]))), None)
     kind = named[1].lower() if named else None
     has_works = bool(re.search(r"\b[Ww][1-9]\d*\b", head))
-    lines = enumerate(islice(io.StringIO(head, newline=None), tables.TITLE_ROWS), 1)
-    for number, line in lines if kind or has_works or _OWN_COLUMN.search(head) else ():
-        for separator in ",\t;|":
-            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if columns := _columns(header, kind, is_own=bool(_OWN_COLUMN.search(line))):
-                return partial(_read, Layout(separator, number, header, columns))
+    if not (kind or has_works or _OWN_COLUMN.search(head)):
+        return None
+    if header := find_header(head, lambda it: len(_columns(it, kind)), first=True):
+        return partial(_read, Layout(header, _columns(header, kind)))
     if kind == "deleted" and _ENTITY_ID.fullmatch(re.split(r"[,\r\n]", head)[0].strip()):
         cells = head.splitlines()[0].count(",") + 1
-        return partial(_read, Layout(",", 0, [""] * cells, {"id": 0}))
-    other = tables.layout_of(head)
+        return partial(_read, Layout(Header(0, ",", [""] * cells), {"id": 0}))
+    other = tables.find_layout(head)
     if kind and has_works and not (other and "title" in other.columns):
         return partial(_refuse, kind)
     return None
 
 
-def _refuse(kind: str, content: IO[bytes], rows: Rows) -> Iterator[None]:
+def _refuse(kind: str, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
     """Read as a table of citations or of papers, it would add what it is meant to remove."""
     header = "work_id,deleted_date" if kind == "deleted" else "merge_date,id,merge_into_id"
     raise InvalidInputError(
-        f"{rows.file} is named like OpenAlex's list of {kind} works, but its columns are unknown. "
+        f"{batch.file} is named like OpenAlex's list of {kind} works, but its columns are unknown. "
         f"Give it the header {header}."
     )
 
 
-def _columns(header: list[str], kind: str | None, *, is_own: bool) -> dict[str, int]:
+def _columns(header: Header, kind: str | None) -> dict[str, int]:
     """A title makes it some other table. So does any unknown column, if nothing else is sure."""
     roles = {"id": _ID, "survivor": _SURVIVOR, "deleted_on": _DELETED_ON, "other": _OTHER}
     found: dict[str, int] = {}
-    for place, name in enumerate(bare_names(header)):
+    for place, name in enumerate(bare_names(header.cells)):
         role = next((role for role, names in roles.items() if names.fullmatch(name)), "unknown")
         if role in found and role in ("id", "survivor"):
             return {}
         found[role] = place
-    if "unknown" in found and not (is_own or (kind and found.keys() & {"survivor", "deleted_on"})):
+    has_own_column = _OWN_COLUMN.search(header.separator.join(header.cells))
+    is_certain = has_own_column or (kind and found.keys() & {"survivor", "deleted_on"})
+    if "unknown" in found and not is_certain:
         return {}
-    if "title" in columns_of(header):
+    if "title" in columns_of(header.cells):
         return {}
     is_deletion = kind == "deleted" or (kind is None and "deleted_on" in found)
     if "id" not in found or not (is_deletion or "survivor" in found):
@@ -75,19 +73,19 @@ def _columns(header: list[str], kind: str | None, *, is_own: bool) -> dict[str, 
     return {role: found[role] for role in ("id", "survivor") if role in found}
 
 
-def _read(layout: Layout, content: IO[bytes], rows: Rows) -> Iterator[None]:
-    return tables.read_text(layout, content, rows, partial(_add, "survivor" in layout.columns))
+def _read(layout: Layout, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
+    return tables.read_text(layout, content, batch, partial(_add, "survivor" in layout.columns))
 
 
-def _add(is_merge: bool, cells: tables.Cells, rows: Rows) -> None:
+def _add(is_merge: bool, cells: tables.Cells, batch: BatchBuilder) -> None:
     number = _work_number(cells["id"])
     survivor = _work_number(cells["survivor"]) if is_merge else None
     if number is None:
-        rows.notice("Deleted and merged ids that are not of works, such as authors', are ignored.")
+        batch.notice("Deleted and merged ids that are not of works, such as authors', are ignored.")
     elif is_merge and survivor is None:
         raise BrokenRecordError("a work is merged into something that is not a work")
     else:
-        rows.remove(number, survivor)
+        batch.add_removed(number, survivor)
 
 
 def _work_number(cell: str) -> int | None:

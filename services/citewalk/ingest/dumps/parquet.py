@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 
 from citewalk.ingest.build.database import connect
 
-MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 2048
 _BUFFER_BYTES = 1 << 20
 

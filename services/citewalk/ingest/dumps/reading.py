@@ -1,6 +1,5 @@
 """Tells dumps apart by their content, and runs their readers."""
 
-import io
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ import pyarrow as pa
 
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress
-from citewalk.ingest.build.records import Batch
 from citewalk.ingest.dumps import (
     aminer_json,
     aminer_text,
@@ -26,23 +24,24 @@ from citewalk.ingest.dumps import (
     snap,
     tables,
 )
+from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.dumps.json_records import json_records, keys_of
-from citewalk.ingest.dumps.rows import Rows
 from citewalk.ingest.dumps.table_cells import columns_of
-from citewalk.ingest.files import as_text, opened
+from citewalk.ingest.files import decode_head, has_signature, opened
+from citewalk.text.decoding import decode_stream
 
 _RECORDS_TRIED = 10
 _RECORDS_BETWEEN_REPORTS = 2048
 _HEAD_BYTES = 1 << 16
 
-Reader = Callable[[IO[bytes], Rows], Iterator[None]]
+Reader = Callable[[IO[bytes], BatchBuilder], Iterator[None]]
 """Adds a file's records to the rows, and pauses after each."""
 
 
 @dataclass(frozen=True)
 class _JsonFormat:
     recognises: Callable[[Mapping[str, Any]], bool]
-    read: Callable[[str, Rows], None]
+    read: Callable[[str, BatchBuilder], None]
     columns: Collection[str]
     may_be_record: Callable[[Mapping[str, Any]], bool]
 
@@ -64,13 +63,13 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
     with suppress(InvalidInputError), opened(path) as (content, _):
         start = content.read(_HEAD_BYTES)
         content.seek(0)
-        head = _decoded(start)
-        if start.startswith(parquet.MAGIC):
+        head = decode_head(start)
+        if has_signature(start, "parquet"):
             return _read_parquet
-        if arxiv_abstracts.is_archive(start):
-            return arxiv_abstracts.read_archive
+        if has_signature(start, "tar"):
+            return arxiv_abstracts.read_tar
         if any(line.lstrip("[, \t").startswith("{") for line in head.splitlines()[:_RECORDS_TRIED]):
-            text = as_text(content)
+            text = decode_stream(content)
             records = json_records(text, lambda record: bool(_format_of(keys_of(record))))
             found = [keys_of(record) for _, record in islice(records, _RECORDS_TRIED)]
             if kind := next(filter(None, map(_format_of, found)), None):
@@ -83,9 +82,9 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
             return aminer_text.read
         if arxiv_abstracts.recognises(head) or path.suffix == ".abs":
             return arxiv_abstracts.read
-        layout = tables.layout_of(head)
+        layout = tables.find_layout(head)
         # Under a header that is no comment, the columns may be the other way round.
-        if snap.recognises(head) and not (layout and not layout.header[0].startswith("#")):
+        if snap.recognises(head) and not (layout and not layout.header.cells[0].startswith("#")):
             return partial(snap.read, head, snap.archive_of(path.name, head) or shared_archive())
         if layout:
             return partial(tables.read_text, layout)
@@ -97,7 +96,7 @@ def archive_among(paths: Iterable[Path]) -> str | None:
     archives = set()
     for path in filter(Path.is_file, paths):
         with suppress(InvalidInputError), opened(path) as (content, _):
-            head = _decoded(content.read(_HEAD_BYTES))
+            head = decode_head(content.read(_HEAD_BYTES))
             if snap.recognises(head):
                 archives.add(snap.archive_of(path.name, head))
             elif arxiv_abstracts.recognises(head):
@@ -107,50 +106,47 @@ def archive_among(paths: Iterable[Path]) -> str | None:
 
 
 def read_dumps(
-    files: Iterable[tuple[Path, Reader]], rows: Rows, progress: Progress
-) -> Iterator[Batch]:
+    files: Iterable[tuple[Path, Reader]], batch: BatchBuilder, progress: Progress
+) -> Iterator[None]:
+    """One reader for all the files, which also reports its progress."""
     records = 0
     for path, reader in files:
-        rows.start(path)
+        batch.start_file(path)
         with opened(path) as (content, share_read):
-            for _ in reader(content, rows):
-                if rows.full:
-                    yield rows.take()
+            for _ in reader(content, batch):
+                yield
                 if (records := records + 1) % _RECORDS_BETWEEN_REPORTS == 0:
                     name = "abstracts" if path.suffix == ".abs" else path.name
                     progress(f"Reading {name}", None if content.closed else share_read())
-    yield rows.take()
-
-
-def _decoded(start: bytes) -> str:
-    return as_text(io.BytesIO(start)).read()
 
 
 def _format_of(fields: Mapping[str, Any]) -> _JsonFormat | None:
     return next((it for it in _JSON_FORMATS if it.recognises(fields)), None)
 
 
-def _read_json(kind: _JsonFormat, content: IO[bytes], rows: Rows) -> Iterator[None]:
-    records = json_records(as_text(content), lambda record: kind.may_be_record(keys_of(record)))
-    return rows.each(records, kind.read)
+def _read_json(kind: _JsonFormat, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
+    records = json_records(
+        decode_stream(content), lambda record: kind.may_be_record(keys_of(record))
+    )
+    return batch.read_records(records, kind.read)
 
 
-def _read_parquet(content: IO[bytes], rows: Rows) -> Iterator[None]:
+def _read_parquet(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
     """Row numbers stand in for lines."""
     try:
         names = parquet.column_names(content)
         if kind := _format_of(dict.fromkeys(names, b"")):
-            yield from rows.each(parquet.parquet_records(content, kind.columns), kind.read)
+            yield from batch.read_records(parquet.parquet_records(content, kind.columns), kind.read)
         elif columns_of(names):
-            yield from tables.read_parquet(names, content, rows)
+            yield from tables.read_parquet(names, content, batch)
         else:
             raise InvalidInputError(
-                f"{rows.file} has neither papers (id, title) nor citations (citing, cited). Its "
+                f"{batch.file} has neither papers (id, title) nor citations (citing, cited). Its "
                 f"columns are {', '.join(names[:20])}."
             )
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-        raise InvalidInputError(f"{rows.file} is a damaged Parquet file ({error}).") from None
+        raise InvalidInputError(f"{batch.file} is a damaged Parquet file ({error}).") from None
     except duckdb.Error as error:
         raise InvalidInputError(
-            f"{rows.file} has a column that cannot be read ({error}). Save it as text or integers."
+            f"{batch.file} has a column that cannot be read ({error}). Save it as text or integers."
         ) from None

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from citewalk.ingest.details import detail_of
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.json_records import decode
-from citewalk.ingest.dumps.rows import Paper, Rows
 from citewalk.ingest.dumps.sentences import masked_sentence
 from citewalk.ingest.values import (
     BrokenRecordError,
@@ -100,40 +100,40 @@ def recognises(fields: Mapping[str, Any]) -> bool:
     return "id" not in fields and (is_page or bool(_OWN_KEYS & fields.keys()))
 
 
-def read(text: str, rows: Rows) -> None:
+def read(text: str, batch: BatchBuilder) -> None:
     record = decode(_RECORD, text)
 
     @cache
     def shared_end(is_citing: bool) -> str | None:
         """The paper that a page is about is added once, not for each item."""
         end = record.citing_paper_info if is_citing else record.cited_paper_info
-        return _add_paper(end, rows) if end else None
+        return _add_paper(end, batch) if end else None
 
     if record.data is None:
-        _add(record, record, shared_end, rows)
+        _add(record, record, shared_end, batch)
     else:
-        rows.each_item(
-            "item", record.data, lambda it, _: _add(decode(_RECORD, it), record, shared_end, rows)
+        batch.read_page(
+            "item", record.data, lambda it, _: _add(decode(_RECORD, it), record, shared_end, batch)
         )
 
 
 def _add(
-    record: _Record, page: _Record, shared_end: Callable[[bool], str | None], rows: Rows
+    record: _Record, page: _Record, shared_end: Callable[[bool], str | None], batch: BatchBuilder
 ) -> None:
     if record.citingcorpusid or record.citedcorpusid:
-        _cite(_prefixed(record.citingcorpusid), _prefixed(record.citedcorpusid), record, rows)
+        _cite(_prefixed(record.citingcorpusid), _prefixed(record.citedcorpusid), record, batch)
     elif record.citing_paper or record.cited_paper:
         citing, cited = record.citing_paper, record.cited_paper
-        source = _add_paper(citing, rows) if citing else shared_end(True)
-        target = _add_paper(cited, rows) if cited else shared_end(False)
+        source = _add_paper(citing, batch) if citing else shared_end(True)
+        target = _add_paper(cited, batch) if cited else shared_end(False)
         if (citing or page.citing_paper_info) and (cited or page.cited_paper_info):
-            _cite(source, target, record, rows)
+            _cite(source, target, record, batch)
         else:
-            rows.notice(
+            batch.notice(
                 "Semantic Scholar's citation and reference items name one end only, so they give "
                 "papers and no citations. Ask its API for papers with `references` or `citations`."
             )
-    elif not _add_paper(record, rows):
+    elif not _add_paper(record, batch):
         raise BrokenRecordError('no "corpusid" or "paperId"')
 
 
@@ -141,17 +141,21 @@ def _prefixed(identifier: Scalar) -> str | None:
     return f"{SOURCE}:{text}" if (text := text_of(identifier)) else None
 
 
-def _cite(citing: str | None, cited: str | None, record: _Record | None, rows: Rows) -> None:
+def _cite(
+    citing: str | None, cited: str | None, record: _Record | None, batch: BatchBuilder
+) -> None:
     if not (citing and cited):
-        rows.notice("Citations with an end that Semantic Scholar did not identify are left out.")
+        batch.notice("Citations with an end that Semantic Scholar did not identify are left out.")
         return
-    rows.cite(SOURCE, citing, cited)
+    batch.add_citation(SOURCE, citing, cited)
     for sentence in filter(None, (record and record.contexts) or ()):
         if masked := masked_sentence(sentence):
-            rows.add_context(citing, cited, *masked)
+            text, offset = masked
+            spans = {"start": offset, "end": offset, "sentence": [0, len(text)], "markers": []}
+            batch.add_context(citing, cited, {"text": text, **spans})
 
 
-def _add_paper(record: _Record, rows: Rows) -> str | None:
+def _add_paper(record: _Record, batch: BatchBuilder) -> str | None:
     """Gives the paper's id, even if the filters leave it out."""
     ids = record.externalids or record.external_ids or _ExternalIds()
     identifier = _prefixed(record.corpusid or record.corpus_id or ids.corpus_id or record.paper_id)
@@ -171,22 +175,22 @@ def _add_paper(record: _Record, rows: Rows) -> str | None:
         worldwide_citations=detail_of(record.citationcount) or detail_of(record.citation_count),
         part=record.title is None and record.authors is None,
     )
-    paper.year, paper.date = rows.when(
+    paper.year, paper.date = batch.parse_date(
         record.year, record.publicationdate or record.publication_date
     )
-    if paper.part or _describe(paper, record, rows):
-        rows.add(paper)
+    if paper.part or _describe(paper, record, batch):
+        batch.add(paper)
     for cited in record.references or ():
-        _cite(identifier, _add_paper(cited, rows), None, rows)
+        _cite(identifier, _add_paper(cited, batch), None, batch)
     for citing in record.citations or ():
-        _cite(_add_paper(citing, rows), identifier, None, rows)
+        _cite(_add_paper(citing, batch), identifier, None, batch)
     return identifier
 
 
-def _describe(paper: Paper, record: _Record, rows: Rows) -> bool:
+def _describe(paper: Paper, record: _Record, batch: BatchBuilder) -> bool:
     """Whether the paper is wanted. Its fields of study are too broad to be its keywords."""
     fields = [it.category for it in record.s2fieldsofstudy or record.s2_fields_of_study or ()]
-    if not rows.wants(paper.year, [*fields, *(record.fields_of_study or ())]):
+    if not batch.selects(paper.year, [*fields, *(record.fields_of_study or ())]):
         return False
     authors = [(name, it.author_id) for it in record.authors or () if (name := text_of(it.name))]
     venue = record.publication_venue or record.publicationvenueid

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import IO
 
-from citewalk.ingest.dumps.rows import Paper, Rows
-from citewalk.ingest.files import as_text, bounded_lines
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
+from citewalk.ingest.files import bounded_lines
 from citewalk.ingest.values import BrokenRecordError
+from citewalk.text.decoding import decode_stream
 
 SOURCE = "snap"
 
@@ -33,34 +34,34 @@ def archive_of(name: str, head: str) -> str | None:
     return f"hep-{found[1].lower()}" if found and not _NOT_CITATIONS.search(header) else None
 
 
-def read(head: str, archive: str | None, content: IO[bytes], rows: Rows) -> Iterator[None]:
+def read(head: str, archive: str | None, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
     if _NOT_CITATIONS.search(_header(head)):
         archive = None
-        rows.notice(
-            f"The header of {rows.file} says that it is not citations, or is undirected. Each line "
-            "was read as a citation all the same, so its nodes may not be papers."
+        batch.notice(
+            f"The header of {batch.file} says that it is not citations, or is undirected. Each "
+            "line was read as a citation all the same, so its nodes may not be papers."
         )
-    lines = enumerate(map(str.strip, bounded_lines(as_text(content))), 1)
+    lines = enumerate(map(str.strip, bounded_lines(decode_stream(content))), 1)
     wanted = ((number, line) for number, line in lines if line and not line.startswith("#"))
-    return rows.each(wanted, partial(_add, archive, "cross-listed" in _header(head)))
+    return batch.read_records(wanted, partial(_add, archive, "cross-listed" in _header(head)))
 
 
 def _header(head: str) -> str:
     return "\n".join(line for line in head.splitlines() if line.lstrip().startswith("#"))
 
 
-def _add(archive: str | None, only_dates: bool, line: str, rows: Rows) -> None:
+def _add(archive: str | None, only_dates: bool, line: str, batch: BatchBuilder) -> None:
     if not (found := _ROW.fullmatch(line)):
         raise BrokenRecordError("not two ids, nor an id and a date")
     first, cited, written = found.groups()
     if cited and not only_dates:
-        rows.cite(SOURCE, _paper_id(archive, first), _paper_id(archive, cited))
+        batch.add_citation(SOURCE, _paper_id(archive, first), _paper_id(archive, cited))
         return
     # A cross-listed paper has 11 before its id. Shorter ids that start so have only lost zeros.
     if len(first) >= len("YYMMNNN") and first.startswith("11") and _is_arxiv_number(first[2:]):
         first = first[2:]
-    year, day = rows.when(None, written or cited)
-    rows.add(Paper(source=SOURCE, id=_paper_id(archive, first), year=year, date=day, part=True))
+    year, day = batch.parse_date(None, written or cited)
+    batch.add(Paper(source=SOURCE, id=_paper_id(archive, first), year=year, date=day, part=True))
 
 
 def _is_arxiv_number(number: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from citewalk.ingest import details
-from citewalk.ingest.values import arxiv_of, checked, doi_of, pmid_of, split_names, text_of
+from citewalk.ingest.values import arxiv_of, doi_of, pmid_of, require_utf8, split_names, text_of
 
 # Where a table has several of a column's synonyms, the earliest here wins.
 _SYNONYMS = {
@@ -165,5 +165,5 @@ def _written_list(cell: str) -> list[str] | None:
         with suppress(msgspec.DecodeError):
             return list(filter(None, map(text_of, _LIST.decode(cell))))
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return list(map(checked, filter(None, map(text_of, ast.literal_eval(cell)))))
+            return list(map(require_utf8, filter(None, map(text_of, ast.literal_eval(cell)))))
     return None

@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,8 +15,8 @@ import msgspec
 from citewalk.core import limits
 from citewalk.ingest.details import SYNONYMS, page_range
 from citewalk.ingest.dumps import parquet
+from citewalk.ingest.dumps.batch_builder import MISSING, BatchBuilder, Paper
 from citewalk.ingest.dumps.json_records import decode
-from citewalk.ingest.dumps.rows import MISSING, Paper, Rows
 from citewalk.ingest.dumps.table_cells import (
     Identity,
     authors_of,
@@ -26,21 +25,21 @@ from citewalk.ingest.dumps.table_cells import (
     items_of,
     without_ids,
 )
-from citewalk.ingest.files import as_text, bounded_lines
+from citewalk.ingest.files import bounded_lines
 from citewalk.ingest.values import (
     BrokenRecordError,
     arxiv_of,
-    checked,
     doi_of,
     pmid_of,
+    require_utf8,
     text_of,
     title_of,
 )
+from citewalk.text.decoding import decode_stream
+from citewalk.text.tables import SEPARATORS, Header, find_header
 
 SOURCE = "table"
 
-_SEPARATORS = ",\t;| "
-TITLE_ROWS = 30
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0", "0.0", ""), False
 )
@@ -52,9 +51,7 @@ Cells = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
-    header_line: int
-    header: list[str]
+    header: Header
     columns: dict[str, int]
 
     @cached_property
@@ -63,37 +60,38 @@ class Layout:
         return 1 + max(place for column, place in self.columns.items() if column not in SYNONYMS)
 
 
-def layout_of(head: str) -> Layout | None:
-    """The first line that is a header, under the separator that makes the most of it."""
-    for number, line in enumerate(islice(io.StringIO(head, newline=None), TITLE_ROWS), 1):
-        layouts = []
-        for separator in _SEPARATORS:
-            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            columns = columns_of(header)
-            # With spaces, a sentence could pass for a header.
-            if columns and (separator != " " or ("cited" in columns and len(header) == 2)):
-                layouts.append(Layout(separator, number, header, columns))
-        if layouts:
-            return max(layouts, key=lambda layout: len(layout.columns))
-    return None
+def find_layout(head: str) -> Layout | None:
+    """The layout of the table of papers or citations that starts with this text, if it is one."""
+    header = find_header(head, _known_columns, separators=SEPARATORS + " ", first=True)
+    return Layout(header, columns_of(header.cells)) if header else None
+
+
+def _known_columns(header: Header) -> int:
+    columns = columns_of(header.cells)
+    # Spaces may only separate `citing cited`, or a sentence could pass for a header.
+    is_edge_list = "cited" in columns and len(header.cells) == 2
+    return len(columns) if header.separator != " " or is_edge_list else 0
 
 
 def read_text(
-    layout: Layout, content: IO[bytes], rows: Rows, add: Callable[[Cells, Rows], None] | None = None
+    layout: Layout,
+    content: IO[bytes],
+    batch: BatchBuilder,
+    add: Callable[[Cells, BatchBuilder], None] | None = None,
 ) -> Iterator[None]:
     """`add` takes each row's cells. By default they are a paper's or a citation's."""
     read = partial(_add_delimited, layout, add or _add)
-    return rows.each(_delimited(layout, as_text(content)), read)
+    return batch.read_records(_delimited_rows(layout.header, decode_stream(content)), read)
 
 
-def read_parquet(names: list[str], content: IO[bytes], rows: Rows) -> Iterator[None]:
+def read_parquet(names: list[str], content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
     columns = {column: names[place] for column, place in columns_of(names).items()}
 
-    def add(record: str, rows: Rows) -> None:
+    def add(record: str, batch: BatchBuilder) -> None:
         values = decode(_ROW, record)
-        _add({column: _cell(values.get(name)) for column, name in columns.items()}, rows)
+        _add({column: _cell(values.get(name)) for column, name in columns.items()}, batch)
 
-    return rows.each(parquet.parquet_records(content, columns.values()), add)
+    return batch.read_records(parquet.parquet_records(content, columns.values()), add)
 
 
 def _cell(value: Any) -> str:
@@ -104,102 +102,106 @@ def _cell(value: Any) -> str:
     return value.strip() if isinstance(value, str) else text_of(value) or ""
 
 
-def _delimited(layout: Layout, text: IO[str]) -> Iterator[tuple[int, list[str] | csv.Error]]:
+def _delimited_rows(
+    header: Header, text: IO[str]
+) -> Iterator[tuple[int, list[str] | BrokenRecordError]]:
+    """Each row below the header, with its line. After a stray quote, reading resumes a line on."""
+    # On five rows with one unclosed quote, PyArrow's reader silently made one of the first four,
+    # and DuckDB's, told to skip errors, gave none.
     csv.field_size_limit(limits.LINE_CHARACTERS)
-    lines = islice(bounded_lines(text), layout.header_line, None)
-    held: list[str] = []
-    again: list[str] = []
+    lines = islice(bounded_lines(text), header.line, None)
+    row_lines: list[str] = []
+    to_reread: list[str] = []
 
     def feed() -> Iterator[str]:
-        # A row that runs on among the lines of a broken one would meet the same fault.
-        while not (held and again) and (line := again.pop() if again else next(lines, "")):
-            held.append(line)
+        # A row may not span lines that are being reread: it would meet the same fault again.
+        while not (row_lines and to_reread):
+            if not (line := to_reread.pop() if to_reread else next(lines, "")):
+                return
+            row_lines.append(line)
             yield line
 
-    split = partial(csv.reader, delimiter=layout.separator, skipinitialspace=True)
-    number = layout.header_line + 1
+    split = partial(csv.reader, delimiter=header.separator, skipinitialspace=True)
+    number = header.line + 1
     reader = split(feed(), strict=True)
     while True:
-        held.clear()
+        row_lines.clear()
         try:
             yield number, next(reader)
         except StopIteration:
             return
         except csv.Error as error:
-            # A stray quote must not swallow the rows after it.
-            again += held[:0:-1]
-            del held[1:]
-            unquoted = held[0].rstrip("\n").split(layout.separator)
-            if layout.separator == "\t" and len(unquoted) == len(layout.header):
+            to_reread += reversed(row_lines[1:])
+            del row_lines[1:]
+            unquoted = row_lines[0].rstrip("\n").split(header.separator)
+            if header.separator == "\t" and len(unquoted) == len(header.cells):
                 yield number, unquoted
-            elif held[0].count('"') % 2 == 0:
-                yield number, next(split(held))
+            elif row_lines[0].count('"') % 2 == 0:
+                yield number, next(split(row_lines))
             else:
-                yield number, error
+                yield number, BrokenRecordError(f"a quote is not closed ({error})")
             reader = split(feed(), strict=True)
-        number += len(held)
+        number += len(row_lines)
 
 
 def _add_delimited(
-    layout: Layout, add: Callable[[Cells, Rows], None], row: list[str] | csv.Error, rows: Rows
+    layout: Layout, add: Callable[[Cells, BatchBuilder], None], row: list[str], batch: BatchBuilder
 ) -> None:
-    if isinstance(row, csv.Error):
-        raise BrokenRecordError(f"a quote is not closed ({row})")
-    if row == layout.header or not checked("".join(row)).strip():
+    if row == layout.header.cells or not require_utf8("".join(row)).strip():
         return
-    width = len(layout.header)
+    width = len(layout.header.cells)
     if len(row) < layout.fewest_cells or "".join(row[width:]).strip():
         raise BrokenRecordError(f"{len(row)} cells, where the header has {width}")
     places = layout.columns.items()
-    add({column: row[place].strip() for column, place in places if place < len(row)}, rows)
+    add({column: row[place].strip() for column, place in places if place < len(row)}, batch)
 
 
-def _add(cells: Cells, rows: Rows) -> None:
+def _add(cells: Cells, batch: BatchBuilder) -> None:
     cells = {column: cell for column, cell in cells.items() if cell and cell not in MISSING}
     for column in ("id", "citing", "cited"):
         if column in cells and _ROUNDED.fullmatch(cells[column]):
             raise BrokenRecordError(f"a spreadsheet has rounded the id {cells[column]}")
     if "citing" in cells or "cited" in cells:
-        _add_citation(cells, rows)
+        _add_citation(cells, batch)
     else:
-        _add_paper(cells, rows)
+        _add_paper(cells, batch)
 
 
-def _add_citation(cells: Cells, rows: Rows) -> None:
+def _add_citation(cells: Cells, batch: BatchBuilder) -> None:
     ids = []
     if missing := {"citing", "cited"} - cells.keys():
         raise BrokenRecordError(f"no {missing.pop()} paper")
     for column in ("citing", "cited"):
         identity = identity_of(cells[column])
-        end = _end(identity, rows)
+        end = _end(identity, batch)
         if written := cells.get(f"{column}_date"):
-            end.year, end.date = rows.when(None, written)
+            end.year, end.date = batch.parse_date(None, written)
         ids.append(identity.id)
-    rows.cite(SOURCE, *ids)
+    batch.add_citation(SOURCE, *ids)
 
 
-def _end(identity: Identity, rows: Rows) -> Paper:
-    end = rows.end(SOURCE, identity.id)
+def _end(identity: Identity, batch: BatchBuilder) -> Paper:
+    end = batch.stub(SOURCE, identity.id)
     end.doi, end.arxiv = end.doi or identity.doi, end.arxiv or identity.arxiv
     end.pmid = end.pmid or identity.pmid
     return end
 
 
-def _add_paper(cells: Cells, rows: Rows) -> None:
-    year, day = rows.when(cells.get("year"), cells.get("date"))
+def _add_paper(cells: Cells, batch: BatchBuilder) -> None:
+    year, day = batch.parse_date(cells.get("year"), cells.get("date"))
     identity = _identity(cells, year)
-    if not rows.wants(year, items_of(cells["fields"]) if "fields" in cells else None):
+    if not batch.selects(year, items_of(cells["fields"]) if "fields" in cells else None):
         return
     authors = [without_ids(name) for name in authors_of(cells.get("authors", ""))]
     authors = [(name.strip(", "), author) for name, author in authors if name.strip(", ")]
     venue, venue_id = without_ids(cells.get("venue", ""))
     if (retracted := _TRUTH.get(cells.get("retracted", "").lower())) is None:
-        rows.unreadable(
+        batch.report_unreadable(
             f'cannot read the retracted "{cells["retracted"]:.40}": write true or false'
         )
-    rows.add(
+    batch.add(
         Paper(
-            source=f"{SOURCE}:{PurePath(rows.file).name.partition('.')[0]}",
+            source=f"{SOURCE}:{PurePath(batch.file).name.partition('.')[0]}",
             **identity._asdict(),
             title=title_of(cells.get("title")),
             year=year,

@@ -52,11 +52,3 @@ class Article:
     abstract: Sequence[Passage]
     body: Sequence[Passage]
     references: Sequence[Reference]
-
-
-class UnreadableError(Exception):
-    """Why one article is left out, and the line at fault, counted from the article's first."""
-
-    def __init__(self, cause: str, line: int = 1) -> None:
-        super().__init__(cause)
-        self.line = line

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from citewalk.ingest.details import page_range
-from citewalk.ingest.fulltext.article import Article, Passage, Reference, UnreadableError, Work
+from citewalk.ingest.fulltext.article import Article, Passage, Reference, Work
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
+from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
 from citewalk.text.work_types import work_type
 
@@ -24,7 +25,7 @@ _LINK = "{http://www.w3.org/1999/xlink}href"
 def read_article(article: Element) -> Article:
     meta = article.find("front/article-meta")
     if meta is None:
-        raise UnreadableError("this <article> is not JATS: it has no <front><article-meta>")
+        raise BrokenRecordError("this <article> is not JATS: it has no <front><article-meta>")
     for element in article.iter("break"):
         element.text = " "
     references = list(_references(article))

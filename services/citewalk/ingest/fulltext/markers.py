@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from citewalk.ingest.fulltext.article import Citation, Passage, Reference, UnreadableError
+from citewalk.ingest.fulltext.article import Citation, Passage, Reference
 from citewalk.ingest.fulltext.narrative import loose_names, name_words, start_of_names
+from citewalk.ingest.values import BrokenRecordError
 from citewalk.text.fields import squeezed
 
 _DASH = r"[-\u2010-\u2015\u2212]{1,3}"
@@ -107,7 +108,7 @@ class MarkerFinder:
         """As they are found, since every marker may name every entry."""
         self._citations += len(cited)
         if self._citations > ARTICLE_CONTEXTS:
-            raise UnreadableError(f"the article has over {ARTICLE_CONTEXTS:,} citations")
+            raise BrokenRecordError(f"the article has over {ARTICLE_CONTEXTS:,} citations")
 
     def _with_names(self, text: str, marker: Marker, floor: int) -> Marker:
         start = start_of_names(text, floor, marker.start, self._names_of(marker.cited))

@@ -9,7 +9,8 @@ from typing import Any
 
 from lxml import etree
 
-from citewalk.ingest.fulltext.article import Citation, Passage, UnreadableError
+from citewalk.ingest.fulltext.article import Citation, Passage
+from citewalk.ingest.values import BrokenRecordError
 from citewalk.text.fields import squeezed
 
 Element = etree._Element
@@ -27,7 +28,13 @@ _SAFE: dict[str, Any] = {
 _LONGEST_ENTITY = 200
 
 
-class _NothingOutside(etree.Resolver):
+class MalformedXmlError(BrokenRecordError):
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class _EmptyResolver(etree.Resolver):
     """The options are not enough: without `collect_ids`, libxml2 loads DTDs regardless."""
 
     def resolve(self, system_url: str | None, public_id: str | None, context: Any, /) -> Any:
@@ -37,7 +44,7 @@ class _NothingOutside(etree.Resolver):
 def root_name(head: bytes) -> str | None:
     """The root element of the XML document that begins so, if one does."""
     parser = etree.XMLPullParser(["start"], **_SAFE)
-    parser.resolvers.add(_NothingOutside())
+    parser.resolvers.add(_EmptyResolver())
     with suppress(etree.XMLSyntaxError):
         parser.feed(head)
     return next((_local_name(element) for _, element in parser.read_events()), None)
@@ -46,12 +53,12 @@ def root_name(head: bytes) -> str | None:
 def parse(document: bytes) -> Element:
     """A tree of elements alone, whose tags have no namespace."""
     parser = etree.XMLParser(**_SAFE)
-    parser.resolvers.add(_NothingOutside())
+    parser.resolvers.add(_EmptyResolver())
     try:
         root: Element = etree.fromstring(document, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? line \d+(?:, column \d+)?", "", squeezed(error.msg))
-        raise UnreadableError(f"not well-formed XML ({cause})", error.lineno or 1) from None
+        raise MalformedXmlError(f"not well-formed XML ({cause})", error.lineno or 1) from None
     _spell_out_entities(root)
     for element in root.iter(etree.Element):
         if str(element.tag).startswith("{"):

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from citewalk.ingest.details import page_range
-from citewalk.ingest.fulltext.article import Article, Passage, Reference, UnreadableError, Work
+from citewalk.ingest.fulltext.article import Article, Passage, Reference, Work
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
+from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
 
 _BLOCKS = {"p", "head", "div", "figDesc", "note", "item"}
@@ -19,7 +20,7 @@ _ID = "{http://www.w3.org/XML/1998/namespace}id"
 def read_article(tei: Element) -> Article:
     header = tei.find("teiHeader")
     if header is None:
-        raise UnreadableError("this <TEI> has no <teiHeader>")
+        raise BrokenRecordError("this <TEI> has no <teiHeader>")
     for sentence in tei.iter("s"):
         # GROBID puts no space between the sentences that it tags.
         sentence.tail = f" {sentence.tail or ''}"

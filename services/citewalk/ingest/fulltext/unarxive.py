@@ -1,6 +1,7 @@
 """unarXive: one arXiv paper a line, with placeholders for citations, formulas and floats."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from datetime import date
 from email.utils import parsedate_to_datetime
@@ -10,16 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from citewalk.core.progress import Progress
+from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.files import line_blocks
-from citewalk.ingest.fulltext.article import (
-    Article,
-    Citation,
-    Passage,
-    Reference,
-    UnreadableError,
-    Work,
-)
-from citewalk.ingest.fulltext.batches import Found, attempt
+from citewalk.ingest.fulltext.article import Article, Citation, Passage, Reference, Work
+from citewalk.ingest.fulltext.records import add_article
+from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
 
 _CITE = re.compile(r"\{\{cite:([^{}]*)\}\}")
@@ -81,20 +77,25 @@ class _Paper(Struct):
 _DECODER = msgspec.json.Decoder(_Paper)
 
 
-def read_unarxive(path: Path, progress: Progress) -> Iterator[Found]:
+def read_unarxive(path: Path, batch: BatchBuilder, progress: Progress) -> Iterator[None]:
+    return batch.read_records(
+        _lines(path, progress), lambda it, _: add_article(_article(it), batch)
+    )
+
+
+def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, bytes]]:
     for block in line_blocks(path, progress):
         for line, raw in zip(block["line"].to_pylist(), block["raw"].to_pylist(), strict=True):
-            if record := raw.removeprefix(b"\xef\xbb\xbf").strip():
-                yield attempt(path, line, _article, record)
+            # Files that were joined into one keep their byte-order marks.
+            if record := raw.removeprefix(BOM_UTF8).strip():
+                yield line, record
 
 
 def _article(line: bytes) -> Article:
     try:
         paper = _DECODER.decode(line)
-    except UnicodeDecodeError:
-        raise UnreadableError("not UTF-8 text") from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UnreadableError(f"not an unarXive record ({error})") from None
+        raise BrokenRecordError(f"not an unarXive record ({error})") from None
     metadata = paper.metadata or _Metadata()
     # File names in the data set drop the slash of an old id.
     arxiv = fields.find_arxiv(re.sub(r"(?<=[A-Za-z])(?=\d{7})", "/", paper.paper_id))

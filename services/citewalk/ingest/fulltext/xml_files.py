@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import IO
 
 from citewalk.core.errors import InvalidInputError
+from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.files import opened
 from citewalk.ingest.fulltext import jats, markup, tei
-from citewalk.ingest.fulltext.article import UnreadableError
-from citewalk.ingest.fulltext.batches import Found, attempt
+from citewalk.ingest.fulltext.records import add_article
+from citewalk.ingest.values import BrokenRecordError
 
 DOCUMENT_BYTES = 32 << 20
 HEAD_BYTES = 64 << 10
@@ -21,7 +22,22 @@ _SET_START = re.compile(rf"<{_ARTICLE_SET}[^>]*(?<!/)>".encode())
 _SET_END = f"</{_ARTICLE_SET}>".encode()
 
 
-def read_xml(path: Path, progress: Callable[[float | None], None]) -> Iterator[Found]:
+def read_xml(
+    path: Path, batch: BatchBuilder, progress: Callable[[float | None], None]
+) -> Iterator[None]:
+    return batch.read_records(_elements(path, progress), _add)
+
+
+def _add(element: markup.Element, batch: BatchBuilder) -> None:
+    if not (read := _READERS.get(str(element.tag))):
+        raise BrokenRecordError(f"<{element.tag!s}> is not an article")
+    add_article(read(element), batch)
+
+
+def _elements(
+    path: Path, progress: Callable[[float | None], None]
+) -> Iterator[tuple[int, markup.Element | BrokenRecordError]]:
+    """Each article's element with its line, or else the reason why it cannot be parsed."""
     line = 1
     try:
         with opened(path) as (content, share_read):
@@ -31,7 +47,7 @@ def read_xml(path: Path, progress: Callable[[float | None], None]) -> Iterator[F
             line += head.count(b"\n", 0, len(head) - len(start))
             root = markup.root_name(start)
             if root not in (None, _ARTICLE_SET, *_READERS):
-                raise UnreadableError(
+                raise BrokenRecordError(
                     f"the root element is <{root}>, not JATS's <article> or <{_ARTICLE_SET}>, "
                     "or GROBID's <TEI>"
                 )
@@ -40,26 +56,16 @@ def read_xml(path: Path, progress: Callable[[float | None], None]) -> Iterator[F
             else:
                 documents = iter([(_bounded(start + content.read(DOCUMENT_BYTES + 1)), 0)])
             for document, prolog_lines in documents:
-                yield from _articles(path, line, document, prolog_lines)
+                try:
+                    tree = markup.parse(document)
+                except markup.MalformedXmlError as error:
+                    yield line - prolog_lines + error.line - 1, error
+                else:
+                    yield from ((line, it) for it in (tree if tree.tag == _ARTICLE_SET else [tree]))
                 line += document.count(b"\n") - prolog_lines
                 progress(share_read())
-    except UnreadableError as error:
-        yield Found(path, line, error)
-    except InvalidInputError as error:
-        yield Found(path, line, UnreadableError(str(error)))
-
-
-def _articles(path: Path, line: int, document: bytes, prolog_lines: int) -> Iterator[Found]:
-    try:
-        root = markup.parse(document)
-    except UnreadableError as error:
-        yield Found(path, line - prolog_lines, error)
-        return
-    for element in root if root.tag == _ARTICLE_SET else [root]:
-        if read := _READERS.get(str(element.tag)):
-            yield attempt(path, line, read, element)
-        else:
-            yield Found(path, line, UnreadableError(f"<{element.tag!s}> is not an article"))
+    except (BrokenRecordError, InvalidInputError) as error:
+        yield line, BrokenRecordError(str(error))
 
 
 def _one_article_sets(start: bytes, content: IO[bytes]) -> Iterator[tuple[bytes, int]]:
@@ -93,7 +99,7 @@ def _cut_before_articles(buffer: bytes, content: IO[bytes]) -> Iterator[bytes]:
 
 def _bounded(document: bytes) -> bytes:
     if len(document) > DOCUMENT_BYTES:
-        raise UnreadableError(
+        raise BrokenRecordError(
             f"the article is larger than {DOCUMENT_BYTES >> 20} MiB, "
             "so the file was not read from here on"
         )

@@ -13,20 +13,22 @@ from citewalk.core import limits
 from citewalk.ingest.build.records import (
     CONTEXT_SCHEMA,
     DUMP_TYPE,
-    EXAMPLES_KEPT,
     REMOVED_SCHEMA,
     Batch,
     Skipped,
 )
 from citewalk.ingest.build.tally import Tally
 from citewalk.ingest.details import WRITTEN_SCHEMA, with_checked_details
-from citewalk.ingest.dumps.selection import NO_FIELDS, Selection
+from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
 from citewalk.ingest.values import BrokenRecordError, Scalar, date_of, year_of
+from citewalk.text.decoding import replace_surrogates
 
 T = TypeVar("T")
+AddRecord = Callable[[T, "BatchBuilder"], None]
 
 BATCH_ROWS = 50_000
 BATCH_CHARACTERS = 16 << 20
+_CHARACTERS_PER_MARKER = 32
 
 _FILE = pa.field("file", pa.string())
 MISSING = frozenset(
@@ -39,7 +41,7 @@ _Date = date
 class Paper(Struct, kw_only=True, gc=False):
     """The columns of WRITTEN_SCHEMA and of DUMP_TYPE, side by side."""
 
-    source: str
+    source: str | None = None
     id: str
     title: str | None = None
     year: int | None = None
@@ -57,6 +59,7 @@ class Paper(Struct, kw_only=True, gc=False):
     abstract: str | None = None
     body: str | None = None
     retracted: bool | None = None
+    cited_only: bool | None = None
     type: str | None = None
     volume: str | None = None
     issue: str | None = None
@@ -70,157 +73,168 @@ class Paper(Struct, kw_only=True, gc=False):
     line: int = 0
 
 
-class Rows:
-    """A batch in the making. It may span files, since a dump can be thousands of small ones."""
+def context_size(context: dict[str, Any]) -> int:
+    """The memory that a context takes, counted in characters."""
+    return len(context["text"]) + _CHARACTERS_PER_MARKER * len(context["markers"])
 
-    def __init__(self, selection: Selection) -> None:
+
+class BatchBuilder:
+    """Collects what readers find into batches. A batch may span many small files.
+
+    A reader is a generator that adds one record and then yields, so that `batches` can cut between
+    records. `read_records` makes one from a function that adds a record.
+    """
+
+    def __init__(self, selection: Selection = EVERYTHING, most_rows: int | None = None) -> None:
         self.selection = selection
         self.file = ""
-        self.line = 0
+        self._line = 0
+        self._most_rows = most_rows or BATCH_ROWS
         self._clear()
 
     def _clear(self) -> None:
         self._papers: list[Paper] = []
-        self._ends: dict[str, Paper] = {}
+        self._stubs: dict[str, Paper] = {}
         self._contexts: list[dict[str, Any]] = []
         self._removed: list[tuple[int, int | None]] = []
         self._broken, self._unreadable, self._tally = Skipped(), Skipped(), Tally()
-        self._found = False
+        self._has_added = False
         self._notices: dict[str, None] = {}
         self._filtered = self._characters = 0
 
-    def start(self, file: Path | str) -> None:
-        # A file's name need not be valid Unicode.
-        self.file = str(file).encode(errors="replace").decode()
+    def batches(self, reader: Iterable[None]) -> Iterator[Batch]:
+        """Run a reader that adds to this builder. The last batch may be empty."""
+        for _ in reader:
+            rows = len(self._papers) + len(self._contexts) + len(self._removed)
+            if rows >= self._most_rows or self._characters >= BATCH_CHARACTERS:
+                yield self._flush()
+        yield self._flush()
 
-    def each(
-        self, records: Iterable[tuple[int, T]], read: Callable[[T, "Rows"], None]
+    def start_file(self, file: Path | str) -> None:
+        self.file = replace_surrogates(str(file))
+
+    def read_records(
+        self, records: Iterable[tuple[int, T | BrokenRecordError]], add: AddRecord[T]
     ) -> Iterator[None]:
-        """Read numbered records, and pause after each. A broken one is noted."""
-        for self.line, record in records:
-            self._attempt(read, record)
+        """A reader of (line, record) pairs. It reports a record that is or raises an error."""
+        for self._line, record in records:
+            if isinstance(record, BrokenRecordError):
+                self._reject(str(record))
+            else:
+                self._try_to_add(add, record)
             yield
 
-    def each_item(self, called: str, items: Iterable[T], read: Callable[[T, "Rows"], None]) -> None:
-        """Read the records on one page of an API's reply."""
+    def read_page(self, item_name: str, items: Iterable[T], add: AddRecord[T]) -> None:
+        """Add the records on one page of an API's reply. Each counts as a line of its own."""
         for number, item in enumerate(items, 1):
-            self._attempt(read, item, f"{called} {number}: ")
+            self._try_to_add(add, item, f"{item_name} {number}: ")
 
-    def _attempt(self, read: Callable[[T, "Rows"], None], record: T, place: str = "") -> None:
-        """A blank row counts as neither good nor broken, and a page counts as its items do."""
-        self._found = False
+    def _try_to_add(self, add: AddRecord[T], record: T, prefix: str = "") -> None:
+        """A record that adds nothing, such as a blank row, is neither accepted nor rejected."""
+        self._has_added = False
         try:
-            read(record, self)
-        except (BrokenRecordError, UnicodeError) as error:
-            cause = place + ("not UTF-8 text" if isinstance(error, UnicodeError) else str(error))
-            self._note(self._broken, cause)
-            self._tally.reject(self.file, self.line, cause)
+            add(record, self)
+        except BrokenRecordError as error:
+            self._reject(f"{prefix}{error}")
+        except UnicodeError:
+            self._reject(f"{prefix}not UTF-8 text")
         else:
-            self._tally.accepted[self.file] += self._found
-        self._found = False
+            self._tally.accepted[self.file] += self._has_added
+        self._has_added = False
 
-    @property
-    def full(self) -> bool:
-        rows = len(self._papers) + len(self._contexts) + len(self._removed)
-        return rows >= BATCH_ROWS or self._characters >= BATCH_CHARACTERS
+    def _reject(self, cause: str) -> None:
+        self._broken.add(1, [f"{self.file} line {self._line}: {cause}"])
+        self._tally.reject(self.file, self._line, cause)
 
-    def wants(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
+    def selects(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
         """Whether a paper passes the filters. `fields` is None in a format that has none."""
         if fields is None and self.selection.fields:
             self.notice(NO_FIELDS)
         if self.selection.has_year(year) and (fields is None or self.selection.has_field(fields)):
             return True
-        self.leave_out()
+        self.count_filtered()
         return False
 
-    def leave_out(self) -> None:
+    def count_filtered(self) -> None:
         self._filtered += 1
-        self._found = True
+        self._has_added = True
         self._tally.with_papers.add(self.file)
 
-    def remove(self, number: int, survivor: int | None) -> None:
+    def add_removed(self, number: int, survivor: int | None) -> None:
         """An OpenAlex work that was merged into the survivor, or else deleted."""
         self._removed.append((number, survivor))
-        self._found = True
+        self._has_added = True
 
     def add(self, paper: Paper) -> None:
         if len(paper.id) > limits.IDENTIFIER_CHARACTERS:
             raise BrokenRecordError(
                 f"the id is longer than {limits.IDENTIFIER_CHARACTERS} characters"
             )
-        paper.file, paper.line = self.file, self.line
+        paper.file, paper.line = self.file, self._line
         self._papers.append(paper)
-        self._found = True
+        self._has_added = True
         if not paper.part:
             self._tally.with_papers.add(self.file)
         self._characters += len(paper.abstract or "") + len(paper.body or "")
         self._characters += len(paper.title or "") + 16 * len(paper.references or ())
 
-    def end(self, source: str, identifier: str) -> Paper:
+    def stub(self, source: str, identifier: str) -> Paper:
         """The part that stands for one end of this batch's citations."""
-        if (paper := self._ends.get(identifier)) is None:
+        if (paper := self._stubs.get(identifier)) is None:
             if self.selection.limits_years or self.selection.fields:
                 self.notice("The filters choose among papers, and do not apply to bare citations.")
             self.add(paper := Paper(source=source, id=identifier, part=True))
-            self._ends[identifier] = paper
+            self._stubs[identifier] = paper
         return paper
 
-    def cite(self, source: str, citing: str, cited: str) -> None:
-        self.end(source, cited)
-        paper = self.end(source, citing)
+    def add_citation(self, source: str, citing: str, cited: str) -> None:
+        self.stub(source, cited)
+        paper = self.stub(source, citing)
         if paper.references is None:
             paper.references = []
         paper.references.append(cited)
-        self._found = True
+        self._has_added = True
         self._characters += len(cited)
 
-    def add_context(self, citing: str, cited: str, text: str, offset: int) -> None:
-        """A sentence whose markers are already taken out."""
-        place = {"file": self.file, "line": self.line, "citing": citing, "cited": cited}
-        spans = {"start": offset, "end": offset, "sentence": [0, len(text)], "markers": []}
-        self._contexts.append(place | spans | {"text": text})
-        self._characters += len(text)
+    def add_context(self, citing: str, cited: str, context: dict[str, Any]) -> None:
+        """`context` has the other columns of CONTEXT_SCHEMA: the text, and the offsets in it."""
+        place = {"file": self.file, "line": self._line, "citing": citing, "cited": cited}
+        self._contexts.append(place | context)
+        self._characters += context_size(context)
 
-    def when(self, year: Scalar, day: Scalar = None) -> tuple[int | None, _Date | None]:
+    def parse_date(self, year: Scalar, day: Scalar = None) -> tuple[int | None, _Date | None]:
         """The year and the date. One that cannot be read is reported and left empty."""
         known_year, known_day = year_of(year), None
         if known_year is None and year and str(year).strip() not in _NO_DATE:
-            self.unreadable(f'cannot read the year "{year!s:.40}": write it like 2001')
+            self.report_unreadable(f'cannot read the year "{year!s:.40}": write it like 2001')
         if not day or (written := str(day).strip()) in _NO_DATE:
             return known_year, None
         if known_day := date_of(written):
             return known_year or known_day.year, known_day
         if not year_of(written):
-            self.unreadable(f'cannot read the date "{written:.40}": write it as YYYY-MM-DD')
+            self.report_unreadable(f'cannot read the date "{written:.40}": write it as YYYY-MM-DD')
         # Whichever way the day and month are meant, the year is plain.
         in_date = re.fullmatch(r"\d\d?[-/.]\d\d?[-/.](\d{4})\b.*", written)
         return known_year or year_of(in_date[1] if in_date else written), None
 
-    def unreadable(self, cause: str) -> None:
-        self._note(self._unreadable, cause)
+    def report_unreadable(self, cause: str) -> None:
+        self._unreadable.add(1, [f"{self.file} line {self._line}: {cause}"])
 
     def notice(self, message: str) -> None:
         self._notices[message] = None
 
-    def _note(self, kind: Skipped, cause: object) -> None:
-        kind.count += 1
-        if len(kind.examples) < EXAMPLES_KEPT:
-            kind.examples.append(f"{self.file} line {self.line}: {cause}")
-
-    def take(self) -> Batch:
+    def _flush(self) -> Batch:
         found = zip(*map(structs.astuple, self._papers), strict=True)
         columns = dict.fromkeys(Paper.__struct_fields__, ())
         columns.update(zip(Paper.__struct_fields__, found, strict=False))
         dump = pa.StructArray.from_arrays(
-            [pa.array(columns[field.name], field.type) for field in DUMP_TYPE], fields=DUMP_TYPE
+            [pa.array(columns[field.name], field.type) for field in DUMP_TYPE],
+            fields=DUMP_TYPE,
+            mask=pa.array(columns["source"], pa.string()).is_null(),
         )
-        cited_only = pa.nulls(len(dump), pa.bool_())
         batch = Batch(
             self.file,
-            pa.table(
-                columns | {"dump": dump, "cited_only": cited_only},
-                schema=WRITTEN_SCHEMA.append(_FILE),
-            ),
+            pa.table(columns | {"dump": dump}, schema=WRITTEN_SCHEMA.append(_FILE)),
             self._broken,
             pa.Table.from_pylist(self._contexts, CONTEXT_SCHEMA.append(_FILE)),
             self._unreadable,
