@@ -1,4 +1,4 @@
-"""python -m tests.fuzz TARGET --seconds N. docs/fuzzing.md describes it."""
+"""Fuzzes one target: python -m tests.fuzz TARGET --seconds N."""
 
 import argparse
 import faulthandler
@@ -34,7 +34,7 @@ BYTES_A_BYTE = 2000
 
 
 class Hang(BaseException):
-    """No handler in the product can mistake it for an error of its own."""
+    """Raised when an input takes too long. No handler in the product catches a BaseException."""
 
 
 class Run:
@@ -47,7 +47,7 @@ class Run:
         self.executions, self.faults, self.end = 0, set(), time.monotonic() + seconds
 
     def execute(self, data):
-        """Gives the processor's seconds."""
+        """Run the target on one input, and give the processor time in seconds."""
         if time.monotonic() > self.end:
             self.finish()
         self.executions += 1

@@ -1,4 +1,4 @@
-"""Checks the weigher of requests against the protobuf library."""
+"""Checks the count of a request's values, taken before parsing, against the protobuf library."""
 
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet

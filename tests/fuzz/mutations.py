@@ -1,4 +1,4 @@
-"""Changes to an input that bytewise mutation seldom finds, since coverage is blind to a regex."""
+"""Mutations that a coverage-guided fuzzer seldom finds, since it cannot see inside a regex."""
 
 import re
 

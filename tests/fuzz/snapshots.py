@@ -1,4 +1,4 @@
-"""Damages a small corpus as an input directs, and asks it everything."""
+"""Damages a small corpus as the fuzzer's input directs, and runs every query on it."""
 
 import json
 import random
@@ -61,7 +61,7 @@ class SmallCorpus:
         return huge + [rng.randbytes(2 * EDIT.size) for _ in range(50)]
 
     def with_arrays(self, edits):
-        """Sizes stay right, so opening cannot see the damage."""
+        """Query with damaged arrays. Their sizes stay right, so the snapshot still opens."""
         changed = {}
         for file, *edit in EDIT.iter_unpack(edits[: min(4, len(edits) // EDIT.size) * EDIT.size]):
             path, dtype = self._arrays[file % len(self._arrays)]
@@ -70,7 +70,7 @@ class SmallCorpus:
             self._ask(random.Random(edits))
 
     def with_manifest(self, content):
-        """A short input stands for CURRENT."""
+        """Query with this manifest. A short input replaces CURRENT instead."""
         with _holding({self.manifest if len(content) > 40 else self.folder / "CURRENT": content}):
             citewalk.open(self.folder).search(self._title)
 

@@ -7,7 +7,14 @@ import pytest
 from tests.fuzz.mutations import mutated
 from tests.fuzz.targets import TARGETS, target
 
-DEAR = {"arrays": 25, "import": 1, "native": 10, "contexts": 10, "archives": 60, "manifest": 60}
+SLOW_TARGET_RUNS = {
+    "arrays": 25,
+    "import": 1,
+    "native": 10,
+    "contexts": 10,
+    "archives": 60,
+    "manifest": 60,
+}
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +27,8 @@ def folder(tmp_path_factory):
 def test_mutated_input_is_read_or_refused(name, folder):
     fuzzed, rng = target(name, folder), random.Random(0)
     seeds = fuzzed.seeds
-    inputs = [mutated(rng, rng.choice(seeds), seeds) for _ in range(DEAR.get(name, 200))]
+    inputs = [
+        mutated(rng, rng.choice(seeds), seeds) for _ in range(SLOW_TARGET_RUNS.get(name, 200))
+    ]
     # Any other exception fails the test. If all were refused, the seeds would have gone stale.
     assert sum(map(fuzzed.accepts, [seeds[0], *inputs])) > 0

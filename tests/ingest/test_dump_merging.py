@@ -5,7 +5,7 @@ import pytest
 
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.build import dump_pooling
+from citewalk.ingest.build import dump_merging
 from citewalk.ingest.build.database import connect
 from citewalk.ingest.build.records import PAPER_SCHEMA, Batch
 from citewalk.ingest.build.staging import number_papers, stage
@@ -77,7 +77,7 @@ def test_sources_merge_only_what_is_safe(records, groups):
 
 
 def test_a_native_record_keeps_what_it_has_and_gains_what_it_lacks(monkeypatch):
-    monkeypatch.setattr(dump_pooling, "PAPERS_AT_ONCE", 1)
+    monkeypatch.setattr(dump_merging, "PAPERS_AT_ONCE", 1)
     fuller = {"authors": ["Ann Li", "Bo Wu"], "abstract": "Long", "venue": "V", "retracted": True}
     own = {"title": "mine", "authors": ["a. li"], "abstract": "S", "year": 2000}
     (paper,), _ = merged(

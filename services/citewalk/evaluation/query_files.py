@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def read_queries(path: Path, build: Callable[[dict[str, Any]], T]) -> list[T]:
-    """JSON objects, whose keys may be in any letter case."""
+    """Read one JSON object a line, and `build` a query from each. Keys may be in any case."""
 
     def read(line: str) -> T:
         try:
@@ -35,7 +35,7 @@ def read_identifiers(path: Path) -> list[str]:
 
 
 def _read_lines(path: Path, read: Callable[[str], T]) -> list[T]:
-    """A broken line stops the reading, since figures from part of a file would mislead."""
+    """Parse each line that is not blank. A broken one raises: partial figures would mislead."""
     found: list[T] = []
     with opened(path) as (content, _):
         for number, line in enumerate(bounded_lines(decode_stream(content)), 1):
@@ -52,7 +52,7 @@ def _read_lines(path: Path, read: Callable[[str], T]) -> list[T]:
 
 
 def _ids(value: Any) -> Any:
-    """Ids may be numbers, as in a corpus."""
+    """Turn whole numbers in a list into strings, since ids may be written as numbers."""
     return (
         [str(it) if type(it) is int else it for it in value] if isinstance(value, list) else value
     )

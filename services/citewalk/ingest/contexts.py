@@ -1,4 +1,4 @@
-"""Citation contexts in the native format. docs/corpus.md describes it."""
+"""Citation contexts in the native format. docs/corpora.md describes it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -56,6 +56,6 @@ def read_contexts(path: Path, progress: Progress = no_progress) -> Iterator[Batc
         progress=progress,
     )
     return (
-        Batch(str(path), broken=broken, contexts=contexts, tally=tally)
-        for contexts, broken, _, tally in blocks
+        Batch(str(path), broken=broken, contexts=contexts, line_counts=line_counts)
+        for contexts, broken, _, line_counts in blocks
     )

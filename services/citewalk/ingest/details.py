@@ -1,4 +1,4 @@
-"""A work's publication details, checked and brought to one spelling for every source."""
+"""Validates and normalises publication details, such as volume and pages, for every source."""
 
 import re
 from collections.abc import Callable
@@ -13,11 +13,11 @@ from citewalk.ingest.build.records import EXAMPLES_KEPT, PAPER_SCHEMA, Batch
 from citewalk.ingest.values import text_of, title_of
 from citewalk.text.work_types import work_type
 
-WRITTEN_SCHEMA = PAPER_SCHEMA.set(
+RAW_PAPER_SCHEMA = PAPER_SCHEMA.set(
     PAPER_SCHEMA.get_field_index("worldwide_citations"),
     pa.field("worldwide_citations", pa.string()),
 )
-"""The papers as a reader hands them to `with_checked_details`, in which every detail is text."""
+"""PAPER_SCHEMA before `with_checked_details`, when every detail is still text."""
 
 SYNONYMS = {
     "type": "item_type document_type doc_type publication_type work_type entry_type type_crossref",
@@ -57,7 +57,7 @@ def page_range(first: str | None, last: str | None) -> str | None:
 
 
 def _label(text: str) -> str:
-    """A volume or an issue. Only a number loses the `.0` that pandas gives it."""
+    """Validate a volume, issue or page, and drop the `.0` that pandas gives a number."""
     if len(text) > _LONGEST_LABEL:
         raise ValueError(f"it has over {_LONGEST_LABEL} characters")
     if _MANGLED.fullmatch(text):
@@ -80,7 +80,7 @@ def _publisher(text: str) -> str | None:
 
 
 def _web_address(text: str) -> str:
-    """It becomes a link on a page, where any other scheme could run a script."""
+    """Validate a URL. It becomes a link, where a scheme other than HTTP could run a script."""
     address = re.sub(r'[ "<>]', lambda found: f"%{ord(found[0]):02X}", text)
     if len(address) > _LONGEST_ADDRESS or not (_WEB_ADDRESS.fullmatch(text) and text.isprintable()):
         raise ValueError("write an address that starts with https:// or http://")
@@ -108,7 +108,7 @@ _READERS: dict[str, Callable[[str], str | int | None]] = {
 
 
 def with_checked_details(batch: Batch) -> Batch:
-    """An unreadable detail is left empty and reported. An unknown type is only left empty."""
+    """Normalise a batch's details. Unreadable ones are emptied, and reported unless types."""
     papers, unreadable = batch.papers, deepcopy(batch.unreadable)
     for name, read in _READERS.items():
         written = papers[name].combine_chunks().dictionary_encode()
@@ -129,7 +129,7 @@ def with_checked_details(batch: Batch) -> Batch:
 def _read_each(
     name: str, texts: list[str], read: Callable[[str], str | int | None]
 ) -> tuple[list[str | int | None], list[str | None]]:
-    """Each text's value, and why it has none."""
+    """The value of each text, and in a second list the error of each that cannot be read."""
     values: list[str | int | None] = [None] * len(texts)
     faults: list[str | None] = [None] * len(texts)
     for place, text in enumerate(texts):

@@ -1,4 +1,4 @@
-"""Opening a user's file, plain or gzipped."""
+"""Opens a user's file, plain or gzipped, and reads its lines within the size limit."""
 
 import gzip
 import io
@@ -18,7 +18,7 @@ from citewalk.core.progress import Progress
 from citewalk.text.decoding import decode_stream
 
 BLOCK_CHARACTERS = 16 << 20
-# Neither filetype 1.2 nor puremagic 2.2 recognises Parquet.
+# filetype 1.2 knows no Parquet, and misses a gzip file that is cut short after two bytes.
 _SIGNATURES = {"gzip": (b"\x1f\x8b", 0), "parquet": (b"PAR1", 0), "tar": (b"ustar", 257)}
 
 
@@ -28,7 +28,7 @@ def has_signature(head: bytes, kind: Literal["gzip", "parquet", "tar"]) -> bool:
 
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float | None]]]:
-    """The file's content, and a function for the share of it that has been read."""
+    """The file's uncompressed content, and a function that gives the share read so far."""
     try:
         with path.open("rb") as file:
             size = path.stat().st_size if file.seekable() else 0
@@ -46,6 +46,7 @@ def decode_head(head: bytes) -> str:
 
 
 def bounded_lines(text: IO[str]) -> Iterator[str]:
+    """The lines of the text. One over the limit raises `InvalidInputError`."""
     for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 2), ""), 1):
         if len(line) > limits.LINE_CHARACTERS + 1:
             raise InvalidInputError(

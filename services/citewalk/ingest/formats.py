@@ -1,4 +1,4 @@
-"""Picks the reader for each file by what the file holds."""
+"""Recognises each file's format by its content, and runs its reader."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ from citewalk.ingest import native
 from citewalk.ingest.build.records import Batch
 from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.dumps.json_records import KEYS
-from citewalk.ingest.dumps.openalex_layout import files_of_works, is_essential
+from citewalk.ingest.dumps.openalex_layout import files_of_works, is_snapshot_data
 from citewalk.ingest.dumps.reading import Reader, archive_among, read_dumps, reader_for
 from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
 from citewalk.ingest.files import decode_head, opened
@@ -73,7 +73,7 @@ def read_files(
             )
             if reader:
                 yield _File(number, path, "dump", reader)
-            elif path in named or _named(path, _SUFFIXES) or is_essential(path):
+            elif path in named or _named(path, _SUFFIXES) or is_snapshot_data(path):
                 yield _File(number, path, _format_of(path))
             else:
                 passed_over.append(path)
@@ -111,12 +111,12 @@ def read_files(
 
 
 def archive_finder(paths: Sequence[Path]) -> Callable[[], str | None]:
-    """SNAP's files number papers alike, so one that names its part of arXiv speaks for all."""
+    """A function for the arXiv archive that these SNAP files name. It reads them on first call."""
     return cache(lambda: archive_among(file for path in paths for file in _files_of(path)))
 
 
 def _selected(batch: Batch, selection: Selection) -> Batch:
-    """The dumps' readers apply the filters themselves, before the dearer fields are read."""
+    """Apply the filters to native records or articles. The readers of dumps do so themselves."""
     if selection.fields:
         batch = replace(batch, notices=(NO_FIELDS,))
     if not selection.limits_years:
@@ -142,7 +142,7 @@ def _files_of(path: Path) -> list[Path]:
 
 
 def is_one_paper(path: Path) -> bool:
-    """By its name. Thousands of such files make one collection."""
+    """Whether the file's suffix is that of a single article or abstract."""
     return _named(path, (*_XML_SUFFIXES, ".abs"))
 
 

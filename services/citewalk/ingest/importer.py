@@ -1,4 +1,4 @@
-"""From a user's files to a new snapshot."""
+"""Imports a user's files into a corpus, as a new snapshot."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,9 +10,9 @@ from citewalk.core.progress import Progress, no_progress
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.ingest.build.builder import build_snapshot
+from citewalk.ingest.build.line_counts import LineCounts
 from citewalk.ingest.build.records import Batch, ImportReport
 from citewalk.ingest.build.removed import read_removed
-from citewalk.ingest.build.tally import Tally
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.selection import EVERYTHING, Selection
 from citewalk.ingest.formats import archive_finder, is_one_paper, read_files
@@ -32,27 +32,28 @@ def import_files(
     wait: bool = False,
     allow_partial: bool = False,
 ) -> ImportReport:
-    """With `append`, the current snapshot's records come first, as if their files were named.
+    """Read the files, build a snapshot and make it current. On failure the corpus is unchanged.
 
-    If most lines are broken, or all of one file's, nothing is imported unless `allow_partial`.
+    With `append`, the current snapshot's records come first, as if their files were named. If most
+    lines are broken, or all of one file's, nothing is imported unless `allow_partial`.
     """
     if not papers and not (append and contexts):
         raise InvalidInputError("Name at least one file of papers.")
 
     shared_archive = archive_finder(papers)
-    checked = iter if allow_partial else _unless_all_broken
+    check = iter if allow_partial else _unless_all_broken
 
     def read(previous: Snapshot | None) -> Iterator[Batch]:
         if previous:
             progress("Reading the current snapshot", None)
             yield from _kept_records(previous)
-        # Articles are read together, since one of thousands may be broken, and batches are dear.
+        # Articles are read together, so that they share batches and one may be broken.
         for is_article, run in groupby(papers, key=is_one_paper):
             for paths in [list(run)] if is_article else ([path] for path in run):
                 found = read_files(paths, progress, selection, shared_archive=shared_archive)
-                yield from checked(found)
+                yield from check(found)
         for path in contexts:
-            yield from checked(read_contexts(path, progress))
+            yield from check(read_contexts(path, progress))
 
     return build_snapshot(
         corpus,
@@ -72,22 +73,22 @@ def _kept_records(snapshot: Snapshot) -> Iterator[Batch]:
         read_contexts(snapshot.folder / "source.contexts.bin"),
         read_removed(snapshot),
     )
-    return (replace(batch, tally=Tally()) for batch in batches)
+    return (replace(batch, line_counts=LineCounts()) for batch in batches)
 
 
 def _unless_all_broken(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Such as a file of papers that was given as contexts, or the other way round."""
-    tally, first_fault = Tally(), None
+    """Pass the batches on, then raise if no record was good."""
+    line_counts, first_fault = LineCounts(), None
     for batch in batches:
-        tally.add(batch.tally)
+        line_counts.add(batch.line_counts)
         first_fault = first_fault or next(iter(batch.broken.examples), None)
         yield batch
-    if first_fault and not tally.accepted.total():
-        commonest = tally.commonest_cause()
+    if first_fault and not line_counts.accepted.total():
+        commonest = line_counts.commonest_cause()
         also = "" if commonest.endswith(first_fault) else f" The first is {first_fault}."
         raise InvalidInputError(
             f"No record could be read, so nothing was imported. Broken lines: "
-            f"{tally.rejected.total():,}. {commonest}.{also} The native format "
+            f"{line_counts.rejected.total():,}. {commonest}.{also} The native format "
             'has one JSON object a line, such as {"id": "a", "title": "T", "references": ["b"]} '
             "for a paper. Contexts go after --contexts, once for each file. A table needs a "
             "header, such as id,title,year or citing,cited."

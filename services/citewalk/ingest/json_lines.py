@@ -1,4 +1,8 @@
-"""Turns JSON Lines into typed columns with DuckDB, and says why a line does not fit."""
+"""Reads JSON Lines into typed columns, and says why each broken line is broken.
+
+A block goes to PyArrow's reader, and if that refuses it, to DuckDB's JSON functions. Neither is
+enough: PyArrow stops at the first odd line, and DuckDB alone takes 2.9 s for hep-th, not 1.2 s.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,8 +13,8 @@ from pyarrow import json
 
 from citewalk.core.progress import Progress
 from citewalk.ingest.build.database import connect
+from citewalk.ingest.build.line_counts import LineCounts
 from citewalk.ingest.build.records import EXAMPLES_KEPT, Skipped
-from citewalk.ingest.build.tally import Tally
 from citewalk.ingest.files import line_blocks
 
 _TYPED_MACROS = """
@@ -44,8 +48,8 @@ def read_json_lines(
     checks: Mapping[str, str],
     warnings: Mapping[str, str],
     progress: Progress,
-) -> Iterator[tuple[pa.Table, Skipped, Skipped, Tally]]:
-    """Blocks of good rows, each with its broken lines, its warnings and the tally of its lines.
+) -> Iterator[tuple[pa.Table, Skipped, Skipped, LineCounts]]:
+    """For each block of the file: its good rows, broken lines, warnings and line counts.
 
     Each of the `fields` is found in any letter case, under the first of its `synonyms` that a
     line has, and is JSON or null in the SQL that follows.
@@ -86,25 +90,30 @@ def read_json_lines(
         database.execute(_JSON_MACROS)
         typed_database.execute(_TYPED_MACROS)
         for lines in line_blocks(path, progress):
-            if (typed := _typed(lines, fields)) is not None:
+            if (typed := _read_strictly(lines, fields)) is not None:
                 typed_database.register("typed", typed)
                 rows = typed_database.sql(typed_query).to_arrow_table()
                 if rows["problem"].null_count == len(rows):
-                    yield rows.drop_columns("problem"), Skipped(), Skipped(), _tally(path, rows)
+                    yield (
+                        rows.drop_columns("problem"),
+                        Skipped(),
+                        Skipped(),
+                        _count_lines(path, rows),
+                    )
                     continue
             database.register("lines", lines)
             rows = database.sql(query).to_arrow_table()
             good = rows.filter(pc.is_null(rows["problem"])).drop_columns(["problem", "warning"])
             yield (
                 good,
-                _noted(path, rows, "problem"),
-                _noted(path, rows, "warning"),
-                _tally(path, rows),
+                _examples(path, rows, "problem"),
+                _examples(path, rows, "warning"),
+                _count_lines(path, rows),
             )
 
 
-def _typed(lines: pa.Table, fields: pa.Schema) -> pa.Table | None:
-    """Several times faster than the lenient way, but only for one regular record on each line."""
+def _read_strictly(lines: pa.Table, fields: pa.Schema) -> pa.Table | None:
+    """The block as PyArrow reads it, or None unless each line is one record of the usual types."""
     raw = lines["raw"].combine_chunks()
     text = pc.binary_join(pa.ListArray.from_arrays([0, len(raw)], raw), b"\n")[0].as_py()
     # No field is a list of objects, so a record cannot go on between these braces.
@@ -134,17 +143,19 @@ def _cases(reasons: Mapping[str, str]) -> str:
     return " ".join(f"WHEN {condition} THEN {reason}" for condition, reason in reasons.items())
 
 
-def _tally(path: Path, rows: pa.Table) -> Tally:
-    tally = Tally()
-    tally.accepted[str(path)] = rows["problem"].null_count
+def _count_lines(path: Path, rows: pa.Table) -> LineCounts:
+    line_counts = LineCounts()
+    line_counts.accepted[str(path)] = rows["problem"].null_count
     broken = rows.select(["line", "problem"]).drop_null()
     for cause in pc.value_counts(broken["problem"]).to_pylist():
         first = pc.index(broken["problem"], cause["values"]).as_py()
-        tally.reject(str(path), broken["line"][first].as_py(), cause["values"], cause["counts"])
-    return tally
+        line_counts.reject(
+            str(path), broken["line"][first].as_py(), cause["values"], cause["counts"]
+        )
+    return line_counts
 
 
-def _noted(path: Path, rows: pa.Table, column: str) -> Skipped:
+def _examples(path: Path, rows: pa.Table, column: str) -> Skipped:
     noted = rows.select(["line", column]).drop_null()
     first = noted[:EXAMPLES_KEPT].to_pylist()
     return Skipped(len(noted), [f"{path} line {row['line']}: {row[column]}" for row in first])

@@ -1,4 +1,4 @@
-"""The native format: one JSON object a line for each paper. docs/corpus.md describes it."""
+"""The native format: one JSON object a line for each paper. docs/corpora.md describes it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -120,7 +120,7 @@ def read_papers(path: Path, progress: Progress = no_progress) -> Iterator[Batch]
 
 
 def read_kept_papers(path: Path) -> Iterator[Batch]:
-    """A snapshot's own records. Only there does `dump` mean anything."""
+    """Read the records that a snapshot keeps for appending. Only these may have a `dump` field."""
     return _read(path, _COLUMNS | {"dump": f"dump::{_DUMP_TYPE}"}, no_progress)
 
 
@@ -136,9 +136,11 @@ def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[B
         warnings=_WARNINGS,
         progress=progress,
     )
-    for papers, broken, fields, tally in blocks:
-        tally.with_papers.add(str(path))
-        batch = Batch(str(path), _with_split_lists(papers), broken, unreadable=fields, tally=tally)
+    for papers, broken, fields, line_counts in blocks:
+        line_counts.with_papers.add(str(path))
+        batch = Batch(
+            str(path), _with_split_lists(papers), broken, unreadable=fields, line_counts=line_counts
+        )
         yield with_checked_details(batch)
 
 

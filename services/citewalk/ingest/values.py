@@ -1,4 +1,4 @@
-"""Identifiers, dates and text as dumps write them, each brought to one spelling."""
+"""Normalises the identifiers, dates and text that dumps hold."""
 
 import calendar
 import html
@@ -9,6 +9,8 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import unquote
+
+from citewalk.text.fields import day_of
 
 Scalar = str | int | float | None
 
@@ -37,17 +39,18 @@ _TAG = re.compile(
 
 
 class BrokenRecordError(Exception):
-    """Says why a record cannot be read."""
+    """One record cannot be read. The message says why, and reading goes on with the next."""
 
 
 def text_of(value: Scalar) -> str | None:
-    """On one line, and None if blank. A whole number loses the `.0` that pandas gives it."""
+    """The value as one line of NFC text, or None if blank. A whole number loses its `.0`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return None if value is None else normalize("NFC", " ".join(str(value).split())) or None
 
 
 def title_of(value: Scalar) -> str | None:
+    """Like `text_of`, without HTML's entities and formatting tags."""
     title = text_of(value)
     if title and ("<" in title or "&" in title):
         # Without the semicolon, "R&notes" would hold an entity.
@@ -63,10 +66,16 @@ def doi_of(value: str | None) -> str | None:
 
 
 def arxiv_of(value: str | None) -> str | None:
-    """From the id itself, a link to it or arXiv's own DOI."""
+    """The bare arXiv id in an id, a link to arXiv or arXiv's own DOI."""
     value = (value or "").strip().lower()
     found = _ARXIV_LINK.search(value) or _ARXIV.fullmatch(value)
     return (found[1] or found[2] + found[3]) if found else None
+
+
+def arxiv_month(identifier: str) -> date | None:
+    """The last day of the month that an arXiv id starts with. arXiv began in 1991."""
+    digits = identifier.rpartition("/")[2]
+    return day_of(1991 + (int(digits[:2]) - 91) % 100, digits[2:4], "")
 
 
 def pmid_of(value: Scalar) -> str | None:
@@ -82,7 +91,7 @@ def year_of(value: Scalar) -> int | None:
 
 @lru_cache(maxsize=1 << 16)
 def date_of(value: str) -> date | None:
-    """As in the native format: a month is its last day, and `03/05/2001` is not guessed."""
+    """Parse a date. A bare month gives its last day, and an ambiguous `03/05/2001` gives None."""
     value = _TIME_OF_DAY.sub("", value.strip())
     if value.isdigit() and len(value) != len("YYYYMMDD"):
         return None
@@ -96,7 +105,7 @@ def date_of(value: str) -> date | None:
 
 
 def instant_of(value: str | None) -> str | None:
-    """An ISO time in UTC, so that two compare as text."""
+    """An ISO time converted to UTC, so that two can be compared as text."""
     try:
         time = datetime.fromisoformat(value or "")
         return (time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time).isoformat()
@@ -115,13 +124,13 @@ def text_of_index(index: Mapping[str, Sequence[int]]) -> str | None:
 
 
 def require_utf8(text: str) -> str:
-    """Raises UnicodeError if the text came from bytes that are not UTF-8."""
+    """The same text. Raises `UnicodeError` if it was decoded from invalid bytes."""
     text.encode()
     return text
 
 
 def split_names(byline: str) -> list[str]:
-    """Names between semicolons if there are any, and else between commas."""
+    """Split a byline at semicolons, or else at commas. `Jr.` and the like stay with their name."""
     names: list[list[str]] = []
     for name in filter(None, map(text_of, byline.split(";" if ";" in byline else ","))):
         if names and re.fullmatch(r"[JS]r\.?|II|III|IV", name):

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from citewalk.ingest.build.database import connect
+from citewalk.ingest.build.macros import MACROS
 from citewalk.ingest.build.merging import merge_cited_works
 from citewalk.ingest.build.records import PAPER_SCHEMA
 
@@ -14,6 +15,7 @@ def merged(records):
     table = pa.Table.from_pylist(records, PAPER_SCHEMA).drop_columns("line")
     with connect() as database:
         database.register("unique_records", table)
+        database.execute(MACROS)
         merge_cited_works(database)
         works = database.sql("FROM works ORDER BY id").to_arrow_table()
         aliases = dict(database.execute("FROM aliases").fetchall())

@@ -9,8 +9,7 @@ import pytest
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.store import Corpus
 from citewalk.ingest import json_lines
-from citewalk.ingest.build import author_venues as stints
-from citewalk.ingest.build import database, pairs, writer
+from citewalk.ingest.build import author_venues, database, pairs, writer
 from citewalk.ingest.build.records import DUMP_TYPE
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.native import read_kept_papers, read_papers
@@ -54,8 +53,8 @@ def test_small_slices_give_the_same_snapshot(tmp_path, monkeypatch, literature):
 
 
 @pytest.mark.parametrize("at_once", [7, 1000])
-def test_stints_are_each_authors_first_paper_in_each_venue(tmp_path, monkeypatch, papers, at_once):
-    monkeypatch.setattr(stints, "AUTHORS_AT_ONCE", at_once)
+def test_each_authors_first_paper_at_each_venue_is_stored(tmp_path, monkeypatch, papers, at_once):
+    monkeypatch.setattr(author_venues, "AUTHORS_AT_ONCE", at_once)
     import_papers(tmp_path / "corpus", papers)
     snapshot = Corpus(tmp_path / "corpus").open()
     by_id, first = {paper["id"]: paper for paper in papers}, {}
@@ -134,7 +133,7 @@ def test_typed_parsing_reads_what_lenient_parsing_does(tmp_path, monkeypatch, re
     path = tmp_path / "lines.jsonl"
     path.write_bytes(changed(CONTEXT if read is read_contexts else PAPER) + b"\n" + line)
     typed = list(read(path))
-    monkeypatch.setattr(json_lines, "_typed", lambda *_: None)
+    monkeypatch.setattr(json_lines, "_read_strictly", lambda *_: None)
     assert typed == list(read(path))
 
 

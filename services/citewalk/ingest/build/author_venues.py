@@ -1,4 +1,4 @@
-"""Writes when each author first wrote for each venue, which links the venues in any view."""
+"""Writes each author's first paper at each venue, from which any view can link its venues."""
 
 import numpy as np
 
@@ -10,7 +10,11 @@ AUTHORS_AT_ONCE = 200_000
 
 
 def write_author_venues(store: ArrayStore) -> None:
-    """Two matrices whose columns are those first papers, each with the other end as labels."""
+    """Write two sparse matrices of those papers: one by author, and one by venue.
+
+    An entry's label is its other end: the venue in `stints.of_author`, and the author in
+    `stints.of_venue`. Rows rise by paper, so a past view is a prefix of each.
+    """
     papers, venue_count = len(store.array("days")), store.count("venues.names")
     by_author, venue_of = store.matrix("authors.papers", papers), np.full(papers, -1, np.int32)
     venue_of[np.diff(store.array("venues.of_paper.offsets")) > 0] = store.array(
@@ -18,21 +22,23 @@ def write_author_venues(store: ArrayStore) -> None:
     )
     author_count, parts = store.count("authors.names"), []
     for start in range(0, author_count + 1, AUTHORS_AT_ONCE):
-        some = np.arange(start, min(start + AUTHORS_AT_ONCE, author_count), dtype=np.uint32)
-        places, written = by_author.entries(some)
-        pairs = places.astype(np.int64) << 32 | (venue_of[written] + 1)
+        batch = np.arange(start, min(start + AUTHORS_AT_ONCE, author_count), dtype=np.uint32)
+        places, authored = by_author.entries(batch)
+        pairs = places.astype(np.int64) << 32 | (venue_of[authored] + 1)
         kept = np.sort(np.unique(pairs, return_index=True)[1])
-        kept = kept[venue_of[written[kept]] >= 0]
-        parts.append((some[places[kept]], written[kept]))
-    authors, firsts = (np.concatenate(column) for column in zip(*parts, strict=True))
+        kept = kept[venue_of[authored[kept]] >= 0]
+        parts.append((batch[places[kept]], authored[kept]))
+    authors, first_papers = (np.concatenate(column) for column in zip(*parts, strict=True))
     parts.clear()
-    venues = venue_of[firsts].astype(np.uint32)
-    _put(store, "stints.of_author", authors, author_count, firsts, venues)
+    venues = venue_of[first_papers].astype(np.uint32)
+    _write_matrix(store, "stints.of_author", authors, author_count, first_papers, venues)
 
     # Transposing twice sorts by paper and then by venue, in less memory than NumPy would.
-    order = _stable_order(firsts, papers)
+    order = _stable_order(first_papers, papers)
     order = order[_stable_order(venues[order], venue_count)]
-    _put(store, "stints.of_venue", venues, venue_count, firsts[order], authors[order])
+    _write_matrix(
+        store, "stints.of_venue", venues, venue_count, first_papers[order], authors[order]
+    )
 
 
 def _stable_order(keys: Numbers, count: int) -> Numbers:
@@ -41,7 +47,7 @@ def _stable_order(keys: Numbers, count: int) -> Numbers:
     return order
 
 
-def _put(
+def _write_matrix(
     store: ArrayStore, name: str, rows: Numbers, count: int, papers: Numbers, labels: Numbers
 ) -> None:
     store.put(f"{name}.offsets", "<u8", np.r_[0, np.cumsum(np.bincount(rows, minlength=count))])

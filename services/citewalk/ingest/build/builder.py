@@ -1,4 +1,4 @@
-"""From batches of records to a published snapshot."""
+"""Builds a snapshot from batches of records, and publishes it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -62,8 +62,8 @@ def build_snapshot(
             size = count(database, "numbering")
             _write_papers(writer)
             write_details(database, writer)
-            lasting = [*(previous.notices if previous else ()), *notices, staged.partial]
-            if kept := list(dict.fromkeys(filter(None, lasting))):
+            all_notices = [*(previous.notices if previous else ()), *notices, staged.partial]
+            if kept := list(dict.fromkeys(filter(None, all_notices))):
                 writer.string_list("notices", kept)
             if unavailable:
                 writer.string_list("unavailable", sorted(unavailable))
@@ -129,7 +129,7 @@ def build_snapshot(
 def _keep_records(
     database: DuckDBPyConnection, writer: SnapshotWriter, *, with_dumps: bool
 ) -> None:
-    """What an append starts from."""
+    """Store the records as they were before merging, for a later append to start from."""
     present = details_in(database, "kept_records")
     absent = ", ".join(name for name in DETAILS if name not in present)
     records = f"(SELECT * EXCLUDE ({absent}) FROM kept_records)" if absent else "kept_records"

@@ -1,4 +1,4 @@
-"""Writes what finds a paper: its other identifiers, and the words of its title and authors."""
+"""Writes the arrays that find a paper: its other identifiers, and the title index."""
 
 import numpy as np
 import pyarrow as pa
@@ -23,9 +23,7 @@ _IDENTIFIERS = r"""
     CREATE TEMP MACRO identifiers_in(records) AS TABLE
     SELECT paper, id, nullif(doi, '') AS doi,
         coalesce(arxiv_in(arxiv), arxiv_in(doi), arxiv_in(id)) AS arxiv,
-        nullif(regexp_extract(
-            coalesce(pmid, IF(id ILIKE 'pmid:%', id, NULL)), '([1-9]\d*)\W*$', 1
-        ), '') AS pmid
+        bare_pmid(coalesce(pmid, IF(id ILIKE 'pmid:%', id, NULL))) AS pmid
     FROM query_table(records);
     CREATE TABLE identifiers AS
     SELECT paper, doi, arxiv, pmid FROM identifiers_in('papers');
@@ -43,7 +41,7 @@ _IDENTIFIERS = r"""
     ) WHERE name IS NOT NULL GROUP BY name
 """
 _MERGED_IDS = "SELECT 'W' || number, paper FROM removed JOIN ids ON work_number(name) = survivor"
-_HEADINGS = f"""
+_TITLE_INDEX_TEXTS = f"""
     SELECT title, concat(array_to_string(authors[:{INDEXED_AUTHORS}], ' '), ' ',
         coalesce(year, year(date)))
     FROM papers
@@ -57,17 +55,17 @@ def write_catalog(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
     writer.strings(["arxiv_ids", "pmids"], "SELECT arxiv, pmid FROM identifiers")
     writer.strings(["aliases"], "SELECT name FROM other_names ORDER BY name")
     writer.array("aliases.papers", "<u4", "SELECT paper FROM other_names ORDER BY name")
-    write_versions(database, writer, _write_headings(database, writer))
+    write_versions(database, writer, _write_title_index(database, writer))
     database.execute("DROP TABLE identifiers; DROP TABLE other_names")
 
 
-def _write_headings(database: DuckDBPyConnection, writer: SnapshotWriter) -> NDArray[np.uint64]:
-    """Gives a digest of each paper's title."""
+def _write_title_index(database: DuckDBPyConnection, writer: SnapshotWriter) -> NDArray[np.uint64]:
+    """Write the inverted index of titles, authors and years. Gives a digest of each title."""
     drop_cache(database)
     vocabulary = _native.Vocabulary([])
     parts = [
         vocabulary.encode_headings(string_buffers(batch[0]), string_buffers(batch[1]))
-        for batch in writer.text_batches(_HEADINGS)
+        for batch in writer.text_batches(_TITLE_INDEX_TEXTS)
     ]
     drop_cache(database)
     words = pa.array(vocabulary.words(), pa.large_string())

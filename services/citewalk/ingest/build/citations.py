@@ -50,7 +50,7 @@ def link_citations(
 
 
 def write_citations(database: DuckDBPyConnection, writer: SnapshotWriter, size: int) -> int:
-    """Gives the number of distinct citations."""
+    """Write the graph's sparse matrices, and give the number of distinct citations."""
     forward, backward = "FROM citations", "SELECT cited, citing FROM citations"
     total = writer.matrix("references", size, forward)
     writer.matrix("citers", size, backward)

@@ -1,4 +1,4 @@
-"""The scratch database that a build works in."""
+"""Opens and tunes the scratch DuckDB database that a snapshot is built in."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from citewalk.ingest.build.records import EXAMPLES_KEPT, Skipped
 
 LEAST_DEFAULT_GB = 2.5
 # Enough for the table that the largest join looks ids up in.
-BYTES_A_RECORD = 250
+BYTES_PER_RECORD = 250
 
 
 @contextmanager
@@ -54,12 +54,12 @@ def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPy
 def fit_memory(database: DuckDBPyConnection, records: int) -> None:
     """Let a large import have up to a quarter of the machine's memory."""
     _limit(
-        database, max(LEAST_DEFAULT_GB, min(records * BYTES_A_RECORD, _machine_bytes() / 4) / 1e9)
+        database, max(LEAST_DEFAULT_GB, min(records * BYTES_PER_RECORD, _machine_bytes() / 4) / 1e9)
     )
 
 
 def _machine_bytes() -> float:
-    """DuckDB knows a container's limit too, and by default takes 80%."""
+    """The memory of the machine or container, from DuckDB's default limit, which is 80% of it."""
     with connect() as database:
         query = "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
         return int(database.execute(query).fetchall()[0][0]) / 0.8
@@ -72,7 +72,7 @@ def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
 
 
 def drop_cache(database: DuckDBPyConnection) -> None:
-    """Make room for work outside the database, which otherwise fills its limit with pages."""
+    """Free the database's cached pages, to make room for work outside it."""
     [(limit,)] = database.execute("SELECT current_setting('memory_limit')").fetchall()
     with suppress(duckdb.OutOfMemoryException):
         database.execute("SET memory_limit = '200MB'")
@@ -81,7 +81,7 @@ def drop_cache(database: DuckDBPyConnection) -> None:
 
 @contextmanager
 def joins_as_written(database: DuckDBPyConnection) -> Iterator[None]:
-    """Hash the right side. DuckDB takes an unnested list for one row, and may hash every link."""
+    """Make joins hash their right side. DuckDB would mistake an unnested list for one row."""
     database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     yield
     database.execute("RESET disabled_optimizers")
@@ -92,7 +92,7 @@ def count(database: DuckDBPyConnection, rows: str) -> int:
 
 
 def skipped(database: DuckDBPyConnection, query: str) -> Skipped:
-    """Sum up a query whose last column describes a row, and whose others order it."""
+    """Count a query's rows, with examples. Its last column is the text, and the others sort it."""
     total = count(database, f"({query})")
     first = f"FROM ({query}) ORDER BY ALL LIMIT {EXAMPLES_KEPT}"
     return Skipped(total, [row[-1] for row in database.execute(first).fetchall()] if total else [])

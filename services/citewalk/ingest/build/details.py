@@ -15,7 +15,7 @@ def details_in(database: DuckDBPyConnection, rows: str) -> list[str]:
 
 
 def write_details(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
-    """A detail that no paper has gets no array."""
+    """Write an array for each detail that at least one paper has."""
     present = details_in(database, "papers")
     if texts := [name for name in present if name in TEXT_DETAILS]:
         names = [f"details.{name}" for name in texts]

@@ -1,11 +1,11 @@
-"""Finds the records of one paper among several dumps. docs/dumps.md gives the rules."""
+"""Record linkage: finds one paper's records among dumps. docs/corpora.md gives the rules."""
 
 from duckdb import DuckDBPyConnection
 
 from citewalk.ingest.build.database import count
 from citewalk.ingest.build.merging import STOCK_TITLES
 
-_JOURNAL_FURNITURE = (
+_JOURNAL_SECTIONS = (
     "(guest |special issue )?(editorial|editors?( s)?)"
     "( (board|notes?|comments?|introduction|preface|foreword|message|corner|page))?"
     "|(a )?(letter|message|note|welcome|word)s? from the .*|from the editors?.*|in this issue"
@@ -36,7 +36,7 @@ def link_records(database: DuckDBPyConnection) -> None:
         _link_by_title(database)
 
 
-def _shared(keyed: str) -> str:
+def _shared_keys(keyed: str) -> str:
     """A query for the keys that more than one component has."""
     return f"""
         SELECT key FROM (SELECT DISTINCT key, component FROM {keyed} WHERE key IS NOT NULL)
@@ -47,14 +47,15 @@ def _shared(keyed: str) -> str:
 def _link_by_identifier(database: DuckDBPyConnection, identifier: str) -> None:
     keyed = f"(SELECT *, {identifier} AS key FROM dump_members)"
     database.execute(f"""
-        CREATE OR REPLACE TABLE dump_keys AS FROM {keyed} SEMI JOIN ({_shared(keyed)}) USING (key)
+        CREATE OR REPLACE TABLE dump_keys AS
+        FROM {keyed} SEMI JOIN ({_shared_keys(keyed)}) USING (key)
     """)
     if not count(database, "dump_keys"):
         return
-    _move(
+    _join_components(
         database,
         """
-        WITH doubted AS (
+        WITH unreliable AS (
             -- Such as the DOI of a volume, which a source has given to each paper in it.
             SELECT key FROM dump_keys JOIN full_records USING (id) WHERE NOT part
             GROUP BY key, source HAVING min(folded(title)) != max(folded(title))
@@ -62,13 +63,13 @@ def _link_by_identifier(database: DuckDBPyConnection, identifier: str) -> None:
             SELECT component, key, arg_min(doi, (part, doi)) AS doi,
                 bool_or(source IS NULL) AS native
             FROM dump_members JOIN (
-                SELECT component, min(key) AS key FROM dump_keys ANTI JOIN doubted USING (key)
+                SELECT component, min(key) AS key FROM dump_keys ANTI JOIN unreliable USING (key)
                 GROUP BY component
             ) USING (component) GROUP BY component, key
         ), sides AS (
             -- A preprint and its publication share an arXiv id. Between two DOIs, no side is taken.
-            SELECT *, IF(min(doi) OVER rivals != max(doi) OVER rivals, doi, NULL) AS side
-            FROM summaries WINDOW rivals AS (PARTITION BY key)
+            SELECT *, IF(min(doi) OVER same_key != max(doi) OVER same_key, doi, NULL) AS side
+            FROM summaries WINDOW same_key AS (PARTITION BY key)
         )
         SELECT component, min(component) OVER (PARTITION BY key, side) AS target FROM (
             FROM sides QUALIFY NOT native
@@ -82,26 +83,24 @@ def _link_by_title(database: DuckDBPyConnection) -> None:
     database.execute(f"""
         CREATE OR REPLACE TABLE dump_keys AS
         SELECT id, component, letters || ' ' || year AS key,
-            -- Bytes, so that a script without spaces can qualify.
-            len(string_split(words, ' ')) >= 4 AND length(letters) >= 16
-                OR strlen(letters) >= 30 AS telling
+            is_distinctive(words, letters) AS distinctive
         FROM (
             SELECT id, folded(title) AS words, replace(words, ' ', '') AS letters,
                 coalesce(year, year(date)) AS year
             FROM full_records
         ) JOIN (FROM dump_members WHERE NOT part) USING (id)
-        WHERE (telling OR contains(words, ' '))
-            AND NOT regexp_full_match(words, '{STOCK_TITLES}|{_JOURNAL_FURNITURE}');
+        WHERE (distinctive OR contains(words, ' '))
+            AND NOT regexp_full_match(words, '{STOCK_TITLES}|{_JOURNAL_SECTIONS}');
         CREATE OR REPLACE TEMP MACRO name_words(name) AS
             list_filter(string_split(folded(name), ' '), lambda word: length(word) > 1)
     """)
-    _move(
+    _join_components(
         database,
         f"""
         WITH titled AS (
-            SELECT component, min(key) AS key, arg_min(telling, key) AS telling,
+            SELECT component, min(key) AS key, arg_min(distinctive, key) AS distinctive,
                 arg_max(authors, (len(authors), id)) FILTER (len(authors) > 0) AS authors
-            FROM dump_keys SEMI JOIN ({_shared("dump_keys")}) USING (key)
+            FROM dump_keys SEMI JOIN ({_shared_keys("dump_keys")}) USING (key)
             JOIN full_records USING (id) GROUP BY component
         ), summaries AS (
             SELECT * EXCLUDE (authors), name_words(array_to_string(authors, ' ')) AS names,
@@ -113,28 +112,29 @@ def _link_by_title(database: DuckDBPyConnection) -> None:
                 FROM dump_members SEMI JOIN titled USING (component) GROUP BY component
             ) USING (component)
         ), compared AS (
-            SELECT *, list_has_any(surnames, first(names) OVER rivals)
-                OR list_has_any(names, first(surnames) OVER rivals) AS shares_author
-            FROM summaries WINDOW rivals AS (PARTITION BY key ORDER BY surnames IS NULL, component)
+            SELECT *, list_has_any(surnames, first(names) OVER same_key)
+                OR list_has_any(names, first(surnames) OVER same_key) AS shares_author
+            FROM summaries
+            WINDOW same_key AS (PARTITION BY key ORDER BY surnames IS NULL, component)
         ), agreeing AS (
-            -- Without authors, only a telling title that nobody else claims is enough.
+            -- Without authors, only a distinctive title that nobody else claims is enough.
             FROM compared QUALIFY coalesce(
                 shares_author,
-                telling AND bool_and(shares_author IS NOT FALSE) OVER (PARTITION BY key)
+                distinctive AND bool_and(shares_author IS NOT FALSE) OVER (PARTITION BY key)
             )
-        ), verdicts AS (
+        ), matches AS (
             SELECT key, min(component) AS target FROM agreeing GROUP BY key
             HAVING (min(doi) != max(doi) OR min(arxiv) != max(arxiv) OR min(pmid) != max(pmid))
                     IS NOT TRUE
                 -- What a source lists twice, it takes to be two papers.
                 AND list_unique(flatten(list(sources))) = sum(len(sources))
         )
-        SELECT component, target FROM agreeing JOIN verdicts USING (key)
+        SELECT component, target FROM agreeing JOIN matches USING (key)
         """,
     )
 
 
-def _move(database: DuckDBPyConnection, moves: str) -> None:
+def _join_components(database: DuckDBPyConnection, moves: str) -> None:
     database.execute(f"""
         UPDATE dump_members SET component = target FROM ({moves}) AS moves
         WHERE moves.component = dump_members.component AND target != moves.component

@@ -42,7 +42,7 @@ def write_entities(
     *,
     with_dumps: bool,
 ) -> int:
-    """A native name is an identity. A dump's has an id, or else is folded."""
+    """Write one kind of entity, and count them. Dumps' names match by id, or else when folded."""
     # Numbering by first appearance keeps a past view's numbers the same as the corpus grows.
     if with_dumps and kind in _KEYED_NAMES:
         database.execute(f"""

@@ -1,4 +1,4 @@
-"""One work for all the reference-list entries that mean it. docs/full-texts.md gives the rules."""
+"""Merges the reference-list entries that cite one work. docs/corpora.md gives the rules."""
 
 from duckdb import DuckDBPyConnection
 
@@ -16,20 +16,6 @@ STOCK_TITLES = (
     "|(manuscript )?in (preparation|press)|unpublished (data|results|manuscript)|et al)"
 )
 
-MACROS = r"""
-CREATE OR REPLACE TEMP MACRO folded(text) AS trim(regexp_replace(
-    replace(strip_accents(lower(text)), 'ß', 'ss'), '[^\pL\pN+#]+', ' ', 'g'
-));
-CREATE OR REPLACE TEMP MACRO bare_arxiv(text) AS nullif(regexp_replace(
-    regexp_replace(lower(trim(text)), '^(arxiv:\s*|.*arxiv\.org/abs/)|v\d+$', '', 'g'),
-    '\.[a-z]{2}/', '/'
-), '');
-CREATE OR REPLACE TEMP MACRO bare_pmid(text) AS
-    nullif(regexp_extract(text, '([1-9]\d*)\W*$', 1), '');
-CREATE OR REPLACE TEMP MACRO in_id(id, scheme) AS
-    IF(starts_with(id, scheme), nullif(lower(id[length(scheme) + 1:]), ''), NULL);
-"""
-
 _FIELDS = ("title", "year", "venue", "doi", "arxiv", "pmid")
 _SCRATCH = ("candidates", "keys", "components", "matches", "summaries", "clusters", "groups")
 
@@ -44,7 +30,6 @@ def merge_cited_works(database: DuckDBPyConnection, records: str = "unique_recor
     """)
     if not count(database, f"(SELECT 1 FROM {records} WHERE cited_only LIMIT 1)"):
         return
-    database.execute(MACROS)
     _list_candidates(database, records)
     _connect_by_identifier(database)
     _cluster_by_title(database)
@@ -123,7 +108,6 @@ def _cluster_by_title(database: DuckDBPyConnection) -> None:
             FROM voted GROUP BY component
         )
         SELECT * EXCLUDE (words, authors), replace(words, ' ', '') AS letters,
-            len(string_split(words, ' ')) AS word_count,
             string_split(folded(split_part(authors[1], ',', 1)), ' ')[-1] AS surname,
             list_filter(
                 string_split(folded(array_to_string(authors, ' ')), ' '),
@@ -131,23 +115,22 @@ def _cluster_by_title(database: DuckDBPyConnection) -> None:
             ) AS names,
             CASE
                 WHEN regexp_full_match(words, '{STOCK_TITLES}') THEN NULL
-                -- Bytes, so that a script without spaces can qualify.
-                WHEN word_count >= 4 AND length(letters) >= 16 OR strlen(letters) >= 30 THEN letters
-                WHEN word_count >= 2 THEN letters || ' ' || surname || ' ' || year
-            END AS heading
+                WHEN is_distinctive(words, letters) THEN letters
+                WHEN contains(words, ' ') THEN letters || ' ' || surname || ' ' || year
+            END AS title_key
         FROM summed
     """)
     database.execute(f"""
         CREATE TABLE merge_clusters AS
         WITH by_authors AS (
             -- Those who share no name with the best-known record wrote another work.
-            SELECT * EXCLUDE (names), heading || IF(
+            SELECT * EXCLUDE (names), title_key || IF(
                 len(names) > 0 AND NOT list_has_any(names, first(names) OVER (
-                    PARTITION BY heading
+                    PARTITION BY title_key
                     ORDER BY coalesce(len(names), 0) = 0, whole_id IS NULL, doi IS NULL, component
                 )), ' by ' || coalesce(surname, component), ''
             ) AS family
-            FROM merge_summaries WHERE heading IS NOT NULL
+            FROM merge_summaries WHERE title_key IS NOT NULL
         ), gaps AS (
             SELECT *, year - lag(year) OVER (PARTITION BY family ORDER BY year, component) AS gap
             FROM by_authors
@@ -157,23 +140,23 @@ def _cluster_by_title(database: DuckDBPyConnection) -> None:
                 -- An undated record joins only where there is one era to join.
                 IF(year IS NULL AND breaks > 0, -1, breaks) AS era
             FROM gaps
-        ), verdicts AS (
+        ), spans AS (
             SELECT family, era, min(year) AS since,
-                coalesce(max(year) - min(year) > {YEARS_APART}, false) AS drawn_out
+                coalesce(max(year) - min(year) > {YEARS_APART}, false) AS is_too_long
             FROM eras GROUP BY family, era
         ), dated AS (
-            SELECT *, concat(family, ' in ', IF(drawn_out, year, since)) AS cluster
-            FROM eras JOIN verdicts USING (family, era)
-        ), disputed AS (
+            SELECT *, concat(family, ' in ', IF(is_too_long, year, since)) AS cluster
+            FROM eras JOIN spans USING (family, era)
+        ), conflicting AS (
             SELECT cluster FROM dated GROUP BY cluster
             HAVING min(doi) != max(doi) OR min(arxiv) != max(arxiv) OR min(pmid) != max(pmid)
                 OR count(whole_id) > 1
         )
-        SELECT component, cluster FROM dated ANTI JOIN disputed USING (cluster)
+        SELECT component, cluster FROM dated ANTI JOIN conflicting USING (cluster)
         UNION ALL
-        -- Nothing says which of the rivals a bare title means, so it joins none.
+        -- Nothing says which of these works a bare title means, so it joins none.
         SELECT component, concat(cluster, ' of ', year)
-        FROM dated SEMI JOIN disputed USING (cluster)
+        FROM dated SEMI JOIN conflicting USING (cluster)
         WHERE coalesce(whole_id, doi, arxiv, pmid) IS NULL
     """)
 
@@ -192,11 +175,11 @@ def _name_groups(database: DuckDBPyConnection) -> None:
         FROM merge_summaries LEFT JOIN merge_clusters USING (component)
         WINDOW together AS (PARTITION BY coalesce(cluster, ' ' || component))
     """)
-    step_aside = """
+    avoid_taken_ids = """
         UPDATE merge_groups SET work = work || '+'
         WHERE whole_id IS NULL AND work IN (SELECT id FROM merge_candidates WHERE whole)
     """
-    while database.execute(step_aside).fetchall()[0][0]:
+    while database.execute(avoid_taken_ids).fetchall()[0][0]:
         pass
     database.execute("""
         INSERT INTO aliases

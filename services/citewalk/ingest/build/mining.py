@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 from typing import Any
 
 import pyarrow as pa
@@ -82,29 +83,19 @@ def _rank_candidates(database: DuckDBPyConnection, documents: int, progress: Pro
         ORDER BY paper
     """
     total, done = count(database, "candidates"), 0
-    for papers in _whole_papers(_read(database, query, WORDS_PER_BATCH)):
-        labels: list[Row] = []
-        for paper, rows in papers.items():
-            candidates = [kpminer.Candidate(*row[:-1]) for row in rows]
-            frequencies = {stems: frequency for stems, *_, frequency in rows}
-            for place, phrase in enumerate(kpminer.rank(candidates, frequencies, documents)):
-                labels.append((paper, phrase.stems, phrase.spelling, place, 0))
-            done += len(rows)
-        _append(database, "labels", labels)
-        progress("Ranking key phrases", done / total)
-
-
-def _whole_papers(batches: Iterator[list[Row]]) -> Iterator[dict[int, list[Row]]]:
-    """Group rows sorted by paper, holding back each batch's last paper, which may go on."""
-    unfinished: dict[int, list[Row]] = {}
-    for rows in batches:
-        papers = unfinished
-        for row in rows:
-            papers.setdefault(row[0], []).append(row[1:])
-        unfinished = dict([papers.popitem()])
-        yield papers
-    if unfinished:
-        yield unfinished
+    labels: list[Row] = []
+    in_order = chain.from_iterable(_read(database, query, WORDS_PER_BATCH))
+    for paper, group in groupby(in_order, key=lambda row: row[0]):
+        rows = list(group)
+        candidates = [kpminer.Candidate(*row[1:-1]) for row in rows]
+        frequencies = {stems: frequency for _, stems, *_, frequency in rows}
+        for place, phrase in enumerate(kpminer.rank(candidates, frequencies, documents)):
+            labels.append((paper, phrase.stems, phrase.spelling, place, 0))
+        done += len(rows)
+        if len(labels) >= WORDS_PER_BATCH or done == total:
+            _append(database, "labels", labels)
+            labels.clear()
+            progress("Ranking key phrases", done / total)
 
 
 def _read(database: DuckDBPyConnection, query: str, size: int) -> Iterator[list[Row]]:

@@ -27,7 +27,7 @@ class Outside:
 
 
 def write_outside(database: DuckDBPyConnection, writer: SnapshotWriter, size: int) -> Outside:
-    """Writes nothing if there is no such work. A context counts even if no list has it."""
+    """Write the outside works that reference lists or contexts cite, if there are any."""
     if not count(database, "unresolved"):
         return Outside()
     database.execute(f"""

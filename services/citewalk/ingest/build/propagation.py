@@ -18,7 +18,7 @@ PAPERS_PER_SLICE = 1 << 19
 def propagate_labels(database: DuckDBPyConnection, progress: Progress) -> None:
     """Add to `labels`. A paper takes its labels in the first round that reaches it."""
     database.execute("""
-        CREATE TABLE flows AS
+        CREATE TABLE links AS
         FROM (
             SELECT DISTINCT least(citing, cited) AS source, greatest(citing, cited) AS paper
             FROM citations
@@ -33,7 +33,7 @@ def propagate_labels(database: DuckDBPyConnection, progress: Progress) -> None:
         for first in range(0, size, PAPERS_PER_SLICE):
             progress("Propagating keywords", (hops - 1 + first / size) / ROUNDS)
             _vote(database, hops, first, first + PAPERS_PER_SLICE - 1)
-    database.execute("DROP TABLE flows")
+    database.execute("DROP TABLE links")
 
 
 def _vote(database: DuckDBPyConnection, hops: int, first: int, last: int) -> None:
@@ -45,7 +45,7 @@ def _vote(database: DuckDBPyConnection, hops: int, first: int, last: int) -> Non
         FROM (
             SELECT waiting.paper, stems, count(*) AS votes, sum(place) AS places
             FROM (
-                FROM flows ANTI JOIN labels USING (paper) WHERE paper BETWEEN $first AND $last
+                FROM links ANTI JOIN labels USING (paper) WHERE paper BETWEEN $first AND $last
             ) AS waiting
             JOIN labels AS offered ON offered.paper = source AND offered.hops = $hops - 1
             GROUP BY ALL

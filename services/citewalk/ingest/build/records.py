@@ -1,4 +1,4 @@
-"""What a source hands to the builder, and what the builder reports back."""
+"""The batches of records that readers give the snapshot builder, and the import's report."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec import Struct
 
 from citewalk.corpus.snapshot import TEXT_DETAILS
-from citewalk.ingest.build.tally import Tally
+from citewalk.ingest.build.line_counts import LineCounts
 
 EXAMPLES_KEPT = 1000
 DETAILS = (*TEXT_DETAILS, "worldwide_citations")
@@ -19,7 +19,7 @@ DUMP_TYPE = pa.struct(
     {
         # The database, and after a colon the release or file where those number papers apart.
         "source": pa.string(),
-        # Adds citations, a date or an abstract to the paper with this id, and describes no paper.
+        # A partial record, which only adds citations, a date or an abstract to the paper of its id.
         "part": pa.bool_(),
         # An ISO time. Of several records with one id, the newest wins.
         "updated": pa.string(),
@@ -86,7 +86,7 @@ class Skipped(Struct):
 
 @dataclass(frozen=True)
 class Batch:
-    """Some records from one file."""
+    """Some records, and the problems met in reading them. A `file` column overrides `file`."""
 
     file: str
     papers: pa.Table = field(default_factory=PAPER_SCHEMA.empty_table)
@@ -98,8 +98,8 @@ class Batch:
     """Papers that the user did not ask for."""
     notices: tuple[str, ...] = ()
     removed: pa.Table = field(default_factory=REMOVED_SCHEMA.empty_table)
-    tally: Tally = field(default_factory=Tally)
-    """Empty for a snapshot's own records, which say nothing of how good the new ones are."""
+    line_counts: LineCounts = field(default_factory=LineCounts)
+    """Empty for the records of the snapshot that is appended to, so that only new lines count."""
 
 
 class ImportReport(Struct, kw_only=True):

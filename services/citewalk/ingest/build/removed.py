@@ -46,7 +46,7 @@ def remove_works(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
 
 
 def _follow_chains(database: DuckDBPyConnection) -> None:
-    """A survivor may be merged or deleted in its turn. Merges that never end are ignored."""
+    """Point each merged work at the end of its chain of merges. Cycles are dropped."""
     step = """
         UPDATE removed SET survivor = later.survivor FROM removed AS later
         WHERE removed.survivor = later.number
@@ -58,7 +58,7 @@ def _follow_chains(database: DuckDBPyConnection) -> None:
 
 
 def write_removed(database: DuckDBPyConnection, writer: SnapshotWriter) -> None:
-    """The lists as they were given. Each array has the numbers of ids, such as 123 for W123."""
+    """Store the lists for later appends, as arrays of id numbers such as 123 for W123."""
     for name, column, is_merged in (
         ("deleted_ids", "number", "IS NULL"),
         ("merged_ids", "number", "IS NOT NULL"),

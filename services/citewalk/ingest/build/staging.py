@@ -1,4 +1,4 @@
-"""Takes in the records, and leaves `papers` and `contexts` numbered and without repeats."""
+"""Loads records into the scratch database, removes duplicates, and numbers the papers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,8 +9,9 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.ingest.build.database import count, skipped
-from citewalk.ingest.build.dump_pooling import pool_dumps
-from citewalk.ingest.build.identifiers import IDENTIFIER_MACROS
+from citewalk.ingest.build.dump_merging import merge_dump_records
+from citewalk.ingest.build.line_counts import LineCounts
+from citewalk.ingest.build.macros import MACROS
 from citewalk.ingest.build.merging import merge_cited_works
 from citewalk.ingest.build.records import (
     CONTEXT_SCHEMA,
@@ -21,10 +22,9 @@ from citewalk.ingest.build.records import (
     Skipped,
 )
 from citewalk.ingest.build.removed import remove_works
-from citewalk.ingest.build.tally import Tally
 
 # A small commit logs its rows and then writes them again. An open one keeps its batches in memory.
-BATCHES_A_COMMIT = 16
+BATCHES_PER_COMMIT = 16
 
 _CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
 _FIRST_OF_EACH_ID = """
@@ -43,25 +43,25 @@ _BEST_OF_EACH_ID = f"""
 
 
 @dataclass
-class Staged:
-    """What the steps have to report, and whether any record is a dump's."""
+class StagingReport:
+    """What loading and merging the records found, for the later steps and the import's report."""
 
     skipped: dict[str, Skipped]
     with_dumps: bool = False
     filtered: int = 0
     notices: dict[str, None] = field(default_factory=dict)
-    tally: Tally = field(default_factory=Tally)
+    line_counts: LineCounts = field(default_factory=LineCounts)
     partial: str | None = None
     merged: Skipped = field(default_factory=Skipped)
 
 
 def stage(
     database: DuckDBPyConnection, batches: Iterable[Batch], *, allow_partial: bool = False
-) -> Staged:
-    """Take in the records, less the works that are listed as removed, if they make a corpus."""
-    database.execute(IDENTIFIER_MACROS)
+) -> StagingReport:
+    """Load the batches and drop removed works. Raises if mostly broken or without papers."""
+    database.execute(MACROS)
     staged = _insert(database, batches)
-    staged.partial = _refuse_if_partial(staged.tally, allow_partial=allow_partial)
+    staged.partial = _refuse_if_partial(staged.line_counts, allow_partial=allow_partial)
     if staged.filtered and not count(database, "records WHERE dump.part IS NOT TRUE"):
         raise InvalidInputError(
             f"There is no paper to import: all {staged.filtered:,} are outside the years or fields "
@@ -79,13 +79,13 @@ def stage(
     return staged
 
 
-def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Staged:
+def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> StagingReport:
     """Create `records`, `context_records` and `removed_records`.
 
     In the first two, `record` counts in the order of reading.
     """
     broken, unreadable, inserted = Skipped(), Skipped(), 0
-    staged = Staged({"broken_lines": broken, "unreadable_fields": unreadable})
+    staged = StagingReport({"broken_lines": broken, "unreadable_fields": unreadable})
     database.from_arrow(REMOVED_SCHEMA.empty_table()).create("removed_records")
     for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
         database.register("rows", schema.empty_table())
@@ -108,31 +108,31 @@ def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> Staged:
         if len(batch.removed):
             database.register("rows", batch.removed)
             database.execute("INSERT INTO removed_records FROM rows")
-        if number % BATCHES_A_COMMIT == BATCHES_A_COMMIT - 1:
+        if number % BATCHES_PER_COMMIT == BATCHES_PER_COMMIT - 1:
             database.commit().begin()
         broken.add(batch.broken.count, batch.broken.examples)
         unreadable.add(batch.unreadable.count, batch.unreadable.examples)
         staged.filtered += batch.filtered
         staged.notices |= dict.fromkeys(batch.notices)
-        staged.tally.add(batch.tally)
+        staged.line_counts.add(batch.line_counts)
     database.commit()
     return staged
 
 
-def _refuse_if_partial(tally: Tally, *, allow_partial: bool) -> str | None:
-    """If the user insists, gives what every answer from the corpus should say of it."""
-    if not (rejected := tally.mostly_rejected()):
+def _refuse_if_partial(line_counts: LineCounts, *, allow_partial: bool) -> str | None:
+    """Raise if most lines were rejected, or with `allow_partial` give the corpus's notice of it."""
+    if not (rejected := line_counts.mostly_rejected()):
         return None
-    if allow_partial and tally.accepted.total():
+    if allow_partial and line_counts.accepted.total():
         return f"This corpus may lack papers: an import into it rejected {rejected}."
-    advice = ", or keep the rest with --allow-partial" if tally.accepted.total() else ""
+    advice = ", or keep the rest with --allow-partial" if line_counts.accepted.total() else ""
     raise InvalidInputError(
         f"Most lines are broken ({rejected}), so nothing was imported. "
-        f"{tally.commonest_cause()}. Mend them{advice}."
+        f"{line_counts.commonest_cause()}. Mend them{advice}."
     )
 
 
-def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
+def number_papers(database: DuckDBPyConnection, staged: StagingReport) -> None:
     """Create `papers`, numbered by day and then id, and stored in that order.
 
     On the way come `kept_records`, which an append starts from, and `unique_records`, with one row
@@ -149,9 +149,9 @@ def number_papers(database: DuckDBPyConnection, staged: Staged) -> None:
         FROM records ANTI JOIN repeats USING (record)
     """)
     if staged.with_dumps:
-        merged, staged.skipped["undescribed_ids"] = pool_dumps(database)
+        merged, staged.skipped["undescribed_ids"] = merge_dump_records(database)
         staged.merged.add(merged.count, merged.examples)
-        merge_cited_works(database, "pooled_records")
+        merge_cited_works(database, "deduplicated_records")
         database.execute("INSERT INTO aliases FROM dump_aliases")
     else:
         database.execute("CREATE VIEW unique_records AS FROM kept_records")

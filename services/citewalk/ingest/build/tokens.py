@@ -18,7 +18,7 @@ TOKENS_AT_ONCE = 1 << 24
 
 
 class _Encoder:
-    """A text is known by a digest, since a new paper changes the numbers of others."""
+    """Tokenises texts, reusing the tokens of those whose digest is in the previous snapshot."""
 
     def __init__(self, previous: Snapshot | None) -> None:
         self.tokenised = 0
@@ -56,7 +56,7 @@ class _Encoder:
 def write_tokens(
     writer: SnapshotWriter, queries: Iterable[str], previous: Snapshot | None, scratch: Path
 ) -> int:
-    """Each query gives `texts`, a list for each row. Returns how many had to be tokenised."""
+    """Write the texts of queries made by `with_digests`. Gives how many had to be tokenised."""
     encoder, end = _Encoder(previous), 0
     with (
         scratch.open("w+b") as unsorted,

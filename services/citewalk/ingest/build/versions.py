@@ -19,8 +19,8 @@ MOST_VERSIONS = 6
 MOST_YEARS_APART = 4
 
 _PREPRINT_VENUE = r"(?i)rxiv|preprint|\b(corr|ssrn|research square)\b"
-_SUSPECTS = f"""
-    CREATE TABLE suspects AS
+_CANDIDATES = f"""
+    CREATE TABLE version_candidates AS
     WITH keyed AS (
         SELECT 'title ' || digest AS key, paper FROM title_digests
         UNION ALL SELECT 'arxiv ' || arxiv, paper FROM identifiers
@@ -51,13 +51,13 @@ class _Version(NamedTuple):
 def write_versions(
     database: DuckDBPyConnection, writer: SnapshotWriter, digests: NDArray[np.uint64]
 ) -> None:
-    """`versions` has every version of a paper's work, or none. `works` has the one to show."""
+    """Write each paper's `versions`, if it has several, and in `works` the version to show."""
     _, kinds, counts = np.unique(digests, return_inverse=True, return_counts=True)
     repeated = np.flatnonzero((counts[kinds] > 1) & (counts[kinds] <= MOST_VERSIONS))
     database.register(
         "title_digests", pa.table({"paper": repeated.astype(np.uint32), "digest": kinds[repeated]})
     )
-    database.execute(_SUSPECTS)
+    database.execute(_CANDIDATES)
 
     groups: dict[int, frozenset[tuple[bool, int]]] = {}
     for pair in _pairs(writer):
@@ -74,18 +74,18 @@ def write_versions(
     writer.values("works", "<u4", works)
     writer.values("versions.offsets", "<u8", np.cumsum(lengths))
     writer.values("versions.targets", "<u4", targets)
-    database.execute("DROP TABLE suspects")
+    database.execute("DROP TABLE version_candidates")
 
 
 def _pairs(writer: SnapshotWriter) -> Iterator[tuple[_Version, _Version]]:
-    batches = writer.text_batches("FROM suspects ORDER BY key, paper")
+    batches = writer.text_batches("FROM version_candidates ORDER BY key, paper")
     versions = (_Version(**row) for batch in batches for row in batch.to_pylist())
     for _, group in groupby(versions, key=lambda version: version.key):
         yield from (pair for pair in combinations(group, 2) if _are_one_work(*pair))
 
 
 def _are_one_work(one: _Version, other: _Version) -> bool:
-    """They have one title, or else one arXiv id."""
+    """Whether two papers that share a title or an arXiv id are versions of one work."""
     if one.arxiv and other.arxiv:
         return one.arxiv == other.arxiv
     if one.doi and one.doi == other.doi:

@@ -34,7 +34,7 @@ class _OpenArray:
 
 
 def string_buffers(column: pa.Array) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
-    """Arrow's own offsets and bytes."""
+    """A string column's offsets and bytes as NumPy arrays. Null becomes the empty string."""
     column = column.fill_null("").cast(pa.large_string())
     _, offsets, text = column.buffers()
     bounds = np.frombuffer(offsets, np.uint64, len(column) + 1, 8 * column.offset)
@@ -55,6 +55,8 @@ class _OpenStrings:
 
 
 class SnapshotWriter:
+    """Writes arrays into a new folder, and lists each with its checksum in `files`."""
+
     def __init__(self, database: DuckDBPyConnection, folder: Path) -> None:
         self._database = database
         self._folder = folder
@@ -112,7 +114,7 @@ class SnapshotWriter:
 
     @contextmanager
     def store(self) -> Iterator[ArrayStore]:
-        """What has been written so far. Arrays that are added to it are mapped files."""
+        """An `ArrayStore` of the arrays so far. Arrays that are added to it are written too."""
         added: dict[Path, Dtype] = {}
 
         def allocate(name: str, dtype: Dtype, length: int) -> NDArray[Any]:

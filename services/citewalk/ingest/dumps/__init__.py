@@ -1,1 +1,1 @@
-"""Readers for the dumps of bibliographic databases. docs/dumps.md describes them."""
+"""Readers for the dumps of bibliographic databases. docs/corpora.md describes them."""

@@ -69,7 +69,7 @@ _RECORD = msgspec.json.Decoder(_Record, strict=False)
 
 
 def recognises(fields: Mapping[str, Any]) -> bool:
-    """People copy `n_citation` and `fos` into native files, so those names alone prove nothing."""
+    """Whether these are an AMiner record's fields. Native files may have `n_citation` or `fos`."""
     if _NATIVE_KEYS & fields.keys():
         return False
     if "indexed_abstract" in fields or ({"_id", "title"} <= fields.keys() and "id" not in fields):
@@ -82,7 +82,7 @@ def recognises(fields: Mapping[str, Any]) -> bool:
 
 
 def may_be_record(fields: Mapping[str, Any]) -> bool:
-    """In a file that is known to be AMiner's, as against an author or a venue inside a record."""
+    """Whether an object in an AMiner file is a record, rather than an author or venue in one."""
     return bool(_OWN_KEYS & fields.keys()) or {"_id", "title"} <= fields.keys()
 
 
@@ -128,7 +128,7 @@ def read(text: str, batch: BatchBuilder) -> None:
 
 
 def _prefixed(identifier: Scalar) -> str | None:
-    """V11 and V12 use Microsoft Academic's numbers, which overlap those of the text releases."""
+    """The id with its namespace. V11 and V12 use Microsoft Academic's numbers, so get `mag:`."""
     if not (text := text_of(identifier)):
         return None
     return f"mag:{text}" if text.isdigit() and len(text) < 20 else f"aminer:{text}"

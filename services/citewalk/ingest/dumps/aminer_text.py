@@ -28,7 +28,7 @@ def read(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
 
 
 def _records(text: IO[str]) -> Iterator[tuple[int, _Lines]]:
-    """A record ends where a tag comes again, since some copies have lost or gained blank lines."""
+    """Group lines into records. A repeated tag starts one, since blank lines are unreliable."""
     record: _Lines = []
     seen: set[str] = set()
     first = 0

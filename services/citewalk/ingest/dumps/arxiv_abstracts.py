@@ -12,6 +12,7 @@ from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.snap import SOURCE
 from citewalk.ingest.values import (
     BrokenRecordError,
+    arxiv_month,
     arxiv_of,
     date_of,
     doi_of,
@@ -79,8 +80,7 @@ def _add(text: str, batch: BatchBuilder) -> None:
         raise BrokenRecordError('no "Paper:" line with an arXiv id')
     header, abstract, *_ = [*_DIVIDER.split(text[named.start() :]), ""]
     fields = {name.lower(): text_of(value) or "" for name, value in _FIELD.findall(header)[::-1]}
-    month = date_of(_month_in(identifier))
-    day = _submitted(fields.get("date", "")) or month
+    day = _submitted(fields.get("date", "")) or arxiv_month(identifier)
     if not batch.selects(day.year if day else None):
         return
     published = fields.get("journal-ref", "")
@@ -106,16 +106,6 @@ def _add(text: str, batch: BatchBuilder) -> None:
     )
 
 
-def _month_in(identifier: str) -> str:
-    number = identifier.rpartition("/")[2]
-    return f"{_full_year(number[:2])}-{number[2:4]}"
-
-
-def _full_year(year: str) -> str:
-    """arXiv began in 1991."""
-    return year if len(year) > 2 else ("19" if year >= "91" else "20") + year
-
-
 def _submitted(written: str) -> date | None:
     """A mail header's date, in the many layouts of the early 1990s."""
     if found := _DAY_FIRST.search(written):
@@ -124,7 +114,8 @@ def _submitted(written: str) -> date | None:
         month, day, year = found.groups()
     else:
         return None
-    return date_of(f"{day} {month} {_full_year(year)}")
+    century = "" if len(year) > 2 else "19" if year >= "91" else "20"
+    return date_of(f"{day} {month} {century}{year}")
 
 
 def _authors(byline: str) -> list[str]:

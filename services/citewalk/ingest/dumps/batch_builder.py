@@ -1,4 +1,4 @@
-"""Gathers what the readers find into batches."""
+"""Collects the records that readers find into batches for the snapshot builder."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ import pyarrow as pa
 from msgspec import Struct, structs
 
 from citewalk.core import limits
+from citewalk.ingest.build.line_counts import LineCounts
 from citewalk.ingest.build.records import (
     CONTEXT_SCHEMA,
     DUMP_TYPE,
@@ -17,8 +18,7 @@ from citewalk.ingest.build.records import (
     Batch,
     Skipped,
 )
-from citewalk.ingest.build.tally import Tally
-from citewalk.ingest.details import WRITTEN_SCHEMA, with_checked_details
+from citewalk.ingest.details import RAW_PAPER_SCHEMA, with_checked_details
 from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
 from citewalk.ingest.values import BrokenRecordError, Scalar, date_of, year_of
 from citewalk.text.decoding import replace_surrogates
@@ -39,10 +39,10 @@ _Date = date
 
 
 class Paper(Struct, kw_only=True, gc=False):
-    """The columns of WRITTEN_SCHEMA and of DUMP_TYPE, side by side."""
+    """One record: the columns of RAW_PAPER_SCHEMA, and if it has a `source`, those of DUMP_TYPE."""
 
     source: str | None = None
-    id: str
+    id: str = ""
     title: str | None = None
     year: int | None = None
     date: _Date | None = None
@@ -97,7 +97,7 @@ class BatchBuilder:
         self._stubs: dict[str, Paper] = {}
         self._contexts: list[dict[str, Any]] = []
         self._removed: list[tuple[int, int | None]] = []
-        self._broken, self._unreadable, self._tally = Skipped(), Skipped(), Tally()
+        self._broken, self._unreadable, self._line_counts = Skipped(), Skipped(), LineCounts()
         self._has_added = False
         self._notices: dict[str, None] = {}
         self._filtered = self._characters = 0
@@ -139,15 +139,15 @@ class BatchBuilder:
         except UnicodeError:
             self._reject(f"{prefix}not UTF-8 text")
         else:
-            self._tally.accepted[self.file] += self._has_added
+            self._line_counts.accepted[self.file] += self._has_added
         self._has_added = False
 
     def _reject(self, cause: str) -> None:
         self._broken.add(1, [f"{self.file} line {self._line}: {cause}"])
-        self._tally.reject(self.file, self._line, cause)
+        self._line_counts.reject(self.file, self._line, cause)
 
     def selects(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
-        """Whether a paper passes the filters. `fields` is None in a format that has none."""
+        """Whether a paper passes the filters. If not, it is counted. Some formats lack `fields`."""
         if fields is None and self.selection.fields:
             self.notice(NO_FIELDS)
         if self.selection.has_year(year) and (fields is None or self.selection.has_field(fields)):
@@ -158,10 +158,10 @@ class BatchBuilder:
     def count_filtered(self) -> None:
         self._filtered += 1
         self._has_added = True
-        self._tally.with_papers.add(self.file)
+        self._line_counts.with_papers.add(self.file)
 
     def add_removed(self, number: int, survivor: int | None) -> None:
-        """An OpenAlex work that was merged into the survivor, or else deleted."""
+        """Note that an OpenAlex work was merged into `survivor`, or deleted if that is None."""
         self._removed.append((number, survivor))
         self._has_added = True
 
@@ -174,12 +174,12 @@ class BatchBuilder:
         self._papers.append(paper)
         self._has_added = True
         if not paper.part:
-            self._tally.with_papers.add(self.file)
+            self._line_counts.with_papers.add(self.file)
         self._characters += len(paper.abstract or "") + len(paper.body or "")
         self._characters += len(paper.title or "") + 16 * len(paper.references or ())
 
     def stub(self, source: str, identifier: str) -> Paper:
-        """The part that stands for one end of this batch's citations."""
+        """This batch's partial record of a paper that a bare citation names, added on first use."""
         if (paper := self._stubs.get(identifier)) is None:
             if self.selection.limits_years or self.selection.fields:
                 self.notice("The filters choose among papers, and do not apply to bare citations.")
@@ -234,14 +234,14 @@ class BatchBuilder:
         )
         batch = Batch(
             self.file,
-            pa.table(columns | {"dump": dump}, schema=WRITTEN_SCHEMA.append(_FILE)),
+            pa.table(columns | {"dump": dump}, schema=RAW_PAPER_SCHEMA.append(_FILE)),
             self._broken,
             pa.Table.from_pylist(self._contexts, CONTEXT_SCHEMA.append(_FILE)),
             self._unreadable,
             self._filtered,
             tuple(self._notices),
             pa.table(list(zip(*self._removed, strict=True)) or [(), ()], schema=REMOVED_SCHEMA),
-            self._tally,
+            self._line_counts,
         )
         self._clear()
         return with_checked_details(batch)

@@ -1,6 +1,7 @@
-"""Cuts JSON Lines, arrays and single objects into records, without holding the file.
+"""Splits JSON Lines, arrays and single objects into records, without holding the whole file.
 
-A streaming parser would stop at the first fault, know no line numbers, and refuse AMiner's V13.
+ijson 3.6 is about as fast, but it stops for good at a broken record, `NaN` or `NumberInt(…)`: it
+read none of the 4 records in a sample of AMiner's V13. Nor does it give line numbers.
 """
 
 import re
@@ -33,6 +34,7 @@ KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 def decode(decoder: "msgspec.json.Decoder[T]", record: str | msgspec.Raw) -> T:
+    """Decode a record, allowing `NaN` and MongoDB's wrappers. Raises `BrokenRecordError`."""
     try:
         try:
             return decoder.decode(record)
@@ -41,17 +43,17 @@ def decode(decoder: "msgspec.json.Decoder[T]", record: str | msgspec.Raw) -> T:
         except msgspec.DecodeError:
             if not isinstance(record, str):
                 raise
-            return decoder.decode(_mended(record))
+            return decoder.decode(_as_strict_json(record))
     except (msgspec.DecodeError, RecursionError) as error:
         raise BrokenRecordError(str(error)) from None
 
 
-def _mended(record: str) -> str:
+def _as_strict_json(record: str) -> str:
     return _NOT_JSON.sub(lambda found: f'":{found[1] or "null"}', record)
 
 
 def keys_of(record: str) -> dict[str, Any]:
-    """A record's fields, not yet decoded. A broken one has none."""
+    """A record's fields, with their values undecoded. Empty if the record is broken."""
     try:
         return decode(KEYS, record)
     except (BrokenRecordError, UnicodeError):
@@ -79,13 +81,13 @@ def _lines(text: IO[str]) -> Iterator[tuple[int, str]]:
 
 
 def _objects(text: IO[str], is_record: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
-    buffer, position, line, lost = "", 0, 1, False
+    buffer, position, line, recovering = "", 0, 1, False
     while True:
         start = buffer.find("{", position)
         between = buffer[position : start if start >= 0 else None]
-        if not lost and (stray := between.lstrip(_BETWEEN)):
+        if not recovering and (stray := between.lstrip(_BETWEEN)):
             yield line + between.count("\n") - stray.count("\n"), stray[:100]
-            lost = True
+            recovering = True
         line += between.count("\n")
         if start < 0:
             buffer, position = text.read(BLOCK_CHARACTERS), 0
@@ -93,21 +95,21 @@ def _objects(text: IO[str], is_record: Callable[[str], bool]) -> Iterator[tuple[
                 return
             continue
         while not (found := _OBJECT.match(buffer, start)):
-            held = len(buffer) - start
-            more = text.read(max(held, BLOCK_CHARACTERS)) if held < limits.LINE_CHARACTERS else ""
-            if not more:
+            buffered = len(buffer) - start
+            size = max(buffered, BLOCK_CHARACTERS)
+            if buffered >= limits.LINE_CHARACTERS or not (more := text.read(size)):
                 break
             buffer, start = buffer[start:] + more, 0
         record = found[0] if found else ""
         if "NumberInt(" in record:
-            record = _mended(record)
+            record = _as_strict_json(record)
         # With a quote missing, the braces can balance several records later.
-        if record and (is_record(record) if lost else keys_of(record) or record == "{}"):
+        if record and (is_record(record) if recovering else keys_of(record) or record == "{}"):
             yield line, record
-            lost = False
-        elif not lost:
+            recovering = False
+        elif not recovering:
             yield line, record or buffer[start : start + BLOCK_CHARACTERS]
-            lost = True
+            recovering = True
         # What looked like an object after a fault may have begun inside a string.
-        position = found.end() if found and not lost else start + 1
+        position = found.end() if found and not recovering else start + 1
         line += buffer.count("\n", start, position)

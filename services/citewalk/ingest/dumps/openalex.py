@@ -142,7 +142,7 @@ def recognises(fields: Mapping[str, Any]) -> bool:
 
 
 def read(record: str, batch: BatchBuilder) -> None:
-    """A work, or a page of them."""
+    """Add a work, or an API page of works."""
     work = decode(_WORK, record)
     if work.results is None:
         _add(work, batch)
@@ -213,7 +213,7 @@ def _partition(file: str) -> str | None:
 
 
 def _is_notice(kind: str | None, title: str) -> bool:
-    """OpenAlex flags a retraction's notice along with the paper."""
+    """Whether the work is a retraction notice or erratum, which OpenAlex flags as retracted too."""
     if title.lower().startswith(("retracted", "withdrawn", "removed")):
         return False
     return kind in ("retraction", "erratum") or bool(_NOTICE_TITLE.match(title))
@@ -230,7 +230,7 @@ def _authors(work: _Work) -> Iterator[tuple[str, str | None]]:
 
 
 def _locations(work: _Work) -> list[_Location]:
-    """The primary one first."""
+    """The work's locations in any schema, with the primary one first."""
     old = filter(None, [work.host_venue, *(work.alternate_host_venues or ())])
     return [
         *filter(None, [work.primary_location, *(work.locations or ())]),
@@ -239,7 +239,7 @@ def _locations(work: _Work) -> list[_Location]:
 
 
 def _type(work: _Work, primary: _Location) -> WorkType | None:
-    """OpenAlex's "article" covers conference papers and some preprints. Crossref's types do not."""
+    """The work's type, refined by Crossref's: OpenAlex's `article` covers conference papers too."""
     own = work_type(work.type or "")
     finer = [work_type(detail_of(it) or "") for it in (primary.raw_type, work.type_crossref)]
     place = primary.source.type if primary.source else None
@@ -257,7 +257,7 @@ def _type(work: _Work, primary: _Location) -> WorkType | None:
 
 
 def _publisher(source: _Source, kind: WorkType | None) -> str | None:
-    """A repository's host has published only what appeared nowhere else, such as a thesis."""
+    """The publisher. A repository's host counts only for theses, reports, data and software."""
     if source.type == "repository" and kind not in ("thesis", "report", "dataset", "software"):
         return None
     return detail_of(source.host_organization_name) or detail_of(source.publisher)

@@ -1,4 +1,4 @@
-"""Which files of a copy of OpenAlex's snapshot are about works."""
+"""Picks the files that are about works out of a copy of OpenAlex's snapshot."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _ABOUT_THE_SNAPSHOT = re.compile(r"manifest|release_notes|readme|licen[cs]e", re
 
 
 def files_of_works(files: Sequence[Path]) -> list[Path]:
-    """Without manifests, other entities and second copies. Files outside a snapshot all stay."""
+    """Drop a snapshot's manifests, other entities and second copies. Any other files stay."""
     paths = {file.absolute(): file for file in files}
     partitions = {path.parent for path in paths if path.parent.name.startswith(_PARTITION)}
     entities = {it.parent for it in partitions} | {
@@ -49,7 +49,7 @@ def files_of_works(files: Sequence[Path]) -> list[Path]:
     return [file for path, file in paths.items() if not is_left_out(path)]
 
 
-def is_essential(path: Path) -> bool:
-    """A partition's part or a list of removed works, which must not be passed over if damaged."""
+def is_snapshot_data(path: Path) -> bool:
+    """Whether the file holds works or lists removed ones, and so must not be skipped if damaged."""
     is_part = path.parent.name.startswith(_PARTITION) and path.name.startswith("part")
     return is_part or any(name.startswith(_LISTS) for name in path.parts[-3:])

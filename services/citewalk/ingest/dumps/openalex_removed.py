@@ -26,7 +26,7 @@ _LIST_NAME = re.compile(r"(deleted|merged)[-_ ]?ids", re.IGNORECASE)
 
 
 def reader_for(path: Path, head: str) -> Callable[[IO[bytes], BatchBuilder], Iterator[None]] | None:
-    """None unless the file is such a list, by its header or else by its name or its folder's."""
+    """A reader if the file is such a list, by its header, its name or its folder's. Else None."""
     named = next(filter(None, map(_LIST_NAME.match, reversed(path.parts[-3:]))), None)
     kind = named[1].lower() if named else None
     has_works = bool(re.search(r"\b[Ww][1-9]\d*\b", head))
@@ -44,7 +44,7 @@ def reader_for(path: Path, head: str) -> Callable[[IO[bytes], BatchBuilder], Ite
 
 
 def _refuse(kind: str, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
-    """Read as a table of citations or of papers, it would add what it is meant to remove."""
+    """Refuse a list with unknown columns. Read as a table, it would add the works it removes."""
     header = "work_id,deleted_date" if kind == "deleted" else "merge_date,id,merge_into_id"
     raise InvalidInputError(
         f"{batch.file} is named like OpenAlex's list of {kind} works, but its columns are unknown. "
@@ -53,7 +53,7 @@ def _refuse(kind: str, content: IO[bytes], batch: BatchBuilder) -> Iterator[None
 
 
 def _columns(header: Header, kind: str | None) -> dict[str, int]:
-    """A title makes it some other table. So does any unknown column, if nothing else is sure."""
+    """The places of `id` and `survivor`, or nothing if this is the header of some other table."""
     roles = {"id": _ID, "survivor": _SURVIVOR, "deleted_on": _DELETED_ON, "other": _OTHER}
     found: dict[str, int] = {}
     for place, name in enumerate(bare_names(header.cells)):
@@ -89,7 +89,7 @@ def _add(is_merge: bool, cells: tables.Cells, batch: BatchBuilder) -> None:
 
 
 def _work_number(cell: str) -> int | None:
-    """None for an author's or another entity's id."""
+    """123 for `W123`, and None for the id of an author or another entity."""
     if not (found := _ENTITY_ID.fullmatch(cell)):
         raise BrokenRecordError("not an OpenAlex id, such as W123")
     return int(found[2]) if found[1] in "Ww" else None

@@ -1,4 +1,4 @@
-"""Parquet rows as JSON records, so that one reader serves both."""
+"""Turns Parquet rows into JSON records, so that each source needs only its JSON reader."""
 
 from collections.abc import Collection, Iterator
 from typing import IO
@@ -17,7 +17,7 @@ def column_names(content: IO[bytes]) -> list[str]:
 
 
 def parquet_records(content: IO[bytes], columns: Collection[str]) -> Iterator[tuple[int, str]]:
-    """Each row with its number."""
+    """Each row's number, and those of the columns that the file has as a JSON object."""
     file = pq.ParquetFile(content, buffer_size=_BUFFER_BYTES, pre_buffer=False)
     present = [name for name in file.schema_arrow.names if name in columns]
     first = 1
@@ -32,5 +32,5 @@ def parquet_records(content: IO[bytes], columns: Collection[str]) -> Iterator[tu
 
 
 def _as_text(column: pa.Array) -> pa.Array:
-    """Older writers do not mark their strings as text."""
+    """Cast a binary column to text, since older writers do not mark their strings."""
     return column.cast(pa.string()) if pa.types.is_binary(column.type) else column

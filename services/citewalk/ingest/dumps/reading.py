@@ -1,12 +1,11 @@
-"""Tells dumps apart by their content, and runs their readers."""
+"""Recognises a dump's format by its content, and runs its reader."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 import duckdb
 import pyarrow as pa
@@ -35,30 +34,23 @@ _RECORDS_BETWEEN_REPORTS = 2048
 _HEAD_BYTES = 1 << 16
 
 Reader = Callable[[IO[bytes], BatchBuilder], Iterator[None]]
-"""Adds a file's records to the rows, and pauses after each."""
+"""Adds a file's records to a batch builder, and yields after each."""
 
 
-@dataclass(frozen=True)
-class _JsonFormat:
-    recognises: Callable[[Mapping[str, Any]], bool]
-    read: Callable[[str, BatchBuilder], None]
-    columns: Collection[str]
-    may_be_record: Callable[[Mapping[str, Any]], bool]
+class _JsonFormat(Protocol):
+    """What a module that reads one source's JSON records offers."""
+
+    COLUMNS: tuple[str, ...]
+
+    def recognises(self, fields: Mapping[str, Any]) -> bool: ...
+    def read(self, record: str, batch: BatchBuilder, /) -> None: ...
 
 
-_JSON_FORMATS = [
-    *(
-        _JsonFormat(it.recognises, it.read, it.COLUMNS, it.recognises)
-        for it in (openalex, semantic_scholar)
-    ),
-    _JsonFormat(
-        aminer_json.recognises, aminer_json.read, aminer_json.COLUMNS, aminer_json.may_be_record
-    ),
-]
+_JSON_FORMATS: tuple[_JsonFormat, ...] = (openalex, semantic_scholar, aminer_json)
 
 
 def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader | None:
-    """None if the file is no dump. A SNAP file that names no archive takes `shared_archive`."""
+    """The file's reader, or None if it is no dump. `shared_archive` is SNAP's default archive."""
     # Whichever reader gets the file meets the same fault, and reports it.
     with suppress(InvalidInputError), opened(path) as (content, _):
         start = content.read(_HEAD_BYTES)
@@ -92,7 +84,7 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
 
 
 def archive_among(paths: Iterable[Path]) -> str | None:
-    """The one part of arXiv, such as `hep-th`, that these SNAP files say they are of."""
+    """The arXiv archive, such as `hep-th`, that these SNAP files name, if they name just one."""
     archives = set()
     for path in filter(Path.is_file, paths):
         with suppress(InvalidInputError), opened(path) as (content, _):
@@ -125,18 +117,17 @@ def _format_of(fields: Mapping[str, Any]) -> _JsonFormat | None:
 
 
 def _read_json(kind: _JsonFormat, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
-    records = json_records(
-        decode_stream(content), lambda record: kind.may_be_record(keys_of(record))
-    )
+    is_record = aminer_json.may_be_record if kind is aminer_json else kind.recognises
+    records = json_records(decode_stream(content), lambda record: is_record(keys_of(record)))
     return batch.read_records(records, kind.read)
 
 
 def _read_parquet(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
-    """Row numbers stand in for lines."""
+    """Read a dump or a table from Parquet. Errors give row numbers in place of lines."""
     try:
         names = parquet.column_names(content)
         if kind := _format_of(dict.fromkeys(names, b"")):
-            yield from batch.read_records(parquet.parquet_records(content, kind.columns), kind.read)
+            yield from batch.read_records(parquet.parquet_records(content, kind.COLUMNS), kind.read)
         elif columns_of(names):
             yield from tables.read_parquet(names, content, batch)
         else:

@@ -1,4 +1,4 @@
-"""Which of a dump's records the user wants."""
+"""The filters of an import: years, fields of study and kinds of OpenAlex work."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ EVERYTHING = Selection()
 
 
 def _field_key(name: str) -> str:
-    """OpenAlex's domains, fields and subfields share no number, so the number is enough."""
+    """A field's name in lower case, or its number, which is unique across OpenAlex's levels."""
     name = name.strip().casefold()
     is_id = "openalex.org/" in name or name.startswith(("domains/", "fields/", "subfields/"))
     return name.rpartition("/")[2] if is_id else name

@@ -52,7 +52,7 @@ class _Field(Struct, gc=False):
 
 
 class _Record(Struct, gc=False, rename="camel"):
-    """The data sets write their keys in lower case, and the API in camel case."""
+    """Any record or page. Data sets write their keys in lower case, and the API in camel case."""
 
     corpusid: Scalar = None
     corpus_id: Scalar = None
@@ -105,7 +105,7 @@ def read(text: str, batch: BatchBuilder) -> None:
 
     @cache
     def shared_end(is_citing: bool) -> str | None:
-        """The paper that a page is about is added once, not for each item."""
+        """Add the paper that a page is about, once for all its items, and give its id."""
         end = record.citing_paper_info if is_citing else record.cited_paper_info
         return _add_paper(end, batch) if end else None
 
@@ -156,7 +156,7 @@ def _cite(
 
 
 def _add_paper(record: _Record, batch: BatchBuilder) -> str | None:
-    """Gives the paper's id, even if the filters leave it out."""
+    """Add a paper with its links. Gives its id even if it is filtered out, and None without one."""
     ids = record.externalids or record.external_ids or _ExternalIds()
     identifier = _prefixed(record.corpusid or record.corpus_id or ids.corpus_id or record.paper_id)
     if not identifier:
@@ -188,7 +188,7 @@ def _add_paper(record: _Record, batch: BatchBuilder) -> str | None:
 
 
 def _describe(paper: Paper, record: _Record, batch: BatchBuilder) -> bool:
-    """Whether the paper is wanted. Its fields of study are too broad to be its keywords."""
+    """Fill in the paper's title, authors, venue and details. False if it is filtered out."""
     fields = [it.category for it in record.s2fieldsofstudy or record.s2_fields_of_study or ()]
     if not batch.selects(paper.year, [*fields, *(record.fields_of_study or ())]):
         return False
@@ -214,7 +214,7 @@ def _describe(paper: Paper, record: _Record, batch: BatchBuilder) -> bool:
 
 
 def _type(record: _Record, venue: _Named, venue_name: str) -> WorkType | None:
-    """Nearly everything is also a "JournalArticle", so any other type says more."""
+    """The most specific of the record's types. Nearly every record is also a "JournalArticle"."""
     if venue_name.lower() in ("arxiv", "arxiv.org", "biorxiv", "medrxiv"):
         return "preprint"
     given = record.publicationtypes or record.publication_types

@@ -1,4 +1,4 @@
-"""Citing sentences that come without their markers' offsets."""
+"""Removes citation markers from sentences that come without the markers' offsets."""
 
 import re
 
@@ -16,7 +16,7 @@ _LOOSE_MARKER = re.compile(
 
 
 def masked_sentence(sentence: str) -> tuple[str, int] | None:
-    """The sentence without markers, and where the first stood. With none, that is its end."""
+    """The sentence without markers, and the offset of the first, or else of the sentence's end."""
     sentence = " ".join(sentence[: limits.CONTEXT_CHARACTERS].split())
     # As numbered markers, the loose ones get their brackets and spaces closed up like the rest.
     masked = mask_markers(_LOOSE_MARKER.sub("[1]", mask_markers(sentence)))

@@ -28,7 +28,7 @@ def recognises(head: str) -> bool:
 
 
 def archive_of(name: str, head: str) -> str | None:
-    """The part of arXiv that the file's header or name gives."""
+    """The arXiv archive, such as `hep-th`, that the file's header or name gives."""
     header = _header(head)
     found = _ARCHIVE.search(header) or _ARCHIVE.search(name)
     return f"hep-{found[1].lower()}" if found and not _NOT_CITATIONS.search(header) else None

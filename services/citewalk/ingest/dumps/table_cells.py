@@ -1,4 +1,4 @@
-"""What a table's headers and cells mean."""
+"""Maps a table's header to known columns, and parses ids, names and lists in its cells."""
 
 import ast
 import re
@@ -76,7 +76,7 @@ def columns_of(header: Sequence[str]) -> dict[str, int]:
 
 
 def bare_names(header: Sequence[str]) -> list[str]:
-    """Without case, spaces or punctuation."""
+    """The column names in lower case, without spaces or punctuation."""
     return [re.sub(r"[\W_]", "", name.lower()) for name in header]
 
 
@@ -90,7 +90,7 @@ def _places(names: list[str], synonyms: dict[str, str]) -> dict[str, int]:
 
 @lru_cache(maxsize=1 << 16)
 def identity_of(cell: str) -> Identity:
-    """An id as written, a DOI in any spelling, or OpenCitations' `omid:br/1 doi:10.1/a pmid:7`."""
+    """Parse an id cell: a plain id, a DOI, or OpenCitations' `omid:br/1 doi:10.1/a pmid:7`."""
     if (number := cell.removesuffix(".0")).isdigit():
         return Identity(number)
     if _WHOLE_DOI.fullmatch(cell) and (doi := doi_of(cell)):
@@ -160,7 +160,7 @@ def _between_commas(text: str) -> list[str]:
 
 
 def _written_list(cell: str) -> list[str] | None:
-    """A list as JSON or as pandas writes one."""
+    """The items of a cell that holds a JSON or Python list, and None for any other cell."""
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(msgspec.DecodeError):
             return list(filter(None, map(text_of, _LIST.decode(cell))))

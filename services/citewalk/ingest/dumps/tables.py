@@ -56,7 +56,7 @@ class Layout:
 
     @cached_property
     def fewest_cells(self) -> int:
-        """A row may stop short of its publication details."""
+        """How many cells a row needs. It may stop short of its publication details."""
         return 1 + max(place for column, place in self.columns.items() if column not in SYNONYMS)
 
 
@@ -79,7 +79,7 @@ def read_text(
     batch: BatchBuilder,
     add: Callable[[Cells, BatchBuilder], None] | None = None,
 ) -> Iterator[None]:
-    """`add` takes each row's cells. By default they are a paper's or a citation's."""
+    """Read a delimited table. `add` gets each row's cells, by default as a paper or a citation."""
     read = partial(_add_delimited, layout, add or _add)
     return batch.read_records(_delimited_rows(layout.header, decode_stream(content)), read)
 

@@ -1,1 +1,1 @@
-"""Readers of full texts: one module a format, and what they share."""
+"""Readers of full texts in JATS, GROBID's TEI and unarXive, and what they share."""

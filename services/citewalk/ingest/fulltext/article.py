@@ -2,29 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
-
-@dataclass(frozen=True, kw_only=True)
-class Work:
-    title: str | None = None
-    year: int | None = None
-    authors: Sequence[str] = ()
-    venue: str | None = None
-    doi: str | None = None
-    arxiv: str | None = None
-    pmid: str | None = None
-    type: str | None = None
-    volume: str | None = None
-    issue: str | None = None
-    pages: str | None = None
-    publisher: str | None = None
-    open_access_url: str | None = None
+from citewalk.ingest.dumps.batch_builder import Paper
 
 
 @dataclass(frozen=True)
 class Reference:
-    work: Work
+    work: Paper
     keys: Sequence[str]
     """What the citations in the text call it."""
     number: int
@@ -46,9 +30,7 @@ Passage = list[str | Citation]
 
 @dataclass(frozen=True, kw_only=True)
 class Article:
-    work: Work
-    published: date | None
-    keywords: Sequence[str]
+    work: Paper
     abstract: Sequence[Passage]
     body: Sequence[Passage]
     references: Sequence[Reference]

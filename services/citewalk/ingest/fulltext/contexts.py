@@ -1,4 +1,4 @@
-"""A paragraph as citation contexts, and as text without its markers."""
+"""Turns a paragraph into citation contexts, and into text without its markers."""
 
 import re
 from bisect import bisect_left, bisect_right

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from citewalk.ingest.details import page_range
-from citewalk.ingest.fulltext.article import Article, Passage, Reference, Work
+from citewalk.ingest.dumps.batch_builder import Paper
+from citewalk.ingest.fulltext.article import Article, Passage, Reference
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
@@ -36,7 +37,7 @@ def read_article(article: Element) -> Article:
     for note in meta.findall("title-group/article-title/xref"):
         note.clear(keep_tail=True)
     return Article(
-        work=Work(
+        work=Paper(
             title=first_text(meta, "title-group/article-title") or None,
             year=year,
             authors=list(filter(None, map(_contributor, meta.iterfind("contrib-group/contrib")))),
@@ -50,9 +51,9 @@ def read_article(article: Element) -> Article:
             pages=_pages(meta),
             publisher=first_text(article, "front/journal-meta/publisher/publisher-name"),
             open_access_url=_open_access_url(meta),
+            date=published,
+            keywords=[text_of(keyword) for keyword in outermost(meta.iterfind("kwd-group//kwd"))],
         ),
-        published=published,
-        keywords=[text_of(keyword) for keyword in outermost(meta.iterfind("kwd-group//kwd"))],
         abstract=_passages(abstracts[:1], keys),
         body=_passages((part for path in _BODY_PARTS for part in article.iterfind(path)), keys),
         references=references,
@@ -60,7 +61,7 @@ def read_article(article: Element) -> Article:
 
 
 def _article_type(article: Element, meta: Element) -> str:
-    """Publishers have many names for the kinds of article in their journals."""
+    """The type of work. A name that is unknown or vague means an article or conference paper."""
     kind = work_type(article.get("article-type", ""))
     if kind in (None, "article", "other"):
         return "article" if meta.find("conference") is None else "conference-paper"
@@ -105,7 +106,7 @@ def _passages(roots: Iterable[Element], known_keys: set[str]) -> list[Passage]:
 
 
 def _is_doi_line(passage: Passage) -> bool:
-    """eLife ends abstracts and captions with one."""
+    """Whether the passage is only a DOI, with which eLife ends abstracts and captions."""
     text = "".join(piece for piece in passage if isinstance(piece, str))
     return bool(re.fullmatch(r"DOI:\s*\S+", text.strip()))
 
@@ -132,7 +133,7 @@ def _references(article: Element) -> Iterator[Reference]:
             yield Reference(_cited_work(citation, raw), sorted(keys), number, raw)
 
 
-def _cited_work(citation: Element, raw: str) -> Work:
+def _cited_work(citation: Element, raw: str) -> Paper:
     title = first_text(citation, ".//article-title", "chapter-title", "part-title", "data-title")
     source = first_text(citation, "source")
     spaced = fields.squeezed(" ".join(citation.itertext()))
@@ -142,7 +143,7 @@ def _cited_work(citation: Element, raw: str) -> Work:
     links = [link.get(_LINK, "") for link in citation.iter("ext-link", "uri")]
     anywhere = " ".join([*links, spaced])
     identifiers = list(citation.iter("pub-id", "ext-link", "object-id"))
-    return Work(
+    return Paper(
         title=title or fields.guess_title(spaced if len(citation) else raw),
         year=fields.find_year(first_text(citation, ".//year") or spaced),
         authors=_cited_authors(citation),
@@ -159,7 +160,7 @@ def _cited_work(citation: Element, raw: str) -> Work:
 
 
 def _cited_type(kind: str | None, *, is_part: bool) -> str | None:
-    """Here "other" means that nobody has looked."""
+    """A cited work's type. In a reference list, "other" means unknown."""
     return "chapter" if kind == "book" and is_part else None if kind == "other" else kind
 
 

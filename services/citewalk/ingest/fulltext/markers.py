@@ -1,4 +1,4 @@
-"""Where a paragraph cites, and which entries of the reference list it means."""
+"""Finds a paragraph's citation markers, and the entries of the reference list that each cites."""
 
 import re
 import unicodedata
@@ -105,7 +105,7 @@ class MarkerFinder:
         return replace(marker, cited=tuple(sorted({*marker.cited, *added})))
 
     def _count(self, cited: Sequence[int]) -> None:
-        """As they are found, since every marker may name every entry."""
+        """Check the limit as citations are found, since each marker may cite every entry."""
         self._citations += len(cited)
         if self._citations > ARTICLE_CONTEXTS:
             raise BrokenRecordError(f"the article has over {ARTICLE_CONTEXTS:,} citations")

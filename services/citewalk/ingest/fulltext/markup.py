@@ -35,14 +35,14 @@ class MalformedXmlError(BrokenRecordError):
 
 
 class _EmptyResolver(etree.Resolver):
-    """The options are not enough: without `collect_ids`, libxml2 loads DTDs regardless."""
+    """Makes external DTDs empty. Without `collect_ids`, libxml2 loads them despite `load_dtd`."""
 
     def resolve(self, system_url: str | None, public_id: str | None, context: Any, /) -> Any:
         return self.resolve_string(" ", context)
 
 
 def root_name(head: bytes) -> str | None:
-    """The root element of the XML document that begins so, if one does."""
+    """The name of the root element, if these bytes are the start of an XML document."""
     parser = etree.XMLPullParser(["start"], **_SAFE)
     parser.resolvers.add(_EmptyResolver())
     with suppress(etree.XMLSyntaxError):
@@ -51,7 +51,7 @@ def root_name(head: bytes) -> str | None:
 
 
 def parse(document: bytes) -> Element:
-    """A tree of elements alone, whose tags have no namespace."""
+    """Parse a document, without namespaces or comments. Raises `MalformedXmlError`."""
     parser = etree.XMLParser(**_SAFE)
     parser.resolvers.add(_EmptyResolver())
     try:
@@ -77,7 +77,7 @@ def first_text(element: Element, *paths: str) -> str:
 
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
-    """Those with none of their own kind around them, whose text would be read at each level."""
+    """The elements that are not inside another with the same tag, so that no text is read twice."""
     return [it for it in elements if next(it.iterancestors(str(it.tag)), None) is None]
 
 
@@ -119,7 +119,7 @@ def _local_name(element: Element) -> str:
 
 
 def _spell_out_entities(root: Element) -> None:
-    """Keep the standard characters, and the document's own entities if they are short text."""
+    """Expand HTML's entities and the document's own short ones. Any other becomes a space."""
     dtd = root.getroottree().docinfo.internalDTD
     declared = {
         entity.name: html.unescape(entity.content)

@@ -1,4 +1,4 @@
-"""Authors' names in running text, which give a citation away although no tag covers them."""
+"""Finds narrative citations: authors' names in running text, which reveal the cited work."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ _BYLINE_CHARACTERS = 2000
 
 
 def name_words(reference: Reference) -> set[str]:
-    names = " ".join(reference.work.authors)
+    names = " ".join(reference.work.authors or ())
     if not names:
         # In a formatted reference the authors come before the title, or before any number.
         title = reference.work.title or reference.raw

@@ -1,12 +1,14 @@
-"""Articles as rows, gathered into batches."""
+"""Turns an article into records: its paper, the papers that it cites, and its contexts."""
 
 import hashlib
 import re
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec import structs
+
 from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper, context_size
-from citewalk.ingest.fulltext.article import Article, Reference, Work
+from citewalk.ingest.fulltext.article import Article, Reference
 from citewalk.ingest.fulltext.contexts import contexts, without_markers
 from citewalk.ingest.fulltext.markers import MarkerFinder, Paragraph
 from citewalk.ingest.values import BrokenRecordError
@@ -28,26 +30,22 @@ def add_article(article: Article, batch: BatchBuilder) -> None:
     finder = MarkerFinder(article.references)
     abstract = [finder.paragraph(passage) for passage in article.abstract]
     body = [finder.paragraph(passage) for passage in article.body]
-    abstract_text, body_text = _plain_text(abstract), _plain_text(body)
-    own_id = _article_id(article.work, body_text or abstract_text)
+    paper = article.work
+    paper.abstract, paper.body = _plain_text(abstract), _plain_text(body)
+    paper.id = _article_id(paper)
     citations = _citations([*abstract, *body])
-    entry_ids = [f"{own_id}#{number}" for number in range(1, len(article.references) + 1)]
-    batch.add(
-        Paper(
-            **vars(article.work),
-            id=own_id,
-            date=article.published,
-            keywords=list(dict.fromkeys(filter(None, article.keywords))),
-            references=entry_ids,
-            abstract=abstract_text,
-            body=body_text,
-            cited_only=False,
-        )
-    )
-    for entry_id, reference in zip(entry_ids, article.references, strict=True):
-        batch.add(Paper(**_entry_fields(reference), id=entry_id, cited_only=True))
+    entries = [
+        _cited_paper(reference, f"{paper.id}#{number}")
+        for number, reference in enumerate(article.references, 1)
+    ]
+    paper.keywords = list(dict.fromkeys(filter(None, paper.keywords or ())))
+    paper.references = [entry.id for entry in entries]
+    for record in (paper, *entries):
+        record.cited_only = record is not paper
+        record.authors = record.authors or ()
+        batch.add(record)
     for index, context in citations:
-        batch.add_context(own_id, entry_ids[index], context)
+        batch.add_context(paper.id, entries[index].id, context)
 
 
 def _citations(paragraphs: Iterable[Paragraph]) -> list[tuple[int, dict[str, Any]]]:
@@ -63,20 +61,22 @@ def _citations(paragraphs: Iterable[Paragraph]) -> list[tuple[int, dict[str, Any
     return found
 
 
-def _entry_fields(reference: Reference) -> dict[str, Any]:
+def _cited_paper(reference: Reference, identifier: str) -> Paper:
     """A reference's tagged fields, completed from labels in its text such as "pp. 3-7"."""
-    fields = dict(vars(reference.work))
-    for name, label in _LABELLED.items():
-        if not fields[name] and (found := label.search(reference.raw)):
-            fields[name] = found[1]
-    return fields
+    labelled = {
+        name: found[1]
+        for name, label in _LABELLED.items()
+        if not getattr(reference.work, name) and (found := label.search(reference.raw))
+    }
+    return structs.replace(reference.work, id=identifier, **labelled)
 
 
 def _plain_text(paragraphs: Iterable[Paragraph]) -> str | None:
     return "\n\n".join(filter(None, map(without_markers, paragraphs))) or None
 
 
-def _article_id(work: Work, text: str | None) -> str:
+def _article_id(work: Paper) -> str:
+    text = work.body or work.abstract
     for scheme, value in (("doi", work.doi), ("arxiv", work.arxiv), ("pmid", work.pmid)):
         if value:
             return f"{scheme}:{value}"

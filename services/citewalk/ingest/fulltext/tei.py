@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from citewalk.ingest.details import page_range
-from citewalk.ingest.fulltext.article import Article, Passage, Reference, Work
+from citewalk.ingest.dumps.batch_builder import Paper
+from citewalk.ingest.fulltext.article import Article, Passage, Reference
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
@@ -25,14 +25,14 @@ def read_article(tei: Element) -> Article:
         # GROBID puts no space between the sentences that it tags.
         sentence.tail = f" {sentence.tail or ''}"
     source = header.find("fileDesc/sourceDesc/biblStruct")
-    work = Work() if source is None else _work(source)
-    year, month, day = _date_parts(header.iterfind("fileDesc//date"))
-    title = first_text(header, "fileDesc/titleStmt/title") or work.title
-    publisher = work.publisher or first_text(header, "fileDesc/publicationStmt/publisher")
+    work = Paper() if source is None else _work(source)
+    work.year, month, day = _date_parts(header.iterfind("fileDesc//date"))
+    work.date = fields.day_of(work.year, month, day)
+    work.title = first_text(header, "fileDesc/titleStmt/title") or work.title
+    work.publisher = work.publisher or first_text(header, "fileDesc/publicationStmt/publisher")
+    work.keywords = [text_of(term) for term in header.iterfind("profileDesc//keywords/term")]
     return Article(
-        work=replace(work, title=title, year=year, publisher=publisher),
-        published=fields.day_of(year, month, day),
-        keywords=[text_of(term) for term in header.iterfind("profileDesc//keywords/term")],
+        work=work,
         abstract=_passages(header.iterfind("profileDesc/abstract")),
         body=_passages(part for path in _BODY_PARTS for part in tei.iterfind(path)),
         references=[
@@ -55,15 +55,12 @@ def _cited_keys(element: Element) -> list[str] | None:
 def _reference(entry: Element, number: int) -> Reference:
     raw = first_text(entry, "note[@type='raw_reference']")
     work = _work(entry)
-    work = replace(
-        work,
-        title=work.title or fields.guess_title(raw),
-        arxiv=work.arxiv or fields.find_arxiv(raw),
-    )
+    work.title = work.title or fields.guess_title(raw)
+    work.arxiv = work.arxiv or fields.find_arxiv(raw)
     return Reference(work, [entry.get(_ID, "")], number, raw)
 
 
-def _work(entry: Element) -> Work:
+def _work(entry: Element) -> Paper:
     title = first_text(entry, "analytic/title")
     # With no part named, the monograph is the work. A journal never is.
     book = "" if title else first_text(entry, "monogr/title[@level='m']")
@@ -73,7 +70,7 @@ def _work(entry: Element) -> Work:
     }
     links = " ".join(link.get("target", "") for link in entry.iter("ptr"))
     authors = entry.findall("analytic/author/persName") or entry.findall("monogr/author/persName")
-    return Work(
+    return Paper(
         title=title or book or None,
         year=_date_parts(entry.iter("date"))[0],
         authors=list(filter(None, map(_name, authors))),
@@ -90,7 +87,7 @@ def _work(entry: Element) -> Work:
 
 
 def _type(entry: Element, *, is_part: bool) -> str | None:
-    """GROBID marks a journal's title. Any other may be a book's, a meeting's or a report's."""
+    """Infer the type of work from where it appeared. GROBID marks only journals as such."""
     whole = first_text(entry, "monogr/title")
     if journal := first_text(entry, "monogr/title[@level='j']"):
         return "preprint" if re.search(r"(?i)rxiv|^corr\b", journal) else "article"

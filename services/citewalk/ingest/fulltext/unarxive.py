@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from citewalk.core.progress import Progress
-from citewalk.ingest.dumps.batch_builder import BatchBuilder
+from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.files import line_blocks
-from citewalk.ingest.fulltext.article import Article, Citation, Passage, Reference, Work
+from citewalk.ingest.fulltext.article import Article, Citation, Passage, Reference
 from citewalk.ingest.fulltext.records import add_article
-from citewalk.ingest.values import BrokenRecordError
+from citewalk.ingest.values import BrokenRecordError, arxiv_month
 from citewalk.text import fields
 
 _CITE = re.compile(r"\{\{cite:([^{}]*)\}\}")
@@ -103,9 +103,10 @@ def _article(line: bytes) -> Article:
     abstract = paper.abstract.text if isinstance(paper.abstract, _Text) else paper.abstract
     names = ([*name[1:2], *name[:1]] for name in metadata.authors_parsed or ())
     return Article(
-        work=Work(
+        work=Paper(
             title=fields.squeezed(metadata.title) or None,
             year=published.year if published else None,
+            date=published,
             authors=[fields.squeezed(" ".join(filter(None, name))) for name in names],
             venue=next(iter((metadata.categories or "").split()), None),
             doi=fields.find_doi(metadata.doi or ""),
@@ -114,8 +115,6 @@ def _article(line: bytes) -> Article:
             type="preprint",
             open_access_url=arxiv and f"https://arxiv.org/abs/{arxiv}",
         ),
-        published=published,
-        keywords=(),
         abstract=[_passage(abstract or metadata.abstract or "")],
         body=[_passage(text) for text in _body_texts(paper)],
         references=[
@@ -130,10 +129,7 @@ def _submitted(metadata: _Metadata, arxiv: str | None) -> date | None:
     try:
         return parsedate_to_datetime((metadata.versions or [_Version()])[0].created or "").date()
     except (ValueError, OverflowError):
-        if not arxiv:
-            return None
-        digits = arxiv.rpartition("/")[2]
-        return fields.day_of(1991 + (int(digits[:2]) - 91) % 100, digits[2:4], "")
+        return arxiv_month(arxiv) if arxiv else None
 
 
 def _body_texts(paper: _Paper) -> Iterator[str]:
@@ -160,7 +156,7 @@ def _reference(key: str, entry: _Entry, number: int) -> Reference:
     stated = " ".join([raw, *(link.url or "" for link in entry.contained_links or ())])
     contained = (item if isinstance(item, str) else item.id for item in entry.contained_arxiv or ())
     arxiv_texts = (*contained, stated, matched.arxiv_id)
-    work = Work(
+    work = Paper(
         title=fields.guess_title(raw),
         year=fields.find_year(raw),
         doi=fields.find_doi(stated) or fields.find_doi(matched.doi or ""),

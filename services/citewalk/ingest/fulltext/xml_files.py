@@ -1,4 +1,7 @@
-"""The articles in an XML file, each parsed alone so that a malformed one spoils no other."""
+"""Reads the articles in an XML file. Each is parsed alone, so a malformed one spoils no other.
+
+lxml's `iterparse` stops at a missing end tag, or with `recover` puts the next article inside.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -69,7 +72,7 @@ def _elements(
 
 
 def _one_article_sets(start: bytes, content: IO[bytes]) -> Iterator[tuple[bytes, int]]:
-    """Each article under the set's own declarations, and how many lines those take."""
+    """Split a set into documents of one article, each with the line count of the copied prolog."""
     pieces = _cut_before_articles(start, content)
     first = next(pieces)
     if not (opening := _SET_START.search(first)):

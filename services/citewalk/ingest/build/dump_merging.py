@@ -1,10 +1,9 @@
-"""Makes one record of each paper's records and parts. docs/dumps.md gives the rules."""
+"""Merges each paper's full and partial records into one. docs/corpora.md gives the rules."""
 
 from duckdb import DuckDBPyConnection
 
 from citewalk.ingest.build.database import count, skipped
 from citewalk.ingest.build.dump_links import link_records
-from citewalk.ingest.build.merging import MACROS
 from citewalk.ingest.build.records import DETAILS, Skipped
 
 # Aggregates over text cannot spill to disk, so they take this many papers at a time.
@@ -17,19 +16,18 @@ _FROM_BEST_SOURCE = ("title", "body", "doi", "arxiv", "pmid")
 _AS_TEXT = ", ".join(f"{name}::VARCHAR" for name in DETAILS)
 
 
-def pool_dumps(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
-    """From `kept_records`, create `unique_records`, `pooled_records` and two kinds of alias.
+def merge_dump_records(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
+    """From `kept_records`, create `unique_records`, `deduplicated_records` and two kinds of alias.
 
     `dump_aliases` gives the id of a merged record's paper, and `undescribed_aliases` the best
     known name of a work that is no paper.
     Gives the records that were merged into others, and the ids that no paper has.
-    References are not pooled: each record's list is linked to its paper later.
+    References are not merged: each record's list is linked to its paper later.
     """
-    database.execute(MACROS)
     database.execute("CREATE VIEW full_records AS FROM kept_records WHERE dump.part IS NOT TRUE")
     link_records(database)
     _name_papers(database)
-    _pool(database)
+    _merge_fields(database)
     database.execute("""
         CREATE VIEW dump_aliases AS SELECT id AS alias, work FROM dump_works WHERE id != work;
         CREATE VIEW undescribed_aliases AS
@@ -41,8 +39,8 @@ def pool_dumps(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
             FROM dump_members ANTI JOIN dump_works USING (id)
             WINDOW same AS (PARTITION BY component)
         ) WHERE alias != work;
-        CREATE VIEW pooled_records AS
-        FROM full_records ANTI JOIN dump_pooled_ids USING (id) UNION ALL FROM dump_pooled;
+        CREATE VIEW deduplicated_records AS
+        FROM full_records ANTI JOIN dump_merged_ids USING (id) UNION ALL FROM dump_merged;
         CREATE VIEW unique_records AS
         FROM full_records UNION ALL BY NAME
         SELECT id, min(doi) AS doi, min(arxiv) AS arxiv, min(pmid) AS pmid
@@ -58,7 +56,7 @@ def pool_dumps(database: DuckDBPyConnection) -> tuple[Skipped, Skipped]:
 
 
 def _name_papers(database: DuckDBPyConnection) -> None:
-    """Create `dump_works (id, work)`, without the ids that are to be no paper."""
+    """Create `dump_works (id, work)`: the id of each record's paper, if it has one."""
     database.execute(f"""
         CREATE TABLE dump_works AS
         WITH described AS (
@@ -76,12 +74,12 @@ def _name_papers(database: DuckDBPyConnection) -> None:
     """)
 
 
-def _pool(database: DuckDBPyConnection) -> None:
-    """Create `dump_pooled`, for the papers that are more than one full record as it stands."""
+def _merge_fields(database: DuckDBPyConnection) -> None:
+    """Create `dump_merged`, with the best of each field for papers that have several records."""
     rounds = count(database, "dump_works") // PAPERS_AT_ONCE + 1
     database.execute(f"""
-        CREATE TABLE dump_pooled AS FROM kept_records LIMIT 0;
-        CREATE TABLE dump_pooled_ids AS
+        CREATE TABLE dump_merged AS FROM kept_records LIMIT 0;
+        CREATE TABLE dump_merged_ids AS
         SELECT id, work FROM dump_works WHERE work IN (
             SELECT work FROM dump_works JOIN kept_records USING (id)
             WHERE id != work
@@ -89,26 +87,26 @@ def _pool(database: DuckDBPyConnection) -> None:
                     IS NOT NULL
             UNION ALL SELECT work FROM dump_works ANTI JOIN full_records USING (id)
         );
-        CREATE TABLE dump_pooling AS
+        CREATE TABLE dump_merge_input AS
         SELECT * EXCLUDE ("references", dump), hash(work) % {rounds} AS round, dump.source,
             dump.part IS TRUE AS part, dump IS NULL AS native,
             -- A native name is its own identity.
             IF(dump IS NULL, authors, dump.author_ids) AS author_ids,
             IF(dump IS NULL, venue, dump.venue_id) AS venue_id
-        FROM kept_records JOIN dump_pooled_ids USING (id) ORDER BY round
+        FROM kept_records JOIN dump_merged_ids USING (id) ORDER BY round
     """)
     best = ", ".join(f"arg_min({f}, rank) FILTER ({f} != '') AS {f}" for f in _FROM_BEST_SOURCE)
     details = ", ".join(f"arg_min({name}, rank) AS {name}" for name in DETAILS)
     fullest_byline = "(NOT native, -len(authors), rank)) FILTER (len(authors) > 0"
     for number in range(rounds):
         database.execute(f"""
-            INSERT INTO dump_pooled BY NAME
+            INSERT INTO dump_merged BY NAME
             WITH ranked AS (
                 SELECT *, row_number() OVER (
                     PARTITION BY work
                     ORDER BY {_RANK}, date, year, doi, arxiv, pmid, abstract, {", ".join(DETAILS)}
                 ) AS rank
-                FROM dump_pooling WHERE round = {number}
+                FROM dump_merge_input WHERE round = {number}
             ), dated AS (
                 SELECT *, arg_min(coalesce(year, year(date)), rank) OVER (PARTITION BY work)
                     AS best_year
@@ -128,4 +126,4 @@ def _pool(database: DuckDBPyConnection) -> None:
                 }} AS dump
             FROM dated GROUP BY work
         """)
-    database.execute("DROP TABLE dump_pooling")
+    database.execute("DROP TABLE dump_merge_input")

@@ -1,4 +1,4 @@
-"""SQL macros that bring a work's identifier to one spelling."""
+"""SQL macros that normalise titles and identifiers. `stage` defines them for the later steps."""
 
 from citewalk.corpus.lookup import DOI_PREFIX
 
@@ -9,8 +9,22 @@ _ARXIV = (
 )
 _PMID = r"^(?:pmid:?\s*|\S*pubmed[a-z.]*/)0*([1-9]\d*)/?$"
 
-# An identifier of a known kind gets one spelling, and any other id stays as it is.
-IDENTIFIER_MACROS = rf"""
+MACROS = rf"""
+    CREATE OR REPLACE TEMP MACRO folded(text) AS trim(regexp_replace(
+        replace(strip_accents(lower(text)), 'ß', 'ss'), '[^\pL\pN+#]+', ' ', 'g'
+    ));
+    -- Of a folded title. `strlen` counts bytes, so that a script without spaces can qualify.
+    CREATE OR REPLACE TEMP MACRO is_distinctive(words, letters) AS
+        len(string_split(words, ' ')) >= 4 AND length(letters) >= 16 OR strlen(letters) >= 30;
+    CREATE OR REPLACE TEMP MACRO bare_arxiv(text) AS nullif(regexp_replace(
+        regexp_replace(lower(trim(text)), '^(arxiv:\s*|.*arxiv\.org/abs/)|v\d+$', '', 'g'),
+        '\.[a-z]{{2}}/', '/'
+    ), '');
+    CREATE OR REPLACE TEMP MACRO bare_pmid(text) AS
+        nullif(regexp_extract(text, '([1-9]\d*)\W*$', 1), '');
+    CREATE OR REPLACE TEMP MACRO in_id(id, scheme) AS
+        IF(starts_with(id, scheme), nullif(lower(id[length(scheme) + 1:]), ''), NULL);
+    -- An identifier of a known kind gets one spelling, and any other id stays as it is.
     CREATE OR REPLACE TEMP MACRO normal_id_of(id, lowered, bare) AS CASE
         WHEN NOT regexp_matches(id, '[:/. ]') THEN id
         WHEN regexp_matches(lowered, '{_OPENALEX}')

@@ -1,4 +1,4 @@
-"""Counts the lines that an import accepts and rejects, so that a partial corpus is known as one."""
+"""Counts the lines that an import accepts and rejects, to tell when most input is broken."""
 
 import re
 from collections import Counter
@@ -8,11 +8,11 @@ _CAUSES_KEPT = 1000
 
 
 @dataclass
-class Tally:
-    """A line is whatever holds one record: a row, an item of an array, or an article."""
+class LineCounts:
+    """Accepted and rejected lines by file. An array's item or an article counts as a line."""
 
     accepted: Counter[str] = field(default_factory=Counter)
-    """By file. It includes the papers that filters leave out."""
+    """It includes the papers that filters leave out."""
     rejected: Counter[str] = field(default_factory=Counter)
     with_papers: set[str] = field(default_factory=set)
     """The files that describe papers, as against those with only citations or the like."""
@@ -24,7 +24,7 @@ class Tally:
         # Causes that differ only in a position or a count are one.
         self._add_cause(re.sub(r"\d+", "", cause), lines, f"{file} line {line}: {cause}")
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "LineCounts") -> None:
         self.accepted.update(other.accepted)
         self.rejected.update(other.rejected)
         self.with_papers |= other.with_papers
