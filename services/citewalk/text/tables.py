@@ -30,7 +30,7 @@ def find_header(
     earlier separator. With `first`, the search ends at the first line that scores.
     """
     # Dialect sniffers go by the rows' shape, which title rows and lists in cells mislead. Of 48
-    # such tables, csv.Sniffer found the separator of 20 and CleverCSV of 45. Neither finds headers.
+    # small tables, csv.Sniffer found the separator of 20, DuckDB of 41 and CleverCSV of 45.
     lines = enumerate(io.StringIO(text[:_CHARACTERS_SEARCHED], newline=None), 1)
     filled = ((number, line.removesuffix("\n")) for number, line in lines if line.strip())
     best, best_score = None, 0
