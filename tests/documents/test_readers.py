@@ -156,6 +156,11 @@ def test_tex_becomes_unicode_and_maths_stays(source, title):
     assert bibtex(f"title = {{{source}}}").title == title
 
 
+def test_a_heap_of_accents_does_not_crowd_out_the_title():
+    heap = r"\'\." * 5_000
+    assert bibtex(f"title = {{{heap}a walk}}").title.endswith(" walk")
+
+
 def test_untidy_bibtex_loses_nothing():
     found = entries("""@String{j = "Journal of"}
 @comment{jabref-meta: grouping:

@@ -25,6 +25,8 @@ ACCENTS = dict(
 _MARKUP = r"\\(?P<word>[A-Za-z]++)|\\(?P<sign>.)|---?|``|''|[{}~&]"
 _SPACE = re.compile(r"\s*+")
 _COMBINING_MARKS = frozenset(ACCENTS.values())
+# Normalising takes quadratic time in the number on one letter.
+_MOST_ACCENTS = 8
 _TYPED = {"{": "", "}": "", "~": " ", "--": "\u2013", "---": "\u2014", "``": "“", "''": "”"}
 _STYLES = (
     "bf bfseries cal em emph enquote ensuremath it itshape mathbf mathcal mathit mathrm mbox "
@@ -73,7 +75,7 @@ def conversion(source: str, pattern: re.Pattern[str], rule: Rule) -> Iterator[Ed
         else:
             return
         if token and text in _COMBINING_MARKS:
-            text, accents = "", text + accents
+            text, accents = "", (text + accents)[:_MOST_ACCENTS]
         elif accents and (text := text.lstrip()):
             letter = _DOTTED.get(text[0], text[0])
             text, accents = unicodedata.normalize("NFC", letter + accents) + text[1:], ""
