@@ -20,20 +20,21 @@ from sklearn.naive_bayes import MultinomialNB
 
 from citewalk import _native
 from citewalk.corpus.arrays import Numbers, numbers
-from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.text.texts import SENTENCE, WINDOW, PaperText, Parts
+from citewalk.corpus.view import View
 from citewalk.evaluation.contexts.bands import FoldName, fold_of
-from citewalk.evaluation.contexts.passages import passages
+from citewalk.evaluation.contexts.passages import context_queries
 from citewalk.methods.context import bm25, naive_bayes
-from citewalk.methods.context.passage import Passage, weighted_terms
+from citewalk.methods.query import Query
+from citewalk.methods.terms import weighted_terms
 
 K = 10
-Ranker = Callable[[Passage], Sequence[int] | Numbers]
+Ranker = Callable[[Query], Sequence[int] | Numbers]
 
 
-def compare(name: str, ours: Ranker, peer: Ranker, queries: list[Passage]) -> None:
+def compare(name: str, ours: Ranker, peer: Ranker, queries: list[Query]) -> None:
     times: tuple[list[float], list[float]] = ([], [])
     shared = []
     for query in queries:
@@ -48,8 +49,8 @@ def compare(name: str, ours: Ranker, peer: Ranker, queries: list[Passage]) -> No
 
 
 def search(snapshot: Snapshot) -> tuple[Ranker, Ranker]:
-    library = library_of(snapshot)
-    texts, index = library.texts, library.index
+    view = View.present(snapshot)
+    texts, index = view.text.texts, view.text
     parts = Parts.merged(
         index.content_parts(index.papers()),
         Parts.of(texts.cited, texts.of_contexts(index.contexts(), SENTENCE)),
@@ -63,13 +64,13 @@ def search(snapshot: Snapshot) -> tuple[Ranker, Ranker]:
     # bm25s has no weights on query terms, so both sides take the sentence alone.
     params = bm25.Bm25Params(near_weight=0, window_weight=0)
 
-    def theirs(query: Passage) -> Any:
+    def theirs(query: Query) -> Any:
         scores = peer.get_scores_from_ids(
-            weighted_terms(texts, (query.sentence, 1)).numbers.tolist()
+            weighted_terms(texts, (query.passage.sentence, 1)).numbers.tolist()
         )
         return np.argpartition(-scores, K)[:K]
 
-    return lambda query: _native.top(bm25.score(library, query, params), K, numbers([]))[0], theirs
+    return lambda query: _native.top(bm25.score(view, query, params), K, numbers([]))[0], theirs
 
 
 def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
@@ -91,20 +92,20 @@ def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
         columns = np.searchsorted(words, found.numbers)
         return csr_array((found.values, columns, [0, len(columns)]), (1, len(words)))
 
-    def theirs(query: Passage) -> Any:
-        top = naive_bayes.top_words(counts, query.manuscript.tokens, params)
+    def theirs(query: Query) -> Any:
+        top = naive_bayes.top_words(counts, query.about.tokens, params)
         admitted = whole.feature_count_[:, np.searchsorted(words, top.numbers)].any(axis=1)
         whole.predict_joint_log_proba(row(top))
         joint = local.predict_joint_log_proba(
-            row(naive_bayes.features(counts, query.window, params.rules))
+            row(naive_bayes.features(counts, query.passage.window, params.rules))
         )
         return local.classes_[np.argpartition(np.where(admitted, -joint[0], np.inf), K)[:K]]
 
-    def ours(query: Passage) -> Numbers:
-        classes = naive_bayes.candidates(counts, query.manuscript.tokens, params)
-        return _native.top(naive_bayes.local_stage(counts, query, classes, params), K, numbers([]))[
-            0
-        ]
+    def ours(query: Query) -> Numbers:
+        classes = naive_bayes.candidates(counts, query.about.tokens, params)
+        return _native.top(
+            naive_bayes.local_stage(counts, query.passage, classes, params), K, numbers([])
+        )[0]
 
     return ours, theirs
 
@@ -112,8 +113,8 @@ def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
 def main(corpus: str) -> None:
     snapshot, name = Corpus(Path(corpus)).open(), FoldName("most cited", 0, False, 0)
     test = fold_of(snapshot, name).test
-    asked = passages(snapshot, test[:: len(test) // 100 + 1].tolist(), _native.Deadline())
-    queries = [passage for _, passage in asked]
+    asked = context_queries(snapshot, test[:: len(test) // 100 + 1].tolist(), _native.Deadline())
+    queries = [query for _, query in asked]
     print(
         "| method and peer | ours, ms | peer, ms | peer / ours | top 10 shared |\n"
         + "|---" * 5

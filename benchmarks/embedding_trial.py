@@ -26,9 +26,9 @@ from citewalk.evaluation.query_files import read_queries
 from citewalk.evaluation.seeds.queries import choose_trials
 from citewalk.evaluation.training import seed_examples
 from citewalk.evaluation.training.fit import fit
-from citewalk.methods.base import Query
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.seed_features import seed_features
+from citewalk.methods.query import Query
 from citewalk.operations.messages.evaluate import EvaluationRequest, HiddenQuery
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

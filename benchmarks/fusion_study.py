@@ -22,10 +22,10 @@ import numpy as np
 from citewalk.core.progress import no_progress
 from citewalk.core.validation import parse
 from citewalk.corpus.arrays import Numbers, numbers
-from citewalk.corpus.library import Library
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
+from citewalk.corpus.view import View
 from citewalk.evaluation.contexts.markers import markers_of, sampled
 from citewalk.evaluation.measures import estimates
 from citewalk.evaluation.query_files import read_identifiers, read_queries
@@ -97,11 +97,11 @@ class Study:
                     snapshot, EvaluationRequest(methods=["fusion"], queries=queries)
                 )
                 return [seed_examples.example_for(snapshot, trial) for trial in trials]
-            library = Library(snapshot, withheld)
+            view = View.present(snapshot).for_testing(withheld)
             markers = sampled(
-                [it for it in markers_of(library, withheld) if it.answers], TEST_MARKERS, 0
+                [it for it in markers_of(view, withheld) if it.answers], TEST_MARKERS, 0
             )
-            return [context_examples.example_for(library, it, training=False) for it in markers]
+            return [context_examples.example_for(view, it, training=False) for it in markers]
 
         return self.kept(f"test-{name}", make)
 

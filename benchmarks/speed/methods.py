@@ -11,12 +11,11 @@ import numpy as np
 import citewalk
 from benchmarks.speed import peers
 from benchmarks.speed.timing import Query, Timed, draw_queries, header, overlap, row
-from citewalk import _native
+from citewalk import _native, methods
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.snapshot import ENTITY_KINDS
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
-from citewalk.methods import base
 from citewalk.methods.registry import choose
 
 K = 50
@@ -56,7 +55,7 @@ class Race:
 
     def _exact_lists(self, method: str) -> Lists:
         queries, view = self._queries[:COMPARED], View.present(self._snapshot)
-        asked = [base.Query(Sparse.ones(it.numbers), True, K, _native.Deadline()) for it in queries]
+        asked = [methods.Query(Sparse.ones(it.numbers), exact=True) for it in queries]
         scored = choose([method], {})[0].score_each([(view, it) for it in asked])
         return [
             self._snapshot.ids.take(_native.top(scores, K, query.numbers)[0])

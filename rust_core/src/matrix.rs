@@ -1,47 +1,20 @@
 //! Compressed sparse rows, seen through a view in time.
 
 use crate::memory::prefetch;
-use crate::{Budget, Error, Result};
+use crate::{Budget, Error, Prefix, Result};
 
 /// How many rows before its turn a row starts to load. Its offsets start twice as early.
 const AHEAD: usize = 8;
 /// The columns in a line of the processor's cache.
 const WINDOW: usize = 16;
 
-/// The numbers below `end`, less at most one. Papers are numbered by day, so the view as of a
-/// paper is a prefix that leaves that paper out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Prefix {
-    end: u32,
-    left_out: u32,
-}
-
-impl Prefix {
-    pub fn new(end: u32, left_out: Option<u32>) -> Self {
-        Self { end, left_out: left_out.unwrap_or(u32::MAX) }
-    }
-
-    pub fn end(self) -> usize {
-        self.end as usize
-    }
-
-    pub(crate) fn left_out(self) -> u32 {
-        self.left_out
-    }
-
-    #[inline]
-    pub fn contains(self, number: u32) -> bool {
-        number < self.end && number != self.left_out
-    }
-}
-
 /// A matrix of counts. Each row lists its columns in rising order, once for each count.
 #[derive(Debug, Clone, Copy)]
 pub struct Matrix<'a> {
     pub offsets: &'a [u64],
     pub targets: &'a [u32],
-    pub rows: Prefix,
-    pub columns: Prefix,
+    pub rows: Prefix<'a>,
+    pub columns: Prefix<'a>,
     pub budget: Option<&'a Budget>,
 }
 
@@ -58,9 +31,10 @@ impl<'a> Matrix<'a> {
         if !self.rows.contains(number) {
             return Ok(Row::default());
         }
+        let is_labels = !std::ptr::eq(items, self.targets);
         let (columns, items) =
             (span(self.offsets, self.targets, number)?, span(self.offsets, items, number)?);
-        let Prefix { end, left_out } = self.columns;
+        let Prefix { end, left_out, several } = self.columns;
         if left_out == u32::MAX && columns.last().is_none_or(|&last| last < end) {
             return Ok(Row { head: items, tail: &[] });
         }
@@ -70,10 +44,12 @@ impl<'a> Matrix<'a> {
         }
         let place_of = |bound| head + columns[head..].partition_point(|&column| column < bound);
         let last = place_of(end);
-        Ok(Row {
-            head: &items[..head],
-            tail: &items[place_of(left_out.saturating_add(1)).min(last)..last],
-        })
+        let rest = place_of(left_out.saturating_add(1)).min(last)..last;
+        let mut tail = &items[rest.clone()];
+        if let Some(all) = several {
+            tail = all.remove(&columns[rest], tail, 2 * u64::from(number) + u64::from(is_labels));
+        }
+        Ok(Row { head: &items[..head], tail })
     }
 
     /// A view mostly cuts a row near its end, so that part is counted first, without a branch.
@@ -219,7 +195,7 @@ pub(crate) fn span<'a, T>(offsets: &[u64], items: &'a [T], number: u32) -> Resul
     }
 }
 
-/// A row's columns on either side of the one that the view leaves out.
+/// A row's columns on either side of the first that the view leaves out.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Row<'a> {
     head: &'a [u32],
@@ -298,8 +274,8 @@ impl MatrixBuf {
         Matrix {
             offsets: &self.offsets,
             targets: &self.targets,
-            rows: Prefix::new(self.offsets.len() as u32 - 1, None),
-            columns: Prefix::new(self.columns, None),
+            rows: Prefix::new(self.offsets.len() as u32 - 1),
+            columns: Prefix::new(self.columns),
             budget: None,
         }
     }

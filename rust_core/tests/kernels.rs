@@ -3,8 +3,8 @@
 use citewalk_core::text::{Bags, Part, Postings, for_each_token};
 use citewalk_core::walk::{self, Bridge, Precision, Problem, Walk};
 use citewalk_core::{
-    Budget, Deadline, Error, Labelled, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf, pairs,
-    product, rank, strings, subgraph,
+    Budget, Deadline, Error, Labelled, LeftOut, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf,
+    pairs, product, rank, strings, subgraph,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -32,8 +32,8 @@ fn links() -> impl Strategy<Value = Pairs> {
 }
 
 /// Paper 0 is always in view, to be the seed.
-fn view() -> impl Strategy<Value = Prefix> {
-    (1..=PAPERS, proptest::option::of(1..PAPERS)).prop_map(|(end, out)| Prefix::new(end, out))
+fn view() -> impl Strategy<Value = (u32, Vec<u32>)> {
+    (1..=PAPERS, vec(1..PAPERS, 0..5))
 }
 
 fn seed() -> Sparse<'static> {
@@ -58,11 +58,13 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_row_holds_what_is_in_view(pairs in links(), view in view()) {
-        let whole = matrix(&pairs, PAPERS);
+    fn a_row_holds_what_is_in_view(pairs in links(), (end, left_out) in view()) {
+        let (whole, numbers) = (matrix(&pairs, PAPERS), LeftOut::new(left_out.clone()));
+        let view = Prefix::without(end, &numbers);
+        let has = |paper| paper < end && !left_out.contains(&paper);
         let seen = Matrix { rows: view, columns: view, ..whole.as_matrix() };
         for row in 0..PAPERS {
-            let in_view = |pair: &&(u32, u32)| pair.0 == row && view.contains(row) && view.contains(pair.1);
+            let in_view = |pair: &&(u32, u32)| pair.0 == row && has(row) && has(pair.1);
             let mut expected: Vec<u32> = pairs.iter().filter(in_view).map(|pair| pair.1).collect();
             expected.sort_unstable();
             prop_assert_eq!(seen.row(row)?.iter().collect::<Vec<_>>(), expected);
@@ -73,14 +75,16 @@ proptest! {
     fn walks_match_power_iteration(
         links in links(),
         owned in vec((0..PAPERS, 0..ENTITIES), 0..30),
-        view in view(),
+        (end, left_out) in view(),
         (link_share, share) in prop_oneof![Just((0.85, 0.0)), Just((0.65, 0.2)), Just((0.0, 0.9))],
     ) {
         let (all_links, entities_of) = (matrix(&links, PAPERS), matrix(&owned, ENTITIES));
         let papers_of = entities_of.transposed().unwrap();
+        let [of_links, of_entities] = [left_out.clone(), left_out].map(LeftOut::new);
+        let view = Prefix::without(end, &of_links);
         let bridge = Bridge {
             entities_of: Matrix { rows: view, ..entities_of.as_matrix() },
-            papers_of: Matrix { columns: view, ..papers_of.as_matrix() },
+            papers_of: Matrix { columns: Prefix::without(end, &of_entities), ..papers_of.as_matrix() },
             share,
         };
         let seen = Matrix { rows: view, columns: view, ..all_links.as_matrix() };
@@ -99,7 +103,7 @@ proptest! {
         let exact = dense(&walk.exact(seed(), Deadline::NEVER)?);
         let pushed = dense(&walk.push(seed(), FINE, Deadline::NEVER)?);
         let whole = Bridge { entities_of: entities_of.as_matrix(), papers_of: papers_of.as_matrix(), share };
-        let problems = [Prefix::new(PAPERS, None), view].map(|view| Problem { view, restart: seed() });
+        let problems = [Prefix::new(PAPERS), view].map(|view| Problem { view, restart: seed() });
         let batch = Walk::new(all_links.as_matrix(), link_share, (share > 0.0).then_some(whole))?.exact_batch(&problems, Deadline::NEVER)?;
         let batched = dense(&batch.ranks(all_links.as_matrix(), 1)?);
         for (paper, expected) in expected.iter().enumerate() {
@@ -160,11 +164,12 @@ proptest! {
     fn garbage_gives_an_answer_or_damaged(
         offsets in vec(prop_oneof![20 => 0..40u64, 1 => any::<u64>()], 0..30),
         targets in vec(prop_oneof![20 => 0..PAPERS + 2, 1 => any::<u32>()], 0..45),
-        view in view(),
+        (end, left_out) in view(),
     ) {
         let mut offsets = offsets;
         offsets.sort_unstable();
-        let budget = Budget::new(20);
+        let (budget, left_out) = (Budget::new(20), LeftOut::new(left_out));
+        let view = Prefix::without(end, &left_out);
         let garbage = Matrix { offsets: &offsets, targets: &targets, rows: view, columns: view, budget: Some(&budget) };
         let labelled = Labelled { matrix: garbage, labels: Some(&targets[targets.len() / 9..]) };
         let bridge = Bridge { entities_of: garbage, papers_of: garbage, share: 0.2 };

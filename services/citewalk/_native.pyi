@@ -30,7 +30,7 @@ _Numbers: TypeAlias = NDArray[np.uint32]
 _Sparse: TypeAlias = tuple[_Numbers, NDArray[np.float64]]
 _Parts: TypeAlias = tuple[_Numbers, _Numbers, NDArray[np.float32]]
 _Column: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8]]
-_Prefix: TypeAlias = tuple[int, int | None]
+_Prefix: TypeAlias = tuple[int, _Numbers]
 _Bridge: TypeAlias = tuple[Matrix, Matrix, float]
 _Labelled: TypeAlias = tuple[Matrix, _Numbers | None]
 
@@ -80,7 +80,7 @@ class Matrix:
         columns: _Prefix | None = None,
         budget: Budget | None = None,
     ) -> Matrix:
-        """The same arrays, seen up to an end and without one number."""
+        """The same arrays, seen up to an end and without some numbers."""
     def spread(self, vector: _Sparse) -> _Sparse:
         """The vector times the matrix."""
     def overlap(self, rows: _Sparse, share: float) -> _Sparse:

@@ -118,7 +118,7 @@ def test_queued_runs_give_the_in_process_figures(cluster, text_corpus):
     cluster.env["CITEWALK_CORPUS"] = str(text_corpus)
     cluster.worker("--bulk", concurrency=2)
     with citewalk.connect(cluster.gateway().address) as client:
-        for request in (REQUEST, PAPER):
+        for request in (REQUEST, replace(REQUEST, past_only=True), PAPER):
             queued = client.evaluate(replace(request, shard_size=37)) | {"seconds": None}
             assert queued == citewalk.open(text_corpus).evaluate(request) | {"seconds": None}
 

@@ -39,11 +39,8 @@ class Case:
     def __init__(self, row, papers, engine):
         self.seeds, self.hidden = row["seeds"], [paper["id"] for paper in row["hidden"]]
         self.view = {paper["id"]: paper for paper in oracle.in_view(papers, row["query"])}
-        self.future = [
-            paper
-            for paper in papers
-            if oracle.day(paper) and paper["id"] not in (*self.view, row["query"])
-        ]
+        [today] = [oracle.day(paper) for paper in papers if paper["id"] == row["query"]]
+        self.future = [paper for paper in papers if (oracle.day(paper) or "") > today]
         found = engine.recommend(self.seeds, row["method"], 1000, row["query"], exact=True)
         self.ranking = [paper.id for paper in found.papers]
 

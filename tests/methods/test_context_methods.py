@@ -11,8 +11,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
 import citewalk
-from citewalk.corpus.library import library_of
 from citewalk.corpus.store import Corpus
+from citewalk.corpus.view import View
 from citewalk.methods.context import naive_bayes
 from citewalk.methods.registry import CONTEXT_METHODS
 from tests.support import oracle
@@ -92,7 +92,7 @@ def test_both_stages_match_multinomial_nb(text_corpus, bayes, m, size):
     row, draft = UNSEEN[m], [word for row in UNSEEN[:6] for word in window(row)]
     expected = bayes.global_stage(draft, m, size)
     snapshot, params = Corpus(text_corpus).open(), naive_bayes.BayesParams(m=m, l=size, **RULES)
-    counts = library_of(snapshot).bayes
+    counts = View.present(snapshot).bayes
     kept = naive_bayes.global_stage(counts, naive_bayes.top_words(counts, draft, params), params)
     assert dict(zip(snapshot.ids.take(kept.numbers), kept.values, strict=True)) == pytest.approx(
         expected

@@ -7,23 +7,22 @@ import numpy as np
 import pytest
 
 import citewalk
-from citewalk._native import Deadline
 from citewalk.core.progress import no_progress
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.view import View
 from citewalk.evaluation.training.examples import Example
 from citewalk.evaluation.training.fit import boost, fit
-from citewalk.methods.base import Query
 from citewalk.methods.fusion.model import Model, as_rows, bundled_model
 from citewalk.methods.fusion.seed_features import seed_features
+from citewalk.methods.query import Query
 from tests.support import oracle
 from tests.support.corpora import engine_for, ids, random_papers, snapshot_for
 
 
 def features(snapshot, seeds, as_of):
     paper, *found = find_papers(snapshot, [as_of, *seeds])
-    query = Query(Sparse.ones(numbers(sorted(found))), False, 60, Deadline())
+    query = Query(Sparse.ones(numbers(sorted(found))), depth=60)
     papers, columns = seed_features(View.as_of(snapshot, paper), query)
     return snapshot.ids.take(papers), dict(
         zip(columns, as_rows(columns, len(papers)).T, strict=True)
@@ -68,7 +67,8 @@ def test_the_rust_forest_predicts_what_lightgbm_does():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "newer format"),
+        ({"format_version": 3}, "newer format"),
+        ({"feature_versions": [1]}, "damaged"),
         ({"node_lows": [1, 1, 1]}, "damaged"),
         ({"roots": [-1]}, "damaged"),
     ],
@@ -76,6 +76,27 @@ def test_the_rust_forest_predicts_what_lightgbm_does():
 def test_a_bad_model_is_refused(change, message):
     with pytest.raises(citewalk.CorpusError, match=message):
         Model(json.dumps(json.loads(bundled_model("fusion").content) | change).encode())
+
+
+def test_a_model_reads_the_version_of_a_feature_that_it_was_trained_on():
+    tables = np.random.default_rng(0).normal(size=(200, 20, 2)).astype(np.float32)
+    rows = tables.reshape(-1, 2)
+    old, new = (
+        fit([Example(names, it, it[:, 1] > 0.5, 1) for it in tables], "trained", "", trees=5)
+        for names in (["a", "b"], ["a", "b@2"])
+    )
+    files = [json.loads(model.content) for model in (old, new)]
+    assert [(it["format_version"], it["features"], it["feature_versions"]) for it in files] == [
+        (1, ["a", "b"], [1, 1]),
+        (2, ["a", "b"], [1, 2]),
+    ]
+    expected, both = old.predict(rows, ["a", "b"]), np.column_stack([rows, -rows[:, 1]])
+    assert np.array_equal(old.predict(both, ["a", "b", "b@2"]), expected)
+    assert np.array_equal(new.predict(both, ["a", "b@2", "b"]), expected)
+    with pytest.raises(citewalk.CorpusError, match=r"b at version 1, .* no longer computes"):
+        old.predict(rows, ["a", "b@2"])
+    with pytest.raises(citewalk.CorpusError, match=r"b at version 2, .* Upgrade"):
+        new.predict(rows, ["a", "b"])
 
 
 def test_an_answer_names_its_model(engine):

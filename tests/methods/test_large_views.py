@@ -1,5 +1,7 @@
 """The solvers that only a large view gets, against SciPy and against each other."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -15,8 +17,8 @@ from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
 from citewalk.evaluation.seeds import trial
 from citewalk.evaluation.seeds.queries import Trial
-from citewalk.methods.base import Query
 from citewalk.methods.metadata import logavk
+from citewalk.methods.query import Query
 from citewalk.methods.registry import choose
 from citewalk.operations.recommend import CUT_SHORT
 from tests.support.corpora import ids, import_file
@@ -60,10 +62,12 @@ def test_a_batch_gives_each_query_what_it_gets_alone(large, method):
     _, snapshot, queries = large
     [choice] = choose([method], {})
     questions = [
-        (View.as_of(snapshot, 29_000 - place), Query(seeds, True, 50, _native.Deadline()))
+        (View.as_of(snapshot, 29_000 - place), Query(seeds, exact=True))
         for place, query in enumerate(queries)
         for seeds in [Sparse.ones(query.numbers[query.numbers < 24_000])]
     ]
+    view, query = questions[0]
+    questions[0] = replace(view, withheld=np.arange(24_000, 29_000, 7, dtype=np.uint32)), query
     for question, together in zip(questions, choice.score_each(questions), strict=True):
         assert np.array_equal(choice.score(*question), together)
 

@@ -12,8 +12,13 @@ def day(paper):
 def in_view(papers, as_of):
     if as_of is None:
         return papers
-    last = day(next(paper for paper in papers if paper["id"] == as_of))
-    return [p for p in papers if day(p) and day(p) <= last and p["id"] != as_of]
+    query = next(paper for paper in papers if paper["id"] == as_of)
+
+    def is_later(paper):
+        cites_it = as_of in paper["references"] and paper["id"] not in query["references"]
+        return cites_it or day(paper) > day(query)
+
+    return [p for p in papers if day(p) and p is not query and not is_later(p)]
 
 
 def citation_matrix(papers):

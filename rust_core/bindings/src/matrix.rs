@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use citewalk_core::{Matrix, MatrixBuf, Prefix, pairs, product, subgraph, text};
+use citewalk_core::{LeftOut, Matrix, MatrixBuf, Prefix, pairs, product, subgraph, text};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
@@ -8,7 +8,22 @@ use crate::border::{
     Array, Frozen, PyBudget, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out,
 };
 
-pub type PrefixIn = (u32, Option<u32>);
+/// An end, and the numbers before it that are left out.
+pub type PrefixIn<'py> = (u32, PyReadonlyArray1<'py, u32>);
+
+#[derive(Clone)]
+pub struct OwnedPrefix(u32, Option<Arc<LeftOut>>);
+
+impl OwnedPrefix {
+    pub fn new((end, left_out): &PrefixIn) -> Self {
+        let numbers = left_out.as_array().to_vec();
+        Self(*end, (!numbers.is_empty()).then(|| Arc::new(LeftOut::new(numbers))))
+    }
+
+    pub fn get(&self) -> Prefix<'_> {
+        self.1.as_ref().map_or(Prefix::new(self.0), |left_out| Prefix::without(self.0, left_out))
+    }
+}
 
 fn both(py: Python, lists: (Vec<u32>, Vec<u32>)) -> (Array<u32>, Array<u32>) {
     (lists.0.into_pyarray(py), lists.1.into_pyarray(py))
@@ -17,8 +32,8 @@ fn both(py: Python, lists: (Vec<u32>, Vec<u32>)) -> (Array<u32>, Array<u32>) {
 #[pyclass(frozen, name = "Matrix", module = "citewalk._native")]
 pub struct PyMatrix {
     arrays: Arc<(Frozen<u64>, Frozen<u32>)>,
-    rows: Prefix,
-    columns: Prefix,
+    rows: OwnedPrefix,
+    columns: OwnedPrefix,
     budget: Option<Py<PyBudget>>,
 }
 
@@ -26,7 +41,7 @@ impl PyMatrix {
     pub fn get(&self) -> Matrix<'_> {
         let (offsets, targets) = (self.arrays.0.get(), self.arrays.1.get());
         let budget = self.budget.as_ref().map(|budget| &budget.get().0);
-        Matrix { offsets, targets, rows: self.rows, columns: self.columns, budget }
+        Matrix { offsets, targets, rows: self.rows.get(), columns: self.columns.get(), budget }
     }
 
     fn owning(py: Python, matrix: MatrixBuf) -> PyResult<Self> {
@@ -39,8 +54,8 @@ impl PyMatrix {
     #[new]
     fn new(offsets: Array<u64>, targets: Array<u32>, columns: u32) -> PyResult<Self> {
         let arrays = Arc::new((Frozen::new(offsets)?, Frozen::new(targets)?));
-        let rows = Prefix::new(arrays.0.get().len().saturating_sub(1) as u32, None);
-        Ok(Self { arrays, rows, columns: Prefix::new(columns, None), budget: None })
+        let rows = OwnedPrefix(arrays.0.get().len().saturating_sub(1) as u32, None);
+        Ok(Self { arrays, rows, columns: OwnedPrefix(columns, None), budget: None })
     }
 
     #[pyo3(signature = (*, rows=None, columns=None, budget=None))]
@@ -50,11 +65,10 @@ impl PyMatrix {
         columns: Option<PrefixIn>,
         budget: Option<Py<PyBudget>>,
     ) -> Self {
-        let prefix = |(end, left_out)| Prefix::new(end, left_out);
         Self {
             arrays: Arc::clone(&self.arrays),
-            rows: rows.map_or(self.rows, prefix),
-            columns: columns.map_or(self.columns, prefix),
+            rows: rows.as_ref().map_or_else(|| self.rows.clone(), OwnedPrefix::new),
+            columns: columns.as_ref().map_or_else(|| self.columns.clone(), OwnedPrefix::new),
             budget,
         }
     }

@@ -4,7 +4,7 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::border::{Array, PyDeadline, SparseIn, SparseOut, run, sparse_in, sparse_out};
-use crate::matrix::{PrefixIn, PyMatrix};
+use crate::matrix::{OwnedPrefix, PrefixIn, PyMatrix};
 
 type BridgeIn = Option<(Py<PyMatrix>, Py<PyMatrix>, f64)>;
 
@@ -37,7 +37,7 @@ impl PyExactBatch {
 
     #[staticmethod]
     fn suits(papers: u32) -> bool {
-        Walk::can_batch(Prefix::new(papers, None))
+        Walk::can_batch(Prefix::new(papers))
     }
 
     #[new]
@@ -49,10 +49,10 @@ impl PyExactBatch {
         queries: Vec<(PrefixIn, SparseIn)>,
         deadline: &PyDeadline,
     ) -> PyResult<Self> {
+        let views: Vec<_> = queries.iter().map(|(view, _)| OwnedPrefix::new(view)).collect();
         let mut problems = Vec::new();
-        for ((end, left_out), restart) in &queries {
-            problems
-                .push(Problem { view: Prefix::new(*end, *left_out), restart: sparse_in(restart)? });
+        for (view, (_, restart)) in views.iter().zip(&queries) {
+            problems.push(Problem { view: view.get(), restart: sparse_in(restart)? });
         }
         let solve =
             || walk_on(links.get(), link_share, &bridge)?.exact_batch(&problems, deadline.0);

@@ -21,7 +21,7 @@ const MOST_SWEEPS: usize = 10_000;
 /// A view within the walk's own, and where the walk restarts.
 #[derive(Debug, Clone, Copy)]
 pub struct Problem<'a> {
-    pub view: Prefix,
+    pub view: Prefix<'a>,
     pub restart: Sparse<'a>,
 }
 

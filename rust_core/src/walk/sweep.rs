@@ -7,7 +7,7 @@ use super::exact::Problem;
 use super::{Bridge, Walk};
 use crate::matrix::span;
 use crate::memory::{prefetch, table};
-use crate::{Deadline, Error, Matrix, Prefix, Result, SparseBuf};
+use crate::{Deadline, Error, LeftOut, Matrix, Prefix, Result, SparseBuf};
 
 const AHEAD: usize = 24;
 const PAPERS_AT_ONCE: u32 = 1 << 12;
@@ -55,9 +55,10 @@ fn each<T, const L: usize>(value: impl FnMut(usize) -> T) -> [T; L] {
 
 /// Each lane's view. A spare lane sees nothing.
 struct Views<const L: usize> {
-    prefixes: [Prefix; L],
     ends: [u32; L],
     left_out: [u32; L],
+    /// For the views that leave out several papers: each paper and its lane, in rising order.
+    more_left_out: Vec<(u32, usize)>,
     /// Every view in use has all the papers below this.
     common_end: u32,
     end: u32,
@@ -65,17 +66,28 @@ struct Views<const L: usize> {
 
 impl<const L: usize> Views<L> {
     fn new(problems: &[Problem]) -> Self {
-        let prefixes = each(|lane| problems.get(lane).map_or(Prefix::new(0, None), |it| it.view));
+        let prefixes: [_; L] = each(|lane| problems.get(lane).map_or(Prefix::new(0), |it| it.view));
         let ends = prefixes.map(|view| view.end() as u32);
-        let left_out = prefixes.map(Prefix::left_out);
+        let left_out = prefixes.map(|view| view.left_out);
+        let mut more_left_out = Vec::new();
+        for (lane, view) in prefixes.iter().enumerate() {
+            let papers = view.several.iter().flat_map(|all| &all.numbers);
+            more_left_out.extend(papers.map(|&paper| (paper, lane)));
+        }
+        more_left_out.sort_unstable();
         let common = (0..problems.len()).map(|lane| ends[lane].min(left_out[lane])).min();
         let end = ends.into_iter().max().unwrap_or(0);
-        Self { prefixes, ends, left_out, common_end: common.unwrap_or(0), end }
+        Self { ends, left_out, more_left_out, common_end: common.unwrap_or(0), end }
     }
 
     #[inline(always)]
     fn has(&self, paper: u32) -> [u32; L] {
-        each(|lane| u32::from((paper < self.ends[lane]) & (paper != self.left_out[lane])))
+        let mut has = each(|at| u32::from((paper < self.ends[at]) & (paper != self.left_out[at])));
+        let first = self.more_left_out.partition_point(|it| it.0 < paper);
+        for &(_, lane) in self.more_left_out[first..].iter().take_while(|it| it.0 == paper) {
+            has = each(|at| has[at] & u32::from(at != lane));
+        }
+        has
     }
 
     #[inline(always)]
@@ -148,7 +160,10 @@ impl<V: Lanes<L>, const L: usize> Sweeper<V, L> {
     }
 
     pub fn ranks(&self, links: Matrix, lane: usize) -> Result<SparseBuf> {
-        let view = *self.views.prefixes.get(lane).ok_or(Error::Invalid("no such lane"))?;
+        let end = *self.views.ends.get(lane).ok_or(Error::Invalid("no such lane"))?;
+        let more = self.views.more_left_out.iter().filter(|it| it.1 == lane).map(|it| it.0);
+        let left_out = LeftOut::new(more.chain([self.views.left_out[lane]]).collect());
+        let view = Prefix::without(end, &left_out);
         let links = Matrix { rows: view, columns: view, ..links };
         let mut ranks = SparseBuf::with_capacity(view.end());
         for (paper, sent) in (0..).zip(&self.sent[..view.end()]) {

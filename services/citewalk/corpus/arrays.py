@@ -15,6 +15,8 @@ Numbers = NDArray[np.uint32]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+NONE: Numbers = np.empty(0, np.uint32)
+
 
 def numbers(items: Iterable[int]) -> Numbers:
     return np.fromiter(items, np.uint32)

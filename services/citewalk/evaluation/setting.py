@@ -1,7 +1,6 @@
 """What an evaluation ran on, which heads its report."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec import Struct
 
@@ -23,7 +22,7 @@ class Setting(Struct, frozen=True, kw_only=True):
 def describe_setting(
     snapshot: Snapshot,
     protocol: str,
-    choices: Sequence[Choice[Any, Any]],
+    choices: Sequence[Choice],
     notices: list[str],
 ) -> Setting:
     corpus = {"papers": snapshot.size, "citations": snapshot.citation_count}

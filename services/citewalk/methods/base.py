@@ -6,15 +6,15 @@ from typing import Generic, Literal, TypeVar, get_args
 
 from msgspec import Struct
 
-from citewalk._native import Deadline, Matrix
+from citewalk._native import Matrix
 from citewalk.corpus.arrays import Sparse, among
+from citewalk.corpus.view import View
+from citewalk.methods.query import Query
 
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
 
 MOST_DAMPING = 0.99
-LEAST_DEPTH = 50
-"""Lists up to this long are computed alike, so a shorter one is the start of a longer one."""
 
 
 class Params(Struct, frozen=True, kw_only=True):
@@ -22,52 +22,30 @@ class Params(Struct, frozen=True, kw_only=True):
 
 
 P = TypeVar("P", bound=Params)
-Source = TypeVar("Source")
-Asked = TypeVar("Asked")
 
 
 @dataclass(frozen=True)
-class CandidateFilter:
-    """The engine's filters and count, for a method that scores only candidates of its choice."""
+class Method(Generic[P]):
+    """A way to score papers for a query.
 
-    keep: Callable[[Sparse], Sparse]
-    count: int
-
-
-@dataclass(frozen=True)
-class Query:
-    seeds: Sparse
-    """Papers in the view in rising order, with weights whose mean is one."""
-    exact: bool
-    depth: int
-    """How many of the best papers, seeds included, an approximation must get right."""
-    deadline: Deadline
-    wanted: CandidateFilter | None = None
-
-    @property
-    def restart(self) -> Sparse:
-        """The seeds, with weights that sum to one."""
-        return self.seeds.scaled(1 / len(self.seeds.numbers))
-
-
-@dataclass(frozen=True)
-class Method(Generic[Source, Asked, P]):
-    """Scores a `Query` in a `View`, or a `Passage` in a `Library`.
-
-    It gives the papers that score something, and may include the seeds.
+    `score` gives the papers of the view that score something, in any order, and may include the
+    seeds. It leaves filters, versions, ties and reasons to its caller.
     """
 
     name: str
     family: Family
+    """Decides which queue, and so which workers, serve it."""
     summary: str
     params: type[P]
-    score: Callable[[Source, Asked, P], Sparse]
+    score: Callable[[View, Query, P], Sparse]
+    needs: Literal["seeds", "passage"] = "seeds"
+    """The part of a query that it cannot do without. `recommend` gives seeds, `cite` a passage."""
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
-    why_unusable: Callable[[Source, Asked, P], str | None] | None = None
-    """Says why its scores would mean nothing to a person, if they would."""
-    score_together: Callable[[list[tuple[Source, Asked]], P], Iterator[Sparse]] | None = None
-    """Gives what `score` would for each, sooner."""
+    why_unusable: Callable[[View, Query, P], str | None] | None = None
+    """Gives a reason to show in place of a list, if its scores would mean nothing."""
+    score_together: Callable[[list[tuple[View, Query]], P], Iterator[Sparse]] | None = None
+    """A faster way to score several queries, with the same results."""
 
 
 def spread(vector: Sparse, *path: Matrix) -> Sparse:

@@ -2,27 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.library import Library
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.methods.base import Family, Method, Params, Query, Source
+from citewalk.methods.base import Family, Method, Params
 from citewalk.methods.context import bm25, naive_bayes, rocchio
-from citewalk.methods.context.passage import Passage
 from citewalk.methods.fusion import context_fusion, fusion
 from citewalk.methods.fusion.model import ModelParams, model_for
 from citewalk.methods.metadata import logavk, metapath
 from citewalk.methods.neighbourhood import cf, cocitation, cocoupling
 from citewalk.methods.parameters import set_parameters
+from citewalk.methods.query import Query
 from citewalk.methods.walk import combined, paperrank
 
-Asked = TypeVar("Asked", Query, Passage)
-
-_FROM_SEEDS: list[Method[View, Query, Any]] = [
+_ALL: list[Method[Any]] = [
     *paperrank.METHODS,
     *combined.METHODS,
     cocitation.METHOD,
@@ -31,33 +28,32 @@ _FROM_SEEDS: list[Method[View, Query, Any]] = [
     *metapath.METHODS,
     logavk.METHOD,
     fusion.METHOD,
-]
-_FROM_TEXT: list[Method[Library, Passage, Any]] = [
     bm25.METHOD,
     naive_bayes.METHOD,
     rocchio.METHOD,
     context_fusion.METHOD,
 ]
-METHODS = {method.name: method for method in _FROM_SEEDS}
-CONTEXT_METHODS = {method.name: method for method in _FROM_TEXT}
+METHODS = {method.name: method for method in _ALL if method.needs == "seeds"}
+CONTEXT_METHODS = {method.name: method for method in _ALL if method.needs == "passage"}
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Source, Asked]):
+class Choice:
     """A method with its parameters set."""
 
-    method: Method[Source, Asked, Any]
+    method: Method[Any]
     given: dict[str, float]
+    """The parameters that the request named."""
     params: Params
 
-    def score(self, source: Source, asked: Asked) -> Sparse:
-        asked.deadline.check()
-        return self.method.score(source, asked, self.params)
+    def score(self, view: View, query: Query) -> Sparse:
+        query.deadline.check()
+        return self.method.score(view, query, self.params)
 
-    def score_each(self, questions: list[tuple[Source, Asked]]) -> Iterator[Sparse]:
-        if self.method.score_together:
-            return self.method.score_together(questions, self.params)
-        return (self.score(*question) for question in questions)
+    def score_each(self, queries: list[tuple[View, Query]]) -> Iterator[Sparse]:
+        if self.method.score_together and len(queries) > 1:
+            return self.method.score_together(queries, self.params)
+        return (self.score(*query) for query in queries)
 
     def model_name(self, snapshot: Snapshot) -> str:
         """Empty for a method that learns nothing."""
@@ -66,14 +62,14 @@ class Choice(Generic[Source, Asked]):
         return model_for(snapshot, self.method.name, self.params).name
 
 
-def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice[View, Query]]:
+def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
     """Each distinct method, with those of the parameters that it has. "all" names every one."""
     return _choose(METHODS, names, params)
 
 
 def choose_for_context(
     names: Iterable[str], params: Mapping[str, float], *, several: bool = True
-) -> list[Choice[Library, Passage]]:
+) -> list[Choice]:
     choices = _choose(CONTEXT_METHODS, names, params)
     if len(choices) > 1 and not several:
         raise InvalidInputError(f"Choose one method from: {', '.join(CONTEXT_METHODS)}.")
@@ -81,10 +77,10 @@ def choose_for_context(
 
 
 def _choose(
-    offered: Mapping[str, Method[Source, Asked, Any]],
+    offered: Mapping[str, Method[Any]],
     names: Iterable[str],
     params: Mapping[str, float],
-) -> list[Choice[Source, Asked]]:
+) -> list[Choice]:
     asked = [name.strip().lower() for name in names]
     methods = []
     for name in dict.fromkeys(each for it in asked for each in (offered if it == "all" else [it])):
@@ -102,17 +98,17 @@ def _choose(
     return choices
 
 
-class Members(NamedTuple):
+class FamilyChoices(NamedTuple):
     """What `choose` needs to give one family's choices again."""
 
     names: list[str]
     params: dict[str, float]
 
 
-def by_family(choices: Iterable[Choice[Any, Any]]) -> dict[Family, Members]:
-    families: dict[Family, Members] = {}
+def by_family(choices: Iterable[Choice]) -> dict[Family, FamilyChoices]:
+    families: dict[Family, FamilyChoices] = {}
     for choice in choices:
-        members = families.setdefault(choice.method.family, Members([], {}))
+        members = families.setdefault(choice.method.family, FamilyChoices([], {}))
         members.names.append(choice.method.name)
         members.params.update(choice.given)
     return families

@@ -1,18 +1,17 @@
 """One request for recommendations: score, filter, rank and describe."""
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
 from citewalk import _native
-from citewalk.core import limits
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.methods.base import LEAST_DEPTH, CandidateFilter, Family, Query, spread
+from citewalk.methods.base import Family, spread
+from citewalk.methods.query import Query
 from citewalk.methods.registry import Choice, choose
 from citewalk.operations.messages.recommend import (
     DEFAULT_METHOD,
@@ -20,15 +19,17 @@ from citewalk.operations.messages.recommend import (
     Recommendation,
     RecommendRequest,
 )
-from citewalk.operations.ranking.filters import Filter, named_works, one_for_each_work
+from citewalk.operations.ranking.filters import named_works
 from citewalk.operations.ranking.lenses import PLAIN, Lens, lens_named
+from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
 from citewalk.operations.ranking.seeds import ResolvedSeeds, resolve_seeds, view_for
 from citewalk.operations.results.outside import outside_works
 from citewalk.operations.results.papers import describe
 from citewalk.operations.results.reasons import add_seed_reasons
 
-FOUNDATIONAL_LEANING = 0.5
+FOUNDATIONAL_NOVELTY = 0.5
+"""What the foundational lens takes off the novelty, to favour much-cited papers."""
 CUT_SHORT = (
     "A work limit cut this query short: of the longest lists of citers, authors' papers or the "
     "like, only part was read. Give fewer seeds, or ask for exact mode, which has no such limit."
@@ -39,7 +40,7 @@ CUT_SHORT = (
 class _List:
     """One list that a request asks for."""
 
-    choice: Choice[View, Query]
+    choice: Choice
     lens_name: str = ""
     lens: Lens = PLAIN
 
@@ -101,34 +102,23 @@ def _answer(
     snapshot, resolved, lens, notices = view.snapshot, given.seeds, asked.lens, given.notices[:]
     seeds = resolved.papers.numbers
     too_linked = _too_linked(view, seeds, lens.max_links(request.max_links, seeds))
-    unwanted = np.concatenate([given.excluded, given.unlike, too_linked])
-    barred = snapshot.with_versions(np.concatenate([seeds, unwanted])) if len(unwanted) else seeds
-    novelty = request.novelty - FOUNDATIONAL_LEANING * lens.foundational
-    reranker = Reranker(request.diversity, novelty, given.unlike[given.unlike < view.end])
-    filters = Filter(view, barred, request.min_year, request.max_year)
-
-    def keep(scores: Sparse) -> Sparse:
-        return lens.keep(view, seeds, filters.allowed(scores))
-
-    count = max(reranker.pool_size(request.k), LEAST_DEPTH)
-    is_filtered = len(barred) > len(seeds) or request.min_year or request.max_year or lens != PLAIN
-    wanted = CandidateFilter(keep, count) if is_filtered or count > LEAST_DEPTH else None
-    query = Query(resolved.papers, request.exact, count + len(seeds), deadline, wanted)
-    # Only scoring has a budget. Filters and reasons state facts, so they read everything.
-    budget = _native.Budget(limits.ENTRIES_A_STEP)
-    scored = view if request.exact else view.with_budget(budget)
-    scores = asked.choice.score(scored, query)
-    if is_filtered and asked.choice.method.uses_depth and not request.exact:
-        # Only a first ranking shows how far down the filters push the end of the list.
-        depth = _rank_of_last(scores, keep(scores), count)
-        if depth > query.depth + count // 4:
-            scores = asked.choice.score(scored, dataclasses.replace(query, depth=depth))
-    if budget.was_reached:
+    novelty = request.novelty - FOUNDATIONAL_NOVELTY * lens.foundational
+    options = ListOptions(
+        request.k,
+        np.concatenate([given.excluded, given.unlike, too_linked]),
+        request.min_year,
+        request.max_year,
+        lens,
+        Reranker(request.diversity, novelty),
+    )
+    avoid = given.unlike[view.has(given.unlike)]
+    query = Query(resolved.papers, avoid, exact=request.exact, deadline=deadline)
+    ranking = Ranker(view, query, options).rank(asked.choice)
+    ranked = ranking.top
+    if ranking.cut_short:
         notices.append(CUT_SHORT)
-    works = one_for_each_work(view, scores)
-    ranked = reranker.choose(view, keep(works) if is_filtered else works, request.k, seeds, seeds)
     if not len(ranked.numbers):
-        notices.append(_why_empty(view, seeds, scores, asked.choice.method.name))
+        notices.append(_why_empty(view, seeds, ranking.scores, asked.choice.method.name))
 
     papers = describe(view, ranked, seeds)
     add_seed_reasons(view, papers, ranked.numbers, seeds)
@@ -156,11 +146,6 @@ def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:
         return numbers([])
     links = spread(Sparse.ones(seeds), view.links)
     return links.numbers[links.values > max_links]
-
-
-def _rank_of_last(scores: Sparse, kept: Sparse, count: int) -> int:
-    best = _native.top(kept, count, numbers([]))[1]
-    return len(scores.values) if len(best) < count else int((scores.values >= best[-1]).sum())
 
 
 def _why_empty(view: View, seeds: Numbers, scores: Sparse, method: str) -> str:

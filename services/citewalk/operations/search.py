@@ -8,7 +8,7 @@ from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.methods.context.passage import term_counts
+from citewalk.methods.terms import term_counts
 from citewalk.operations.messages.catalog import SearchRequest, SearchResult
 from citewalk.operations.ranking.filters import Filter
 from citewalk.operations.results.papers import records

@@ -291,6 +291,7 @@ class ContextEvaluationRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
     WITH_REFERENCES_FIELD_NUMBER: _builtins.int
+    PAST_ONLY_FIELD_NUMBER: _builtins.int
     experiment: _builtins.str
     """open-corpus (the default), or paper: naive Bayes cross-validated by citation band."""
     split: _builtins.str
@@ -303,6 +304,8 @@ class ContextEvaluationRequest(_message.Message):
     """Queries in a shard, which changes no figure."""
     with_references: _builtins.bool
     """For the open corpus: give the citing paper's other references as seeds."""
+    past_only: _builtins.bool
+    """For the open corpus: show each test paper only the years before its own. Default: every year."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Method names, or "all"."""
@@ -327,10 +330,11 @@ class ContextEvaluationRequest(_message.Message):
         seed: _builtins.int = ...,
         shard_size: _builtins.int | None = ...,
         with_references: _builtins.bool = ...,
+        past_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "sample", b"sample", "shard_size", b"shard_size", "split", b"split"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers", "with_references", b"with_references"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "past_only", b"past_only", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers", "with_references", b"with_references"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015

@@ -1,3 +1,4 @@
+import json
 import random
 import shutil
 
@@ -11,6 +12,7 @@ from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.store import Corpus
 from citewalk.evaluation.training.context_examples import context_examples
 from citewalk.evaluation.training.seed_examples import seed_examples
+from citewalk.methods.fusion.model import bundled_model
 from tests.support.corpora import import_papers, snapshot_for
 from tests.support.processes import cli, cli_json
 
@@ -62,6 +64,17 @@ def test_both_models_train_and_the_better_one_stays(text_corpus, tmp_path):
     better = "trained" if recall["trained"] > recall["bundled"] else "bundled"
     assert citewalk.open(folder).cite("banak").model == models["context-fusion"]["kept"]
     assert models["context-fusion"]["kept"].startswith(better)
+
+
+def test_training_replaces_a_model_whose_feature_is_gone(tmp_path):
+    snapshot = snapshot_for(folder := tmp_path / "corpus", odd_field()[:60])
+    model = json.loads(bundled_model("fusion").content)
+    model["features"][0] = "retired"
+    Corpus(folder).set_models(snapshot, {"fusion": json.dumps(model).encode()})
+    with pytest.raises(citewalk.CorpusError, match="`citewalk train` replaces"):
+        citewalk.open(folder).recommend("p40")
+    cli("train", "--corpus", folder)
+    assert citewalk.open(folder).recommend("p40").papers
 
 
 def test_too_small_a_corpus_keeps_the_bundled_model(tmp_path):

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Numbers
-from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.bayes import BayesCounts
 from citewalk.corpus.text.index import TextIndex
+from citewalk.corpus.view import View
 
 BANDS = ("rare", "medium", "most cited")
 CLASSES_IN_A_BAND = 1000
@@ -50,7 +50,7 @@ def fold_of(snapshot: Snapshot, name: FoldName) -> Fold:
     allowed = np.zeros(len(texts.cited), bool)
     allowed[training] = True
     index = TextIndex(texts, ArrayStore({}), contexts=allowed)
-    counts = BayesCounts(index, library_of(snapshot).bayes.lexicon)
+    counts = BayesCounts(index, View.present(snapshot).bayes.lexicon)
     return Fold(len(classes), training, test[np.argsort(texts.citing[test], kind="stable")], counts)
 
 

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from citewalk import _native
 from citewalk.core.errors import InvalidInputError, NotFoundError
 from citewalk.corpus.arrays import Sparse, numbers
-from citewalk.corpus.library import library_of
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.bayes import BayesCounts
+from citewalk.corpus.view import View
 from citewalk.evaluation.contexts.bands import BANDS, FOLDS, FoldName, fold_of
 from citewalk.evaluation.contexts.errors import (
     L_VALUES,
@@ -26,14 +26,14 @@ from citewalk.evaluation.contexts.errors import (
     ShardResult,
     write_results,
 )
-from citewalk.evaluation.contexts.passages import passages
+from citewalk.evaluation.contexts.passages import context_queries
 from citewalk.evaluation.setting import describe_setting
 from citewalk.evaluation.workload import Plan, Workload, chunks
 from citewalk.methods.base import Family
 from citewalk.methods.context import naive_bayes
 from citewalk.methods.context.naive_bayes import BayesParams
-from citewalk.methods.context.passage import Passage
 from citewalk.methods.parameters import set_parameters
+from citewalk.methods.query import Query
 from citewalk.methods.registry import choose_for_context
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 
@@ -63,7 +63,7 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
         return "context"
 
     def plan(self, snapshot: Snapshot, request: ContextEvaluationRequest) -> Plan[Header, Shard]:
-        library_of(snapshot).check_has_contexts("evaluate-contexts")
+        View.present(snapshot).check_has_contexts("evaluate-contexts")
         by_context, sizes = request.split == "context", {}
         shards: list[tuple[Family, Shard]] = []
         for band in BANDS:
@@ -97,20 +97,20 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
         params = set_parameters(BayesParams, shard.params)
         settings = [(params.m, params.l), *SWEEP]
         result = ShardResult(shard.fold.band, shard.fold.fold, [], [], [], [])
-        for context, (citing, passage) in zip(
-            shard.contexts, passages(snapshot, shard.contexts, deadline), strict=True
+        for context, (citing, query) in zip(
+            shard.contexts, context_queries(snapshot, shard.contexts, deadline), strict=True
         ):
             deadline.check()
-            memo = passage.manuscript.memo
-            if not memo:
-                memo["admitted"] = _admitted(counts, passage, params, settings)
-            scores = naive_bayes.local_stage(counts, passage, counts.classes, params)
+            cache = query.about.cache
+            if not cache:
+                cache["admitted"] = _admitted(counts, query, params, settings)
+            scores = naive_bayes.local_stage(counts, query.passage, counts.classes, params)
             answer = int(texts.cited[context])
-            result.ranks.append(_ranks(scores, memo["admitted"], answer))
+            result.ranks.append(_ranks(scores, cache["admitted"], answer))
             result.citing.extend(snapshot.ids.take(numbers([citing])))
             result.cited.extend(snapshot.ids.take(numbers([answer])))
             if len(result.seconds) < TIMED_CONTEXTS:
-                result.seconds.append(_stage_times(counts, passage, params))
+                result.seconds.append(_stage_times(counts, query, params))
         return result
 
     def finish(
@@ -124,11 +124,11 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
 
 
 def _admitted(
-    counts: BayesCounts, passage: Passage, params: BayesParams, settings: list[tuple[int, int]]
+    counts: BayesCounts, query: Query, params: BayesParams, settings: list[tuple[int, int]]
 ) -> np.ndarray:
     """For each m and l, which of the classes the global stage keeps."""
     most = replace(params, m=max(m for m, _ in settings), l=max(size for _, size in settings))
-    words = naive_bayes.top_words(counts, passage.manuscript.tokens, most)
+    words = naive_bayes.top_words(counts, query.about.tokens, most)
     in_order = {
         m: naive_bayes.global_stage(
             counts, Sparse(words.numbers[:m], words.values[:m]), most
@@ -152,16 +152,16 @@ def _ranks(scores: Sparse, admitted: np.ndarray, answer: int) -> list[int]:
     return ranks
 
 
-def _stage_times(counts: BayesCounts, passage: Passage, params: BayesParams) -> list[float]:
+def _stage_times(counts: BayesCounts, query: Query, params: BayesParams) -> list[float]:
     """The top words, the global stage for each m (with l = 30), the local for each l (m = 30)."""
-    tokens = passage.manuscript.tokens
+    tokens = query.about.tokens
     stages: list[Callable[[], object]] = [partial(naive_bayes.top_words, counts, tokens, params)]
     for m in M_VALUES:
         words = naive_bayes.top_words(counts, tokens, replace(params, m=m))
         stages.append(partial(naive_bayes.global_stage, counts, words, replace(params, l=30)))
     for size in L_VALUES:
         classes = naive_bayes.candidates(counts, tokens, replace(params, m=30, l=size))
-        stages.append(partial(naive_bayes.local_stage, counts, passage, classes, params))
+        stages.append(partial(naive_bayes.local_stage, counts, query.passage, classes, params))
     seconds = []
     for stage in stages:
         stage()  # Otherwise the first of each kind would pay for filling the cache.

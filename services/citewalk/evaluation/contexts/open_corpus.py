@@ -7,24 +7,25 @@ from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.core import limits
 from citewalk.core.errors import NotFoundError
 from citewalk.core.validation import check_range
 from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
-from citewalk.corpus.library import Library, library_of
 from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.view import View
 from citewalk.evaluation import exports
 from citewalk.evaluation.contexts.markers import (
     Marker,
+    by_year,
     choose_test_papers,
     markers_of,
     other_references,
+    past_view,
     sampled,
 )
-from citewalk.evaluation.contexts.passages import passages
+from citewalk.evaluation.contexts.passages import context_queries
 from citewalk.evaluation.contexts.summary import Summary
 from citewalk.evaluation.measures import (
     LIST_LENGTH,
@@ -41,6 +42,7 @@ from citewalk.methods.base import Family
 from citewalk.methods.registry import by_family, choose_for_context
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 from citewalk.operations.messages.jobs import ROWS_FILE
+from citewalk.operations.ranking.rank import ListOptions, Ranker
 
 MARKERS_IN_A_SHARD = {"context": 500, "fusion": 100}
 """Fixed, since a trial run would be timing the building of the indexes."""
@@ -51,10 +53,18 @@ class Header(Struct, frozen=True):
     answerable: float
 
 
+class YearOfPapers(Struct, frozen=True):
+    """The test papers of one year, which are asked in the corpus as it stood before that year."""
+
+    year: int
+    papers: list[int]
+
+
 class Shard(Struct, frozen=True):
     methods: list[str]
     params: dict[str, float]
-    test_papers: list[int]
+    test_papers: list[int] | YearOfPapers
+    """One field, so that a worker too old to know `YearOfPapers` refuses the shard."""
     with_references: bool
     markers: list[Marker]
 
@@ -80,62 +90,73 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
 
     def plan(self, snapshot: Snapshot, request: ContextEvaluationRequest) -> Plan[Header, Shard]:
         choices = choose_for_context(request.methods, request.params)
-        library_of(snapshot).check_has_contexts("evaluate-contexts")
+        View.present(snapshot).check_has_contexts("evaluate-contexts")
         papers = choose_test_papers(snapshot, request)
-        markers = markers_of(Library(snapshot, papers), papers)
-        answerable = [marker for marker in markers if marker.answers]
+        groups: list[tuple[list[int] | YearOfPapers, Numbers]] = [(papers.tolist(), papers)]
+        if request.past_only:
+            years = by_year(snapshot, papers).items()
+            groups = [(YearOfPapers(year, own.tolist()), own) for year, own in years]
+        markers = [markers_of(_view(snapshot, group), own) for group, own in groups]
+        answerable = [marker for own in markers for marker in own if marker.answers]
         if not answerable:
             raise NotFoundError(
                 "No marker of the test papers cites a paper that is known without them. "
                 "Name other test papers, or import more papers."
+                + " --past-only needs papers from earlier years."
+                * bool(request.past_only)
             )
         asked = sampled(answerable, request.sample, request.seed)
         check_range(
             "Markers times methods (lower --sample)", len(asked) * len(choices), 1, limits.JOB_ROWS
         )
 
+        drawn = {marker.number for marker in asked}
         shards: list[tuple[Family, Shard]] = []
-        for family, members in by_family(choices).items():
-            empty = Shard(
-                members.names, members.params, papers.tolist(), request.with_references, []
-            )
-            size = request.shard_size or MARKERS_IN_A_SHARD[family]
-            shards += [(family, replace(empty, markers=part)) for part in chunks(asked, size)]
-        share = len(answerable) / len(markers)
+        for (group, _), own in zip(groups, markers, strict=True):
+            for family, chosen in by_family(choices).items():
+                size = request.shard_size or MARKERS_IN_A_SHARD.get(family, 100)
+                shards += [
+                    (family, Shard(chosen.names, chosen.params, group, request.with_references, it))
+                    for it in chunks([marker for marker in own if marker.number in drawn], size)
+                ]
+        total = sum(map(len, markers))
+        share = len(answerable) / total
         protocol = (
-            f"The contexts and references of {len(papers):,} test papers are withheld, with every "
-            f"paper known only through them. {share:.0%} of their {len(markers):,} markers have "
-            "an answer left, and each query is one of those."
+            f"Each of {sum(len(own) for _, own in groups):,} test papers sees only the years "
+            "before its own, less every paper known only through later ones."
+            if request.past_only
+            else f"The contexts and references of {len(papers):,} test papers are withheld, with "
+            "every paper known only through them. Later citing papers are seen."
+        ) + (
+            f" {share:.0%} of their {total:,} markers have an answer left, and each query is one "
+            "of those."
         )
         if request.with_references:
             protocol += " The paper's other references are given as seeds, and are not ranked."
         return Plan(Header(describe_setting(snapshot, protocol, choices, []), share), shards)
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: _native.Deadline) -> list[Row]:
-        library, rows = library_of(snapshot, tuple(shard.test_papers)), []
+        view, rows = _view(snapshot, shard.test_papers), []
         choices = choose_for_context(shard.methods, shard.params)
-        queries = passages(snapshot, (marker.context for marker in shard.markers), deadline)
-        for marker, (citing, passage) in zip(shard.markers, queries, strict=True):
-            own, answers = numbers([citing]), numbers(marker.answers)
+        queries = context_queries(snapshot, (marker.context for marker in shard.markers), deadline)
+        for marker, (citing, query) in zip(shard.markers, queries, strict=True):
+            own, answers = numbers([citing]), marker.listed_answers(view)
             if shard.with_references:
-                passage = dataclasses.replace(
-                    passage, seeds=other_references(library, citing, marker)
-                )
-            barred = np.concatenate([own, passage.seeds])
+                seeds = view.with_versions(other_references(view, citing, marker))
+                query = dataclasses.replace(query, seeds=Sparse.ones(seeds))
             for choice in choices:
                 start = time.thread_time()
-                scores = choice.score(library, passage)
-                top, _ = _native.top(scores, LIST_LENGTH, barred)
-                seconds = time.thread_time() - start
+                ranking = Ranker(view, query, ListOptions(LIST_LENGTH, own)).rank(choice)
+                top, seconds = ranking.top.numbers, time.thread_time() - start
                 rows.append(
                     Row(
                         query=f"{snapshot.ids.take(own)[0]}#{marker.number}",
                         method=choice.method.name,
                         answers=snapshot.ids.take(answers),
-                        citations=library.citations[answers].tolist(),
-                        ranks=_ranks(scores, barred, marker.answers),
+                        citations=view.citers.degrees(answers).tolist(),
+                        ranks=_ranks(ranking.allowed, query.seeds.numbers, answers),
                         top=snapshot.ids.take(top),
-                        median_citations=typical(library.citations[top[:10]].tolist()),
+                        median_citations=typical(view.citers.degrees(top[:10]).tolist()),
                         seconds=seconds,
                     )
                 )
@@ -180,9 +201,15 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
             write_open_corpus_report(folder, summary, answers)
 
 
-def _ranks(scores: Sparse, barred: Numbers, answers: list[int]) -> list[int | None]:
+def _view(snapshot: Snapshot, test_papers: list[int] | YearOfPapers) -> View:
+    if isinstance(test_papers, YearOfPapers):
+        return past_view(snapshot, test_papers.year, numbers(test_papers.papers))
+    return View.present(snapshot).for_testing(numbers(test_papers))
+
+
+def _ranks(scores: Sparse, barred: Numbers, answers: Numbers) -> list[int | None]:
     is_barred = among(scores.numbers, barred).astype(np.uint8)
-    ahead = _native.count_ahead(scores, is_barred, 1, numbers(answers))
+    ahead = _native.count_ahead(scores, is_barred, 1, answers)
     return [count + 1 or None for count in ahead.tolist()]
 
 

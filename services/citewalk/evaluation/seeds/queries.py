@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from citewalk.core.errors import InvalidInputError, NotFoundError
 from citewalk.core.validation import some_of
-from citewalk.corpus.arrays import numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
@@ -23,6 +23,12 @@ class Trial(Struct, frozen=True, array_like=True):
     paper: int
     seeds: list[int]
     hidden: list[int]
+
+    def posed(self, snapshot: Snapshot) -> tuple[View, Sparse, Numbers]:
+        """Its view, its seeds as `recommend` takes them, and its answers as a list names them."""
+        view = View.as_of(snapshot, self.paper)
+        seeds = Sparse.ones(view.with_versions(numbers(self.seeds)))
+        return view, seeds, np.unique(view.listed_as(numbers(self.hidden)))
 
 
 def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[Trial], list[str]]:
@@ -41,6 +47,13 @@ def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[
     return trials, [short] if len(trials) < wanted else []
 
 
+def references_in_view(snapshot: Snapshot, paper: int) -> list[int]:
+    """The works that a paper cites and that its own view has, each once."""
+    view, listed = View.as_of(snapshot, paper), snapshot.references.entries(numbers([paper]))[1]
+    references: list[int] = np.unique(view.listed_as(listed[view.has(listed)])).tolist()
+    return references
+
+
 def _with_fewer_seeds(trial: Trial, most: int, seed: int) -> Trial:
     kept = random.Random(f"{seed} {trial.label}").sample(trial.seeds, min(most, len(trial.seeds)))
     return replace(trial, seeds=sorted(kept))
@@ -55,8 +68,7 @@ def _random_hide(snapshot: Snapshot, request: EvaluationRequest, wanted: int) ->
 
     trials = []
     for paper in candidates:
-        listed = snapshot.references.entries(numbers([paper]))[1]
-        references = listed[listed < View.as_of(snapshot, paper).end].tolist()
+        references = references_in_view(snapshot, paper)
         if least <= len(references) <= most:
             [label] = snapshot.ids.take(numbers([paper]))
             # Seeded by the paper, so that what it hides does not depend on the other queries.
@@ -84,7 +96,8 @@ def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
         view = View.as_of(snapshot, papers[query.query])
         if late := [name for name in names[1:] if papers[name] not in view]:
             raise InvalidInputError(
-                f"{where} names papers not published before it: {some_of(late)}."
+                f"{where} names papers not published before it: {some_of(late)}. Its own versions "
+                "and the papers that cite it count as later."
             )
         seeds = {papers[name] for name in query.seeds}
         if both := [name for name in query.hidden if papers[name] in seeds]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.arrays import NONE, Numbers, Sparse, numbers
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 
@@ -14,8 +14,8 @@ def future_relevance(view: View, seeds: Numbers) -> list[Sparse]:
     """Each kind of relevance, for the papers of the view that a later one cites with a seed."""
     snapshot = view.snapshot
     _, dated = View.present(snapshot).span_of_years(1, 9999)
-    dated_citers = snapshot.citers.within(columns=(dated, None))
-    cited_in_view = snapshot.references.within(columns=(view.end, view.left_out))
+    dated_citers = snapshot.citers.within(columns=(dated, NONE))
+    cited_in_view = snapshot.references.within(columns=view.prefix)
 
     together, newly = [], []
     for seed in seeds.tolist():
@@ -27,7 +27,7 @@ def future_relevance(view: View, seeds: Numbers) -> list[Sparse]:
 
     cited = np.concatenate([later.numbers for later in together])
     papers, position = np.unique(cited, return_inverse=True)
-    citers_so_far = snapshot.citers.within(columns=(view.end, None)).degrees(papers)
+    citers_so_far = snapshot.citers.within(columns=(view.end, NONE)).degrees(papers)
     future_citers = dated_citers.degrees(papers) - citers_so_far
     totals = [
         np.bincount(position, np.concatenate([later.values for later in together])) / future_citers,

@@ -1,22 +1,22 @@
 """Runs one query, and keeps what every table and figure can be derived from."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from citewalk import _native
-from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, among
 from citewalk.corpus.snapshot import ENTITY_KINDS, Snapshot
-from citewalk.corpus.view import View
 from citewalk.evaluation.measures import LIST_LENGTH, typical
 from citewalk.evaluation.seeds.queries import Trial
 from citewalk.evaluation.seeds.relevance import at_cutoffs, future_relevance
 from citewalk.evaluation.seeds.slices import ALL, DELTA_GROUPS, RELEVANCE_SLICES
-from citewalk.methods.base import Query, spread
+from citewalk.methods.base import spread
+from citewalk.methods.query import Query
 from citewalk.methods.registry import Choice
+from citewalk.operations.ranking.rank import ListOptions, Ranker, Ranking
 
 FEW_SCORES = 10_000
 
@@ -59,8 +59,8 @@ class Outcome(Struct, frozen=True):
 class TrialRunner:
     def __init__(self, snapshot: Snapshot, trial: Trial) -> None:
         self._label = trial.label
-        self._view = View.as_of(snapshot, trial.paper)
-        self._seeds, self._hidden = numbers(trial.seeds), numbers(trial.hidden)
+        self._view, seeds, self._hidden = trial.posed(snapshot)
+        self._seeds = seeds.numbers
         self._deltas = spread(Sparse.ones(self._seeds), self._view.links)
         self._relevance = future_relevance(self._view, self._seeds)
 
@@ -90,19 +90,21 @@ class TrialRunner:
         seed_ids = view.snapshot.ids.take(self._seeds)
         return Facts(self._label, seed_ids, [HiddenPaper(*row) for row in columns], best)
 
-    def question(self, exact: bool, deadline: _native.Deadline) -> tuple[View, Query]:
-        depth = LIST_LENGTH + len(self._seeds)
-        return self._view, Query(Sparse.ones(self._seeds), exact, depth, deadline)
+    def ranker(self, exact: bool, deadline: _native.Deadline, k: int = LIST_LENGTH) -> Ranker:
+        query = Query(Sparse.ones(self._seeds), exact=exact, deadline=deadline)
+        return Ranker(self._view, query, ListOptions(k))
 
-    def outcome(self, choice: Choice[View, Query], query: Query, scores: Sparse) -> Outcome:
-        """With no time: see `outcomes`."""
-        top, _ = _native.top(scores, LIST_LENGTH, self._seeds)
-        scores, groups = self._candidates(scores)
+    def outcome(
+        self, choice: Choice, ranking: Ranking, exact: bool, deadline: _native.Deadline
+    ) -> Outcome:
+        """`seconds` is left for `outcomes` to fill in."""
+        top = ranking.top.numbers
+        scores, groups = self._candidates(ranking.allowed)
         ranks = (self._ahead(scores, groups).sum(axis=1) + 1).clip(min=0)
-        if choice.method.uses_depth and not query.exact:
+        if choice.method.uses_depth and not exact:
             # Slices reach past the seeds' neighbours, as a request with --max-links does.
-            deeper = replace(query, depth=query.depth + len(self._deltas.numbers))
-            scores, groups = self._candidates(choice.score(self._view, deeper))
+            deeper = self.ranker(exact, deadline, LIST_LENGTH + len(self._deltas.numbers))
+            scores, groups = self._candidates(deeper.rank(choice).allowed)
 
         relevance = []
         for part in RELEVANCE_SLICES:
@@ -146,18 +148,18 @@ class TrialRunner:
 
 
 def outcomes(
-    runners: list[TrialRunner], choice: Choice[View, Query], exact: bool, deadline: _native.Deadline
+    runners: list[TrialRunner], choice: Choice, exact: bool, deadline: _native.Deadline
 ) -> list[Outcome]:
     """Queries that are solved together share their time evenly."""
-    questions = [runner.question(exact, deadline) for runner in runners]
-    scored, found, seconds = choice.score_each(questions), [], []
-    for runner, (_, query) in zip(runners, questions, strict=True):
+    rankings = Ranker.rank_each([runner.ranker(exact, deadline) for runner in runners], choice)
+    found, seconds = [], []
+    for runner in runners:
         deadline.check()
         # The thread's own time, which other shards on the same cores do not inflate.
         start = time.thread_time()
-        scores = next(scored)
+        ranking = next(rankings)
         seconds.append(time.thread_time() - start)
-        found.append(runner.outcome(choice, query, scores))
+        found.append(runner.outcome(choice, ranking, exact, deadline))
     if exact and choice.method.score_together:
         seconds = [sum(seconds) / len(seconds)] * len(seconds)
     return [structs.replace(it, seconds=taken) for it, taken in zip(found, seconds, strict=True)]

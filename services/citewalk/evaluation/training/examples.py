@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 from citewalk import _native
 from citewalk.core.progress import Progress
 from citewalk.corpus.arrays import Mask, Numbers, Sparse, numbers
+from citewalk.corpus.view import View
 from citewalk.methods.fusion.model import Columns, Model, as_rows
+from citewalk.methods.query import Query
+from citewalk.methods.registry import Choice
+from citewalk.operations.ranking.rank import Ranker
 
 T = TypeVar("T")
 
@@ -32,13 +36,27 @@ class Example:
     baseline: float = 0
     """The recall@10 of the method that a model has to beat."""
     offsets: NDArray[np.floating] | None = None
+    works: Numbers | None = None
+    """Each row's work, if the corpus has versions: a list shows only the best row of each."""
 
     @classmethod
     def of(
-        cls, papers: Numbers, columns: Columns, answers: Numbers, baseline: float = 0
+        cls,
+        ranker: Ranker,
+        features: Callable[[View, Query], tuple[Numbers, Columns]],
+        answers: Numbers,
+        baseline: Choice | None,
     ) -> "Example":
-        rows = as_rows(columns, len(papers))
-        return cls(list(columns), rows, np.isin(papers, answers), len(answers), baseline)
+        """The candidates that serving would score and let through, labelled by their work."""
+        view, query = ranker.inputs
+        papers, columns = features(view, query)
+        works, recall = view.listed_as(papers), 0.0
+        if baseline:
+            recall = float(np.isin(answers, ranker.rank(baseline).top.numbers[:10]).mean())
+        rows, cited = as_rows(columns, len(papers)), np.isin(works, answers)
+        merged = works if view.snapshot.has_versions else None
+        example = cls(list(columns), rows, cited, len(answers), recall, works=merged)
+        return example.only(np.isin(papers, ranker.allowed(Sparse.ones(papers)).numbers))
 
     def thinned(self, leading: Sequence[str], rng: np.random.Generator) -> "Example":
         """Without most of the easy wrong candidates, which cost time and teach little."""
@@ -59,7 +77,10 @@ class Example:
 
     def only(self, kept: NDArray[Any]) -> "Example":
         offsets = None if self.offsets is None else self.offsets[kept]
-        return replace(self, rows=self.rows[kept], cited=self.cited[kept], offsets=offsets)
+        works = None if self.works is None else self.works[kept]
+        return replace(
+            self, rows=self.rows[kept], cited=self.cited[kept], offsets=offsets, works=works
+        )
 
     def column(self, name: str) -> NDArray[np.float32]:
         return self.rows[:, self.names.index(name)]
@@ -69,14 +90,12 @@ class Example:
         return strength
 
     def recall(self, model: Model) -> float:
+        """The model's recall@10."""
         scores = Sparse(numbers(range(len(self.rows))), model.predict(self.rows, self.names))
-        return recall_at_10(
-            scores, np.flatnonzero(self.cited).astype(np.uint32), numbers([]), self.answers
-        )
-
-
-def recall_at_10(scores: Sparse, answers: Numbers, skipped: Numbers, total: int) -> float:
-    return float(np.isin(_native.top(scores, 10, skipped)[0], answers).sum() / total)
+        order, _ = _native.top(scores, len(self.rows), numbers([]))
+        if self.works is not None:
+            order = order[np.sort(np.unique(self.works[order], return_index=True)[1])]
+        return float(self.cited[order[:10]].sum() / self.answers)
 
 
 def gather(

@@ -10,7 +10,7 @@ import numpy as np
 
 from citewalk.core.progress import Progress, no_progress
 from citewalk.evaluation.training.examples import Example
-from citewalk.methods.fusion.model import Model, ModelFile
+from citewalk.methods.fusion.model import MODEL_FORMAT_VERSION, Model, ModelFile, split_version
 
 TREES = 400
 SETTINGS = {
@@ -65,10 +65,14 @@ def boost(examples: Sequence[Example], names: list[str], trees: int, progress: P
 
 
 def as_file(booster: Any, names: list[str], origin: str, trained_on: str) -> ModelFile:
+    versions = [split_version(name)[1] for name in names]
     file = ModelFile(
+        # Older workers take every feature as version 1, and may read a model for which that holds.
+        format_version=1 if set(versions) == {1} else MODEL_FORMAT_VERSION,
         origin=origin,
         trained_on=trained_on,
-        features=names,
+        features=[split_version(name)[0] for name in names],
+        feature_versions=versions,
         roots=[],
         node_features=[],
         node_values=[],

@@ -4,16 +4,16 @@ import random
 
 import numpy as np
 
-from citewalk._native import Deadline
 from citewalk.core.progress import Progress
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.evaluation.seeds.queries import Trial
-from citewalk.evaluation.training.examples import Example, Examples, gather, recall_at_10
-from citewalk.methods.base import LEAST_DEPTH, Query
+from citewalk.evaluation.seeds.queries import Trial, references_in_view
+from citewalk.evaluation.training.examples import Example, Examples, gather
 from citewalk.methods.fusion.seed_features import seed_features
+from citewalk.methods.query import Query
 from citewalk.methods.registry import choose
+from citewalk.operations.ranking.rank import ListOptions, Ranker
 
 LEAST_REFERENCES = 4
 MOST_REFERENCES = 300
@@ -67,18 +67,9 @@ def with_unlinked_lists(examples: list[Example]) -> list[Example]:
 
 
 def example_for(snapshot: Snapshot, trial: Trial, *, with_baseline: bool = True) -> Example:
-    view, seeds, hidden = (
-        View.as_of(snapshot, trial.paper),
-        numbers(trial.seeds),
-        numbers(trial.hidden),
-    )
-    query = Query(Sparse.ones(seeds), False, LEAST_DEPTH + len(seeds), Deadline())
-    baseline = 0.0
-    if with_baseline:
-        baseline = recall_at_10(
-            choose(["paperrank"], {})[0].score(view, query), hidden, seeds, len(hidden)
-        )
-    return Example.of(*seed_features(view, query), hidden, baseline)
+    view, seeds, hidden = trial.posed(snapshot)
+    baseline = choose(["paperrank"], {})[0] if with_baseline else None
+    return Example.of(Ranker(view, Query(seeds), ListOptions(10)), seed_features, hidden, baseline)
 
 
 def _query_papers(
@@ -90,8 +81,7 @@ def _query_papers(
     listed = snapshot.references.degrees(papers)
     found = []
     for paper in np.setdiff1d(papers[listed >= LEAST_REFERENCES], excluded)[::-1].tolist():
-        cited = snapshot.references.entries(numbers([paper]))[1]
-        references = cited[cited < View.as_of(snapshot, paper).end].tolist()
+        references = references_in_view(snapshot, paper)
         if LEAST_REFERENCES <= len(references) <= MOST_REFERENCES:
             found.append((paper, references))
         if len(found) >= count * 1.3:

@@ -59,7 +59,9 @@ def train(
         # The first wins a tie, and stays if there is too little to learn from.
         models = {"bundled": bundled_model(method)}
         if f"models.{method}" in snapshot:
-            models = {"current": model_for(snapshot, method, ModelParams())} | models
+            current = model_for(snapshot, method, ModelParams())
+            if not (useful and current.why_unusable(useful[0].names)):
+                models = {"current": current} | models
         recall, best = {}, next(iter(models))
         enough = len(examples.validation) >= LEAST_VALIDATION_QUERIES
         if enough and len(useful) >= LEAST_TRAINING_QUERIES:

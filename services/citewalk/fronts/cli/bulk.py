@@ -127,6 +127,9 @@ def evaluate_contexts(
     with_references: Annotated[
         bool, Option("--with-references", help="Give the draft's other references as seeds.")
     ] = False,
+    past_only: Annotated[
+        bool, Option("--past-only", help="Show each test paper only the years before its own.")
+    ] = False,
     seed: SeedOption = 0,
     param: ParamOption = None,
     shard_size: ShardSizeOption = None,
@@ -146,6 +149,7 @@ def evaluate_contexts(
         experiment=experiment,
         split=split,
         with_references=with_references,
+        past_only=past_only or msgspec.UNSET,
         test_papers=read_identifiers(test_papers) if test_papers else [],
         sample=sample,
         seed=seed,

@@ -6,10 +6,10 @@ from duckdb import DuckDBPyConnection
 
 from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import unknown_name
-from citewalk.corpus.library import build_indexes
 from citewalk.corpus.manifest import Manifest
 from citewalk.corpus.snapshot import BYLINE_SEPARATOR, NO_YEAR, UNDATED, Snapshot
 from citewalk.corpus.store import Corpus, is_model
+from citewalk.corpus.text.build import build_indexes
 from citewalk.ingest.build.author_venues import write_author_venues
 from citewalk.ingest.build.catalog import write_catalog
 from citewalk.ingest.build.citations import link_citations, write_citations

@@ -8,9 +8,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.library import Library
+from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
-from citewalk.methods.context.passage import Passage, weighted_terms
+from citewalk.methods.query import Query
+from citewalk.methods.terms import weighted_terms
 
 
 class Bm25Params(Params, frozen=True, kw_only=True):
@@ -24,14 +25,15 @@ class Bm25Params(Params, frozen=True, kw_only=True):
     ] = 0.2
 
 
-def score(library: Library, passage: Passage, params: Bm25Params) -> Sparse:
+def score(view: View, query: Query, params: Bm25Params) -> Sparse:
+    passage = query.passage
     terms = weighted_terms(
-        library.texts,
+        view.text.texts,
         (passage.sentence, 1),
         (passage.near, params.near_weight),
         ([*passage.earlier, *passage.later], params.window_weight),
     )
-    return library.index.search.bm25(terms, params.k1, params.b)
+    return view.text.search.bm25(terms, params.k1, params.b)
 
 
 METHOD = Method(
@@ -40,4 +42,5 @@ METHOD = Method(
     "Word search in each paper's title, abstract and the sentences that cite it.",
     Bm25Params,
     score,
+    needs="passage",
 )

@@ -14,11 +14,11 @@ from msgspec import Meta
 
 from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
-from citewalk.corpus.library import Library
 from citewalk.corpus.text.bayes import BayesCounts, WordRules, pair_key
 from citewalk.corpus.text.texts import counted
+from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
-from citewalk.methods.context.passage import Passage, Tokens
+from citewalk.methods.query import Passage, Query, Tokens
 
 
 class BayesParams(Params, frozen=True, kw_only=True):
@@ -104,18 +104,19 @@ def candidates(counts: BayesCounts, tokens: Tokens, params: BayesParams) -> Numb
     return classes if len(classes) else counts.classes
 
 
-def score(library: Library, passage: Passage, params: BayesParams) -> Sparse:
-    library.check_has_contexts("naive-bayes")
-    memo = passage.manuscript.memo
-    if params not in memo:
-        memo[params] = candidates(library.bayes, passage.manuscript.tokens, params)
-    return local_stage(library.bayes, passage, memo[params], params)
+def score(view: View, query: Query, params: BayesParams) -> Sparse:
+    view.check_has_contexts("naive-bayes")
+    cache = query.about.cache
+    if params not in cache:
+        cache[params] = candidates(view.bayes, query.about.tokens, params)
+    return local_stage(view.bayes, query.passage, cache[params], params)
 
 
-def why_unusable(library: Library, passage: Passage, params: BayesParams) -> str | None:
-    library.check_has_contexts("naive-bayes")
-    if len(features(library.bayes, passage.window, params.rules).numbers) or (
-        params.ngrams == 2 and len(bigrams(library.bayes, passage.parts).numbers)
+def why_unusable(view: View, query: Query, params: BayesParams) -> str | None:
+    view.check_has_contexts("naive-bayes")
+    passage = query.passage
+    if len(features(view.bayes, passage.window, params.rules).numbers) or (
+        params.ngrams == 2 and len(bigrams(view.bayes, passage.parts).numbers)
     ):
         return None
     return (
@@ -130,5 +131,6 @@ METHOD = Method(
     "The draft picks candidate papers, and the words around the marker rank them.",
     BayesParams,
     score,
+    needs="passage",
     why_unusable=why_unusable,
 )

@@ -6,14 +6,15 @@ It has no negative term, which would give every class a weight for every word.
 import numpy as np
 
 from citewalk.corpus.arrays import Sparse
-from citewalk.corpus.library import Library
+from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
-from citewalk.methods.context.passage import Passage, term_counts
+from citewalk.methods.query import Query
+from citewalk.methods.terms import term_counts
 
 
-def score(library: Library, passage: Passage, params: Params) -> Sparse:
-    library.check_has_contexts("rocchio")
-    index, counts = library.index, term_counts(library.texts, passage.sentence)
+def score(view: View, query: Query, params: Params) -> Sparse:
+    view.check_has_contexts("rocchio")
+    index, counts = view.text, term_counts(view.text.texts, query.passage.sentence)
     idf = index.sentence_idf[counts.numbers]
     length = float(np.linalg.norm(counts.values * idf)) or 1
     products = Sparse(*index.centroids.postings.dot(counts.scaled(idf * idf / length)))
@@ -26,4 +27,5 @@ METHOD = Method(
     "The cosine between the sentence and the mean of the sentences that cite a paper.",
     Params,
     score,
+    needs="passage",
 )

@@ -4,12 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
-from citewalk.corpus.library import Library
 from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.context import bm25, naive_bayes
-from citewalk.methods.context.passage import Passage, Tokens, term_counts, weighted_terms
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.signals import (
     best,
@@ -22,6 +20,8 @@ from citewalk.methods.fusion.signals import (
 )
 from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
+from citewalk.methods.query import Passage, Query, Tokens
+from citewalk.methods.terms import term_counts, weighted_terms
 
 QUOTAS = {
     "search.all": 200,
@@ -40,53 +40,54 @@ NEARNESS = 0.8
 """What a word keeps of its weight for each word between it and the marker."""
 
 
-def context_features(library: Library, passage: Passage) -> tuple[Numbers, Columns]:
-    signals, draft_terms = _signals(library, passage)
-    passage.deadline.check()
-    papers = distinct(propose(signals, QUOTAS, passage.seeds, passage.wanted))
-    years, citations = library.snapshot.years[papers], library.citations[papers]
-    this_year = passage.manuscript.year or View.present(library.snapshot).year
-    vectors = TextVectors(library.index, papers)
-    columns = signal_columns(signals, papers, passage.seeds)
+def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
+    passage, seeds = query.passage, query.seeds.numbers
+    signals, draft_terms = _signals(view, query)
+    query.deadline.check()
+    papers = distinct(propose(signals, QUOTAS, seeds, query.candidates))
+    years, citations = view.snapshot.years[papers], view.citers.degrees(papers)
+    this_year = query.about.year or view.year
+    vectors = TextVectors(view.text, papers)
+    columns = signal_columns(signals, papers, seeds)
     for name in ("draft.cited_by_like", "references.cocitation", "sentences.votes"):
         columns[f"{name}/citations"] = ratio(signals[name].at(papers), citations + 1.0)
     return papers, (
         columns
-        | _matches(library, passage, papers, draft_terms)
-        | _phrases(library, passage, papers)
+        | _matches(view, passage, papers, draft_terms)
+        | _phrases(view, passage, papers)
         | {
             "draft.cosine": vectors.dot(draft_terms),
             "popularity.citations": citations,
-            "popularity.contexts": library.index.times_cited[papers],
+            "popularity.contexts": view.text.times_cited[papers],
             "popularity.contexts/citations": ratio(
-                library.index.times_cited[papers] * 1.0, citations + 0.5
+                view.text.times_cited[papers] * 1.0, citations + 0.5
             ),
             "time.age": np.where(years > 0, this_year - years, 10),
             "query.words_before": len(passage.before_marker),
             "query.words_after": len(passage.after_marker),
-            "query.seeds": len(passage.seeds),
+            "query.seeds": len(seeds),
             "query.has_draft": min(len(draft_terms.numbers), 20),
-            "query.has_contexts": library.index.sentences.size > 0,
+            "query.has_contexts": view.text.sentences.size > 0,
         }
     )
 
 
-def _signals(library: Library, passage: Passage) -> tuple[dict[str, Sparse], Sparse]:
-    index, texts, snapshot = library.index, library.texts, library.snapshot
-    memo = passage.manuscript.memo
-    if "like" not in memo:
-        memo["like"] = _like_the_draft(library, passage.manuscript.tokens)
-    draft_terms, like_draft, cited_by_like = memo["like"]
+def _signals(view: View, query: Query) -> tuple[dict[str, Sparse], Sparse]:
+    index, texts, passage = view.text, view.text.texts, query.passage
+    cache = query.about.cache
+    if "like" not in cache:
+        cache["like"] = _like_the_draft(view, query.about.tokens)
+    draft_terms, like_draft, cited_by_like = cache["like"]
 
-    search = bm25.score(library, passage, bm25.Bm25Params())
-    focused = _by_nearness(library, passage)
+    search = bm25.score(view, query, bm25.Bm25Params())
+    focused = _by_nearness(view, passage)
     sentences = best(index.by_sentence.bm25(focused, 1.2, 0.6), SIMILAR_SENTENCES)
     (citing, cited), weights = texts.ends_of(sentences.numbers), relative(sentences).values ** 6
     voted, first, which = np.unique(cited, return_index=True, return_inverse=True)
     topical = weights * (0.1 + like_draft.at(citing)) ** 2
 
-    citers = library.only_citing(similar_citers(View.present(snapshot), Sparse.ones(passage.seeds)))
-    cocited = spread(powered(best(citers, 100), 2), snapshot.references)
+    citers = similar_citers(view, query.seeds)
+    cocited = spread(powered(best(citers, 100), 2), view.references)
     lead = powered(relative(search), 2)
     signals = {
         "search.all": search,
@@ -106,37 +107,35 @@ def _signals(library: Library, passage: Passage) -> tuple[dict[str, Sparse], Spa
     return signals, draft_terms
 
 
-def _like_the_draft(library: Library, tokens: Tokens) -> tuple[Sparse, Sparse, Sparse]:
+def _like_the_draft(view: View, tokens: Tokens) -> tuple[Sparse, Sparse, Sparse]:
     """The draft's unit tf-idf vector, how like it each citing paper is, and what those cite."""
-    content, counts = library.index.content, term_counts(library.texts, tokens)
+    content, counts = view.text.content, term_counts(view.text.texts, tokens)
     counts = counts.where(content.frequencies(counts.numbers) > 0)
     vector = best(
         Sparse(counts.numbers, (1 + np.log(counts.values)) * content.idf(counts.numbers)),
         DRAFT_TERMS,
     )
-    like = library.only_citing(
-        content.bm25(vector.scaled(1 / content.idf(vector.numbers)), 1.2, 0.75)
-    )
-    like = relative(like.where(library.snapshot.references.degrees(like.numbers) > 0))
-    cited = spread(powered(best(like, SIMILAR_DRAFTS), 4), library.snapshot.references)
+    like = content.bm25(vector.scaled(1 / content.idf(vector.numbers)), 1.2, 0.75)
+    like = relative(like.where(view.references.degrees(like.numbers) > 0))
+    cited = spread(powered(best(like, SIMILAR_DRAFTS), 4), view.references)
     return vector.scaled(1 / (float(np.linalg.norm(vector.values)) or 1)), like, cited
 
 
-def _by_nearness(library: Library, passage: Passage) -> Sparse:
+def _by_nearness(view: View, passage: Passage) -> Sparse:
     """The sentence's terms, weighing more the nearer they stand before the marker."""
     before = passage.before_marker[::-1]
     groups = [([word], 2 * NEARNESS**place) for place, word in enumerate(before[:12])]
     return weighted_terms(
-        library.texts, (passage.sentence, 0.6), (passage.after_marker[:3], 0.3), *groups
+        view.text.texts, (passage.sentence, 0.6), (passage.after_marker[:3], 0.3), *groups
     )
 
 
-def _matches(library: Library, passage: Passage, papers: Numbers, draft_terms: Sparse) -> Columns:
+def _matches(view: View, passage: Passage, papers: Numbers, draft_terms: Sparse) -> Columns:
     """Each part of the passage against each kind of text that a candidate has."""
-    index, texts = library.index, library.texts
+    index, texts = view.text, view.text.texts
     asked = {
         "sentence": weighted_terms(texts, (passage.sentence, 1)),
-        "nearness": _by_nearness(library, passage),
+        "nearness": _by_nearness(view, passage),
         "near": weighted_terms(texts, (passage.near, 1)),
         "last": weighted_terms(texts, (passage.before_marker[-1:], 1)),
         "after": weighted_terms(texts, (passage.after_marker[:8], 1)),
@@ -192,12 +191,12 @@ def _shares(
     }
 
 
-def _phrases(library: Library, passage: Passage, papers: Numbers) -> Columns:
+def _phrases(view: View, passage: Passage, papers: Numbers) -> Columns:
     """Bigrams in common with a paper's contexts, and the naive Bayes likelihood for each word."""
     names = ("phrases.window", "phrases.sentence", "phrases.near", "bayes.likelihood")
     values = np.zeros((len(names), len(papers)))
-    if library.index.sentences.size:
-        counts, pairs = library.bayes, library.bayes.local_pairs
+    if view.text.sentences.size:
+        counts, pairs = view.bayes, view.bayes.local_pairs
         for row, parts in zip(
             values, (passage.parts, passage.parts[1:3], [passage.near]), strict=False
         ):

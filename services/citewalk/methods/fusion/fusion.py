@@ -2,9 +2,10 @@
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Query
+from citewalk.methods.base import Method
 from citewalk.methods.fusion.model import ModelParams, as_rows, model_for
 from citewalk.methods.fusion.seed_features import seed_features
+from citewalk.methods.query import Query
 
 
 def score(view: View, query: Query, params: ModelParams) -> Sparse:
@@ -13,7 +14,7 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
     return Sparse(papers, model.predict(as_rows(columns, len(papers)), list(columns)))
 
 
-METHOD: Method[View, Query, ModelParams] = Method(
+METHOD: Method[ModelParams] = Method(
     "fusion",
     "fusion",
     "A learned ranking of what citations, text and authors propose.",

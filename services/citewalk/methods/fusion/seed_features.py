@@ -8,11 +8,12 @@ import numpy as np
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.snapshot import ENTITY_KINDS
 from citewalk.corpus.view import View
-from citewalk.methods.base import Query, spread
+from citewalk.methods.base import spread
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.seed_signals import SeedSignals, ages, seed_signals
 from citewalk.methods.fusion.signals import best, distinct, powered, propose, ratio, signal_columns
 from citewalk.methods.likeness import TextVectors
+from citewalk.methods.query import Query
 
 QUOTAS = {
     "walk.paperrank": 90,
@@ -43,7 +44,7 @@ def seed_features(view: View, query: Query) -> tuple[Numbers, Columns]:
     query.deadline.check()
     deltas = spread(Sparse.ones(seeds), view.links)
     papers = distinct(
-        propose(found.signals, QUOTAS, seeds, query.wanted)
+        propose(found.signals, QUOTAS, seeds, query.candidates)
         + propose(found.signals, UNLINKED_QUOTAS, np.concatenate([seeds, deltas.numbers]), None)
     )
     # Features that compare each candidate with each seed take an even sample of very many seeds.

@@ -8,10 +8,11 @@ from citewalk._native import Matrix
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.snapshot import UNDATED
 from citewalk.corpus.view import View
-from citewalk.methods.base import Query, added, spread
+from citewalk.methods.base import added, spread
 from citewalk.methods.fusion.signals import best, powered, relative
 from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
+from citewalk.methods.query import Query
 from citewalk.methods.walk.walker import Route, WalkParams, walk
 
 MOST_CITERS = 3000
@@ -54,10 +55,7 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
     seed_vectors = TextVectors(index, seeds.numbers)
     centroid = seed_vectors.centroid(seeds.values)
     terms = best(centroid, TEXT_TERMS)
-    text = index.content.up_to(view.end).bm25(
-        terms.scaled(1 / index.content.idf(terms.numbers)), 1.2, 0.75
-    )
-    text = text.where(text.numbers != view.left_out)
+    text = view.search(terms.scaled(1 / index.content.idf(terms.numbers)), 1.2, 0.75)
     like_in_text = relative(best(text, TEXT_NEIGHBOURS))
     close_in_text = 0.2 + relative(text).at(close.numbers)
 

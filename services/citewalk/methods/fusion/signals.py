@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewalk import _native
-from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
-from citewalk.methods.base import CandidateFilter
+from citewalk.corpus.arrays import NONE, Floats, Numbers, Sparse
 from citewalk.methods.fusion.model import Columns
+from citewalk.methods.query import CandidateFilter
 
-NOTHING = numbers([])
 
-
-def best(signal: Sparse, count: int, skipped: Numbers = NOTHING) -> Sparse:
+def best(signal: Sparse, count: int, skipped: Numbers = NONE) -> Sparse:
     return Sparse(*_native.top(signal, count, skipped))
 
 
@@ -35,14 +33,14 @@ def propose(
     signals: Mapping[str, Sparse],
     quotas: Mapping[str, int],
     skipped: Numbers,
-    wanted: CandidateFilter | None,
+    candidates: CandidateFilter | None,
 ) -> list[Numbers]:
     """Each signal's best papers, and as many again that pass the request's filters."""
     proposed = [best(signals[name], quota, skipped).numbers for name, quota in quotas.items()]
-    if wanted:
+    if candidates:
         for name, quota in quotas.items():
-            more = max(quota, wanted.count * quota // max(quotas.values()))
-            proposed.append(best(wanted.keep(signals[name]), more, skipped).numbers)
+            more = max(quota, candidates.count * quota // max(quotas.values()))
+            proposed.append(best(candidates.keep(signals[name]), more, skipped).numbers)
     return proposed
 
 

@@ -16,7 +16,8 @@ from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import ENTITY_KINDS, EntityKind
 from citewalk.corpus.view import View
-from citewalk.methods.base import MOST_DAMPING, Method, Params, Query, spread
+from citewalk.methods.base import MOST_DAMPING, Method, Params, spread
+from citewalk.methods.query import Query
 
 APPROXIMATE_TOLERANCE = 1e-5
 MOST_PAPERS_SOLVED = 100_000

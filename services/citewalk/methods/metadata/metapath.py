@@ -6,7 +6,8 @@ from citewalk._native import Matrix
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query, spread
+from citewalk.methods.base import Method, Params, spread
+from citewalk.methods.query import Query
 
 SHARED = {
     "pap": "authors",

@@ -7,7 +7,8 @@ from msgspec import Meta
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query, spread
+from citewalk.methods.base import Method, Params, spread
+from citewalk.methods.query import Query
 
 # Equal cosines such as 1/sqrt(2) and 3/sqrt(18) can differ in their last bits.
 _TIE = 1 - 1e-12

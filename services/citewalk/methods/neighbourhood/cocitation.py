@@ -5,7 +5,8 @@ Jia and Saule's formula swaps Cit and Ref against its own text. This follows the
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query, spread
+from citewalk.methods.base import Method, Params, spread
+from citewalk.methods.query import Query
 
 
 def score(view: View, query: Query, params: Params) -> Sparse:

@@ -2,7 +2,8 @@
 
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query, added, spread
+from citewalk.methods.base import Method, Params, added, spread
+from citewalk.methods.query import Query
 
 
 def score(view: View, query: Query, params: Params) -> Sparse:

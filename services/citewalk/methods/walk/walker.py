@@ -13,7 +13,8 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
-from citewalk.methods.base import Method, Params, Query
+from citewalk.methods.base import Method, Params
+from citewalk.methods.query import Query
 
 MOST_PAPERS_SWEPT = 20_000
 """A few sweeps over a neighbourhood up to this size cost less than a push."""
@@ -49,14 +50,14 @@ class Route(NamedTuple):
 
 def walk_method(
     name: str, summary: str, params: type[P], route: Callable[[P], Route], *, local: bool
-) -> Method[View, Query, P]:
+) -> Method[P]:
     def score(view: View, query: Query, params: P) -> Sparse:
         return (local_walk if local else _sized_walk)(view, query, params, route(params))
 
-    def score_together(questions: list[tuple[View, Query]], params: P) -> Iterator[Sparse]:
-        for start in range(0, len(questions), _native.ExactBatch.SIZE):
+    def score_together(queries: list[tuple[View, Query]], params: P) -> Iterator[Sparse]:
+        for start in range(0, len(queries), _native.ExactBatch.SIZE):
             yield from _batch(
-                questions[start : start + _native.ExactBatch.SIZE], params, route(params)
+                queries[start : start + _native.ExactBatch.SIZE], params, route(params)
             )
 
     together = None if local else score_together
@@ -102,21 +103,19 @@ def local_walk(view: View, query: Query, params: WalkParams, route: Route) -> Sp
     return Sparse(members[places], ranks)
 
 
-def _batch(
-    questions: list[tuple[View, Query]], params: WalkParams, route: Route
-) -> Iterator[Sparse]:
-    suited = all(query.exact and _native.ExactBatch.suits(view.end) for view, query in questions)
-    if not suited or len(questions) < LEAST_BATCH:
-        return (_sized_walk(*question, params, route) for question in questions)
-    whole = View.present(questions[0][0].snapshot)
+def _batch(queries: list[tuple[View, Query]], params: WalkParams, route: Route) -> Iterator[Sparse]:
+    suited = all(query.exact and _native.ExactBatch.suits(view.end) for view, query in queries)
+    if not suited or len(queries) < LEAST_BATCH:
+        return (_sized_walk(*query, params, route) for query in queries)
+    whole = View.present(queries[0][0].snapshot)
     batch = _native.ExactBatch(
         _links(whole, params),
         route.link_share,
         _crossing(whole, route),
-        [(view.prefix, query.restart) for view, query in questions],
-        questions[0][1].deadline,
+        [(view.prefix, query.restart) for view, query in queries],
+        queries[0][1].deadline,
     )
-    return (Sparse(*batch.ranks(place)) for place in range(len(questions)))
+    return (Sparse(*batch.ranks(place)) for place in range(len(queries)))
 
 
 def _links(view: View, params: WalkParams) -> _native.Matrix:

@@ -1,6 +1,6 @@
 """Requests for bulk work. Field names match proto/citewalk/v1/jobs.proto."""
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
@@ -73,9 +73,13 @@ class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown
     sample: int | None = None
     seed: int = 0
     shard_size: int | None = None
+    past_only: bool | UnsetType = UNSET
+    """Each test paper sees only earlier years. Unset, it is not encoded, for older workers."""
 
     def __post_init__(self) -> None:
         _check_run(self)
+        if self.past_only and self.experiment == "paper":
+            raise InvalidInputError("past_only belongs to the open corpus. Leave it out.")
         check_identifiers("test papers", self.test_papers, limits.JOB_QUERIES)
         if self.experiment not in EXPERIMENTS:
             raise unknown_name("experiment", self.experiment, EXPERIMENTS)

@@ -26,6 +26,8 @@ def named_works(
 
 @dataclass(frozen=True)
 class Filter:
+    """Drops barred papers, and those outside a range of years."""
+
     view: View
     barred: Numbers
     min_year: int | None = None
@@ -45,14 +47,12 @@ class Filter:
 
 
 def one_for_each_work(view: View, scores: Sparse) -> Sparse:
-    """A work's best score goes to its published version, if the view has that."""
+    """One entry for each work, with the best score of its versions."""
     snapshot = view.snapshot
     if not snapshot.has_versions:
         return scores
     several = snapshot.versions.degrees(scores.numbers) > 0
     versions, single = scores.where(several), scores.where(~several)
-    order = np.lexsort((versions.numbers, -versions.values))
-    works, firsts = np.unique(snapshot.works[versions.numbers[order]], return_index=True)
-    best = order[firsts]
-    shown = np.where((works < view.end) & (works != view.left_out), works, versions.numbers[best])
-    return single.joined(Sparse(shown, versions.values[best]))
+    order = np.argsort(-versions.values, kind="stable")
+    listed, best = np.unique(view.listed_as(versions.numbers[order]), return_index=True)
+    return single.joined(Sparse(listed, versions.values[order[best]]))

@@ -1,4 +1,4 @@
-"""Lenses: named ways of looking, each a method with filters and a leaning of its own."""
+"""Lenses: named presets, each a method with filters of its own."""
 
 from dataclasses import dataclass
 

@@ -1,14 +1,15 @@
-"""Reorders the top of any method's ranking: for variety, by fame, or away from some papers."""
+"""Reorders the top of a ranking: for diversity, by citation count, or away from some papers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from citewalk import _native
-from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
+from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.likeness import TextVectors
+from citewalk.methods.query import Query
 
 LEAST_POOL = 100
 MOST_COMPARED = 200
@@ -16,48 +17,49 @@ MOST_COMPARED = 200
 
 @dataclass(frozen=True)
 class Reranker:
+    """Picks the final list from a pool of the best papers. By default it keeps their order."""
+
     diversity: float = 0
     novelty: float = 0
     """Above zero it favours the less cited, and below zero the more."""
-    unlike: Numbers = field(default_factory=lambda: numbers([]))
 
-    @property
-    def is_neutral(self) -> bool:
-        return not (self.diversity or self.novelty or len(self.unlike))
+    def _changes_order(self, query: Query) -> bool:
+        return bool(self.diversity or self.novelty or len(query.avoid))
 
-    def pool_size(self, k: int) -> int:
-        return k if self.is_neutral else max(LEAST_POOL, 2 * k)
+    def pool_size(self, query: Query, k: int) -> int:
+        return max(LEAST_POOL, 2 * k) if self._changes_order(query) else k
 
-    def choose(self, view: View, scores: Sparse, k: int, barred: Numbers, seeds: Numbers) -> Sparse:
-        """The best k, which keep their method's scores even where their order changes."""
-        pool = Sparse(*_native.top(scores, self.pool_size(k), barred))
-        if self.is_neutral or not len(pool.numbers):
+    def choose(self, view: View, query: Query, scores: Sparse, k: int) -> Sparse:
+        """The best k other than seeds. They keep their method's scores, even if out of order."""
+        seeds = query.seeds.numbers
+        pool = Sparse(*_native.top(scores, self.pool_size(query, k), seeds))
+        if not self._changes_order(query) or not len(pool.numbers):
             return pool
-        worth = _worth(pool.values)
-        fame = np.log1p(view.citers.degrees(pool.numbers))
-        worth -= 1.5 * self.novelty * fame / (fame[:LEAST_POOL].max() or 1)
-        if len(self.unlike):
-            worth -= _aversion(view, pool.numbers, self.unlike, seeds)
-        order = np.argsort(-worth, kind="stable")[:k]
+        relevance = _relevance(pool.values)
+        popularity = np.log1p(view.citers.degrees(pool.numbers))
+        relevance -= 1.5 * self.novelty * popularity / (popularity[:LEAST_POOL].max() or 1)
+        if len(query.avoid):
+            relevance -= _penalty(view, pool.numbers, query.avoid, seeds)
+        order = np.argsort(-relevance, kind="stable")[:k]
         if self.diversity:
-            order = _varied(
-                worth, self.diversity * 3 * likeness(view, pool.numbers, pool.numbers), k
+            order = _diversified(
+                relevance, self.diversity * 3 * similarity(view, pool.numbers, pool.numbers), k
             )
         return Sparse(pool.numbers[order], pool.values[order])
 
 
-def _worth(scores: Floats) -> Floats:
+def _relevance(scores: Floats) -> Floats:
     """One for the first and zero for the hundredth, whatever the method's scale.
 
     Half is by rank. The other half is by score, so that a clear leader is hard to displace.
     """
     by_rank = 1 - np.log(np.arange(len(scores)) + 1) / np.log(LEAST_POOL)
     last = scores[:LEAST_POOL][-1]
-    worth: Floats = (by_rank + (scores - last) / (scores[0] - last or 1)) / 2
-    return worth
+    relevance: Floats = (by_rank + (scores - last) / (scores[0] - last or 1)) / 2
+    return relevance
 
 
-def likeness(view: View, papers: Numbers, others: Numbers) -> Floats:
+def similarity(view: View, papers: Numbers, others: Numbers) -> Floats:
     """The mean of three cosines: of words, of authors and of citation links."""
     index, authors = view.snapshot.text, view.entities("authors")
     total: Floats = TextVectors(index, papers).cosines(TextVectors(index, others)).astype(float)
@@ -70,20 +72,20 @@ def likeness(view: View, papers: Numbers, others: Numbers) -> Floats:
     return total / 3
 
 
-def _aversion(view: View, papers: Numbers, unlike: Numbers, seeds: Numbers) -> Floats:
+def _penalty(view: View, papers: Numbers, avoid: Numbers, seeds: Numbers) -> Floats:
     """From 0 to 1: high for a paper like an unwanted one, unless it is as like a seed."""
-    unwanted = likeness(view, papers, unlike[-MOST_COMPARED:]).max(axis=1)
-    wanted = likeness(view, papers, seeds[-MOST_COMPARED:]).max(axis=1, initial=0)
-    aversion = unwanted**2 / (unwanted + wanted + 1e-9)
-    scaled: Floats = aversion / max(aversion.max(), 0.05)
+    unwanted = similarity(view, papers, avoid[-MOST_COMPARED:]).max(axis=1)
+    wanted = similarity(view, papers, seeds[-MOST_COMPARED:]).max(axis=1, initial=0)
+    penalty = unwanted**2 / (unwanted + wanted + 1e-9)
+    scaled: Floats = penalty / max(penalty.max(), 0.05)
     return scaled
 
 
-def _varied(worth: Floats, overlap: Floats, k: int) -> np.ndarray:
+def _diversified(relevance: Floats, overlap: Floats, k: int) -> np.ndarray:
     """Maximal marginal relevance (Carbonell and Goldstein, 1998)."""
     order: list[int] = []
-    left, penalty = worth.copy(), np.zeros(len(worth))
-    while len(order) < min(k, len(worth)):
+    left, penalty = relevance.copy(), np.zeros(len(relevance))
+    while len(order) < min(k, len(relevance)):
         order.append(int(np.argmax(left - penalty)))
         left[order[-1]] = -np.inf
         penalty = np.maximum(penalty, overlap[order[-1]])

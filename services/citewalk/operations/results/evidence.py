@@ -4,11 +4,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
-from citewalk.corpus.library import Library
 from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.texts import SENTENCE, Parts
 from citewalk.corpus.view import View
-from citewalk.methods.context.passage import Passage, term_counts
+from citewalk.methods.query import Passage, Query
+from citewalk.methods.terms import term_counts
 from citewalk.operations.messages.recommend import CitingSentence, Paper
 from citewalk.operations.results.reasons import counted
 from citewalk.text.terms import terms_of
@@ -20,7 +20,7 @@ SENTENCE_CHARACTERS = 600
 
 
 def matched_words(
-    library: Library, index: Inverted, passage: Passage, papers: Numbers
+    view: View, index: Inverted, passage: Passage, papers: Numbers
 ) -> list[list[str]]:
     """The passage's words that the index has for each paper.
 
@@ -28,7 +28,7 @@ def matched_words(
     """
     own = set(passage.sentence)
     pairs = [(word, term) for word in dict.fromkeys(passage.window) for term in terms_of(word)]
-    found = library.texts.terms.find(None, [term for _, term in pairs])
+    found = view.text.texts.terms.find(None, [term for _, term in pairs])
     words = [word for (word, _), term in zip(pairs, found, strict=True) if term is not None]
     terms = numbers(term for term in found if term is not None)
     order = np.lexsort((index.frequencies(terms), np.array([word not in own for word in words])))
@@ -38,16 +38,14 @@ def matched_words(
     ]
 
 
-def citing_sentences(
-    library: Library, passage: Passage, papers: Numbers
-) -> list[list[CitingSentence]]:
+def citing_sentences(view: View, passage: Passage, papers: Numbers) -> list[list[CitingSentence]]:
     """For each paper, the sentences most like the passage's, from different citing papers."""
-    texts = library.texts
+    texts = view.text.texts
     terms = term_counts(texts, passage.sentence).numbers
-    weights = Sparse(terms, library.index.search.idf(terms))
+    weights = Sparse(terms, view.text.search.idf(terms))
     chosen = []
     for paper in papers.tolist():
-        contexts = library.index.contexts_citing(paper)[-SENTENCES_READ:]
+        contexts = view.text.contexts_citing(paper)[-SENTENCES_READ:]
         places = numbers(range(len(contexts)))
         where, has, _ = texts.bags().entries(
             Parts.of(places, texts.of_contexts(contexts, SENTENCE))
@@ -57,23 +55,21 @@ def citing_sentences(
         contexts = contexts[np.argsort(-likeness, kind="stable")]
         firsts = np.unique(texts.citing[contexts], return_index=True)[1]
         best = contexts[np.sort(firsts)[:SENTENCES_SHOWN]]
-        citers = library.snapshot.ids.take(texts.citing[best])
+        citers = view.snapshot.ids.take(texts.citing[best])
         sentences = (_shortened(sentence) for sentence in texts.sentences.take(best))
         chosen.append(list(map(CitingSentence, citers, sentences)))
     return chosen
 
 
-def with_evidence(
-    library: Library, passage: Passage, described: list[Paper], papers: Numbers
-) -> list[Paper]:
-    view = View.present(library.snapshot)
+def with_evidence(view: View, query: Query, described: list[Paper], papers: Numbers) -> list[Paper]:
+    passage = query.passage
     columns = zip(
         described,
-        matched_words(library, library.index.search, passage, papers),
-        matched_words(library, library.index.content, passage, papers),
-        citing_sentences(library, passage, papers),
+        matched_words(view, view.text.search, passage, papers),
+        matched_words(view, view.text.content, passage, papers),
+        citing_sentences(view, passage, papers),
         view.citers.degrees(papers).tolist(),
-        view.citers.cocited(papers, passage.seeds)[0].tolist(),
+        view.citers.cocited(papers, query.seeds.numbers)[0].tolist(),
         strict=True,
     )
     explained = []

@@ -9,7 +9,7 @@ from itertools import pairwise
 from citewalk import _native
 from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.view import View
-from citewalk.methods.context.passage import term_counts
+from citewalk.methods.terms import term_counts
 from citewalk.text.stopwords import STOP_WORDS
 from citewalk.text.terms import terms_of
 
