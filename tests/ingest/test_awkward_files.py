@@ -109,3 +109,8 @@ def test_unreadable_parquet_is_refused_with_its_cause(read, content, cause):
 def test_parquet_with_unmarked_text_and_an_odd_name(read):
     batch = read(parquet(title=["Évade".encode()], **{"year\0": [2001]}))
     assert batch.papers["title"].to_pylist() == ["Évade"]
+
+
+def test_a_broken_line_of_json_is_reported_and_not_taken_for_a_header(read):
+    batch = read('{"title": "", "doi": "", "year": }\n')
+    assert (batch.broken.count, len(batch.papers)) == (1, 0)

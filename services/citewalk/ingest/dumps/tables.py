@@ -67,6 +67,9 @@ def find_layout(head: str) -> Layout | None:
 
 
 def _known_columns(header: Header) -> int:
+    # A broken line of JSON has keys that look like column names.
+    if header.cells[0].lstrip("[").startswith('{"'):
+        return 0
     columns = columns_of(header.cells)
     # Spaces may only separate `citing cited`, or a sentence could pass for a header.
     is_edge_list = "cited" in columns and len(header.cells) == 2
