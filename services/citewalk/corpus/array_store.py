@@ -1,4 +1,4 @@
-"""Flat arrays by name, and the larger things that are made of them."""
+"""Named flat arrays, and the string columns and matrices that are stored in them."""
 
 import mmap
 import re
@@ -24,7 +24,7 @@ def _in_memory(name: str, dtype: Dtype, length: int) -> NDArray[Any]:
 
 
 class ArrayStore:
-    """Arrays that are added go to memory, unless the builder gives files for them."""
+    """Arrays by name. New ones are made by `allocate`: in memory, or in a builder's files."""
 
     def __init__(self, arrays: dict[str, NDArray[Any]], allocate: Allocate = _in_memory) -> None:
         self._arrays = arrays
@@ -46,7 +46,7 @@ class ArrayStore:
         return Matrix(self.array(f"{name}.offsets"), self.array(f"{name}.targets"), columns)
 
     def count(self, name: str) -> int:
-        """The strings in a column, or the rows of a matrix."""
+        """The number of strings in a column, or of rows in a matrix."""
         return len(self.array(f"{name}.offsets")) - 1
 
     def allocate(self, name: str, dtype: Dtype, length: int) -> NDArray[Any]:
@@ -58,7 +58,7 @@ class ArrayStore:
 
 
 def map_arrays(folder: Path, files: Mapping[str, ArrayFile]) -> dict[str, NDArray[Any]]:
-    """All are mapped at once, so that they outlive the removal of their folder."""
+    """Memory-map a snapshot's files, all at once so that they outlive their folder's removal."""
     return {name.removesuffix(".bin"): _map(folder / name, it.dtype) for name, it in files.items()}
 
 

@@ -29,7 +29,7 @@ def grouped(positions: Numbers, items: list[T], groups: int) -> list[list[T]]:
 
 
 class Sparse(NamedTuple):
-    """Values at distinct numbers, in no particular order."""
+    """A sparse vector, such as scores by paper: values at distinct numbers, in any order."""
 
     numbers: Numbers
     values: Floats
@@ -43,7 +43,7 @@ class Sparse(NamedTuple):
         return cls(numbers, np.zeros(len(numbers)))
 
     def joined(self, other: "Sparse") -> "Sparse":
-        """The two must have no number in common."""
+        """The entries of both vectors, which must have no number in common."""
         return Sparse(
             np.concatenate([self.numbers, other.numbers]),
             np.concatenate([self.values, other.values]),

@@ -1,4 +1,4 @@
-"""Tells damage from a fault in citewalk, when NumPy meets a value that cannot be."""
+"""Reports an error as damage to the snapshot, if its checksums show that it is damaged."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,5 +21,5 @@ def blaming_damage(snapshot: Snapshot) -> Iterator[None]:
 
 @lru_cache(maxsize=4)
 def _faults(snapshot: Snapshot) -> list[str]:
-    """Once for a snapshot, since it reads every byte."""
+    """What is wrong with the snapshot's files. Cached, since it reads every byte."""
     return find_damage(snapshot.folder, snapshot.manifest, checksums=True)

@@ -1,4 +1,4 @@
-"""An open snapshot: memory-mapped arrays by name. docs/corpus.md describes them."""
+"""An open snapshot: one immutable version of a corpus, as memory-mapped arrays."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +37,7 @@ class Entities:
 
 
 class Snapshot(ArrayStore):
-    """Papers are numbered by day, then by id."""
+    """A whole corpus, with papers numbered by day and then by id. Methods read it by a `View`."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         super().__init__(map_arrays(folder, manifest.files))
@@ -86,7 +86,7 @@ class Snapshot(ArrayStore):
 
     @property
     def notices(self) -> list[str]:
-        """What every answer from it should say, such as that its harvest was cut short."""
+        """Notices for every answer from it, such as that its harvest was cut short."""
         if "notices.offsets" not in self:
             return []
         return self.strings("notices").take(numbers(range(self.count("notices"))))

@@ -120,7 +120,7 @@ class Corpus:
         folder = self._folder(manifest.snapshot_id)
         folder.parent.mkdir(exist_ok=True)
         if folder.exists():
-            # The same content again. File by file mends any damage, and is whole at every step.
+            # This snapshot exists. Replacing each file mends damage and never leaves it partial.
             for file in built.iterdir():
                 file.replace(folder / file.name)
         else:

@@ -33,7 +33,7 @@ Line = tuple[int, str]
 
 
 class BulkRecommendation(Workload[BulkRequest, int, list[Item], list[Line]]):
-    """The header is the number of rows."""
+    """The job behind `recommend-many`. Its header is the number of rows."""
 
     header_type = int
     shard_type = list[Item]
@@ -89,7 +89,7 @@ def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item
 
 
 def _line(snapshot: Snapshot, deadline: Deadline, item: Item) -> Line:
-    """A seed set with no usable seed costs only its own rows."""
+    """One row. A request that cannot be answered gives a failure row, and the job goes on."""
     answer: Recommendation | Failure
     try:
         answer = recommend(snapshot, item.request, deadline).lists[0]

@@ -82,7 +82,7 @@ class Estimate(Struct, frozen=True):
 
 
 def estimates(measures: Mapping[str, Floats]) -> dict[str, Estimate]:
-    """A measure that applies to no query is left out."""
+    """Each measure's mean and interval. One that applies to no query is left out."""
     from scipy.special import stdtrit
 
     found = {}

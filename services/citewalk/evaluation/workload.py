@@ -31,7 +31,7 @@ class Plan(Generic[Header, Shard]):
 
 
 class Workload(ABC, Generic[Request, Header, Shard, Result]):
-    """A shard must give the same result whenever, wherever and however often it runs."""
+    """A kind of job. A shard must give the same result wherever and however often it runs."""
 
     header_type: ClassVar[Any]
     shard_type: ClassVar[Any]

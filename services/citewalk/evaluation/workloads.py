@@ -27,7 +27,7 @@ WORKLOADS: dict[str, Workload[Any, Any, Any, Any]] = {
 def run_locally(
     snapshot: Snapshot, request: JobRequest, folder: Path, progress: Progress, *, brief: bool
 ) -> None:
-    """Threads are enough, since the kernels release the GIL."""
+    """Plan, run and finish a job on threads, which suffice since the kernels release the GIL."""
     workload = WORKLOADS[request.kind]
     workload.check(request.work)
     plan = workload.plan(snapshot, request.work)

@@ -18,7 +18,7 @@ MOST_DAMPING = 0.99
 
 
 class Params(Struct, frozen=True, kw_only=True):
-    """Each field is annotated with `msgspec.Meta`, which gives its bounds and description."""
+    """A method's parameters. Annotate each with `msgspec.Meta(ge=, le=, description=)`."""
 
 
 P = TypeVar("P", bound=Params)

@@ -56,14 +56,14 @@ class Choice:
         return (self.score(*query) for query in queries)
 
     def model_name(self, snapshot: Snapshot) -> str:
-        """Empty for a method that learns nothing."""
+        """The name of the model that it uses, or empty if it has none."""
         if not isinstance(self.params, ModelParams):
             return ""
         return model_for(snapshot, self.method.name, self.params).name
 
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
-    """Each distinct method, with those of the parameters that it has. "all" names every one."""
+    """The named methods that need seeds, each with the parameters it has. "all" names all."""
     return _choose(METHODS, names, params)
 
 
@@ -99,7 +99,7 @@ def _choose(
 
 
 class FamilyChoices(NamedTuple):
-    """What `choose` needs to give one family's choices again."""
+    """One family's methods and parameters, as `choose` takes them."""
 
     names: list[str]
     params: dict[str, float]

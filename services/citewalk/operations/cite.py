@@ -79,7 +79,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
 
 
 def _already_known(view: View, query: Query) -> list[str]:
-    """Known references are not suggested, but people do cite one twice."""
+    """Notices of seeds that match the passage. They are never listed, but may be cited again."""
     if not len(query.seeds.numbers):
         return []
     best, _ = _native.top(bm25.score(view, query, bm25.Bm25Params()), 3, numbers([]))

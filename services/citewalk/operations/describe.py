@@ -69,15 +69,15 @@ def _shortest_path(
         if not len(levels[-1]):
             return paper
 
-    def most_telling(candidates: Numbers) -> int:
-        """A review that cites everything links everything, so the least linked paper is taken."""
+    def least_linked(candidates: Numbers) -> int:
+        """A path through a review that cites everything would say little."""
         return int(candidates[np.lexsort((candidates, links.degrees(candidates)))[0]])
 
     def trail(levels: list[Numbers]) -> list[int]:
-        found = [most_telling(middle)]
+        found = [least_linked(middle)]
         for level in reversed(levels[:-1]):
             neighbours = links.entries(numbers(found[-1:]))[1]
-            found.append(most_telling(neighbours[among(neighbours, level)]))
+            found.append(least_linked(neighbours[among(neighbours, level)]))
         return found
 
     return numbers([*reversed(trail(near)), *trail(far)[1:]])

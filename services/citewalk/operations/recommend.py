@@ -69,7 +69,7 @@ def _lists(request: RecommendRequest) -> list[_List]:
 
 
 def one_for_each_list(request: RecommendRequest) -> list[tuple[Family, str, RecommendRequest]]:
-    """The request in parts that different families can answer, each with its method's name."""
+    """Split a request into one for each list, with the family and method that answer it."""
     parts = []
     for asked in _lists(request):
         method, lenses = asked.choice.method, [asked.lens_name] if asked.lens_name else []

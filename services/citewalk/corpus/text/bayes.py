@@ -84,7 +84,7 @@ class Lexicon:
 
 
 class BayesCounts:
-    """Common words are indexed too, so that a request can set its own `WordRules`."""
+    """Word counts by class. Every word is counted, so a request can set its own `WordRules`."""
 
     def __init__(self, index: TextIndex, lexicon: Lexicon | None = None) -> None:
         self._index, self._texts = index, index.texts

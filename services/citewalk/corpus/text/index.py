@@ -27,10 +27,9 @@ TITLE_WEIGHT = 2
 
 
 class TextIndex:
-    """Each index is read from the store, or else built there when it is first wanted.
+    """The text indexes of some papers and contexts, by default all of them.
 
-    A snapshot's store has them all. An evaluation starts an empty one for the papers and contexts
-    that it allows, so that nothing else can reach a count.
+    Each is read from the store, or built there on first use. A snapshot's store has them all.
     """
 
     def __init__(
@@ -143,7 +142,7 @@ class TextIndex:
 
     @cached_property
     def by_sentence(self) -> Inverted:
-        """Its documents are contexts, not papers."""
+        """The citing sentences, each as a document of its own."""
 
         def source() -> tuple[Bags, Parts]:
             contexts = self.contexts()
@@ -153,7 +152,7 @@ class TextIndex:
 
     @cached_property
     def sentence_idf(self) -> NDArray[np.float64]:
-        """Zero for a term that no sentence has."""
+        """Each term's IDF among citing sentences, or zero if none has it."""
 
         def compute() -> Floats:
             return self.by_sentence.idf() * (self.by_sentence.frequencies() > 0)

@@ -1,4 +1,4 @@
-"""One inverted index on a store."""
+"""An inverted index: for each term, the documents that have it and how often."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ class Inverted:
         return counts
 
     def idf(self, terms: Numbers | None = None) -> Floats:
-        """Lucene's, which is never negative."""
+        """Lucene's inverse document frequency, which is never negative."""
         weights: Floats = np.log((self.size + 1) / (self.frequencies(terms) + 0.5))
         return weights
 
@@ -64,5 +64,5 @@ class Inverted:
         return Sparse(*self.postings.bm25(weighted, self.lengths, k1, b))
 
     def counts(self, terms: Numbers, documents: Numbers) -> NDArray[np.float32]:
-        """By term and document."""
+        """How often each document has each term, with a row for each term."""
         return self.postings.counts_of(terms, documents).reshape(len(terms), len(documents))

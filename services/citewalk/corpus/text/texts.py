@@ -61,7 +61,7 @@ class Parts(NamedTuple):
 
 
 class Texts:
-    """Contexts are numbered by the cited paper, then the citing one. Words and terms are sorted."""
+    """A snapshot's tokens. Contexts are in order of cited, then citing paper. Words are sorted."""
 
     def __init__(self, store: ArrayStore) -> None:
         self.papers = len(store.array("days"))
@@ -109,7 +109,7 @@ class Texts:
 
 
 def counted(names: Strings, texts: Iterable[str] | Mapping[str, float]) -> Sparse:
-    """The counts of those of the texts that a sorted column has, in its order."""
+    """Count the texts, as a vector over a sorted column. Those not in it are dropped."""
     counts = Counter(texts)
     found = zip(names.find(None, list(counts)), counts.values(), strict=True)
     known = sorted((number, count) for number, count in found if number is not None)

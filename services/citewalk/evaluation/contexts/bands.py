@@ -37,7 +37,7 @@ class Fold:
 
 @lru_cache(maxsize=4)
 def fold_of(snapshot: Snapshot, name: FoldName) -> Fold:
-    """The vocabulary is the whole corpus's, as in the paper. The counts are the training set's."""
+    """One fold, with its training set's counts and, as in the paper, the whole vocabulary."""
     texts, rng = snapshot.text.texts, random.Random(name.seed)
     classes = _classes(np.bincount(texts.cited), name.band, rng)
     contexts = np.flatnonzero(np.isin(texts.cited, classes)).astype(np.uint32)

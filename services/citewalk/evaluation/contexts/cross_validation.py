@@ -39,7 +39,7 @@ from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 
 CONTEXTS_IN_A_SHARD = 2000
 TIMED_CONTEXTS = 25
-LEAK = (
+SPLIT_WARNING = (
     "Split by context, one citing paper is on both sides of the split, with its global context "
     "and its overlapping sentences. That leaks, and flatters the error."
 )
@@ -86,7 +86,7 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
             raise NotFoundError("No paper is cited in two contexts. Import more contexts.")
         split = "context" if by_context else "citing paper"
         protocol = f"{FOLDS}-fold cross-validation with seed {request.seed}, split by {split}."
-        notices = [LEAK] if by_context else []
+        notices = [SPLIT_WARNING] if by_context else []
         setting = describe_setting(
             snapshot, protocol, choose_for_context(request.methods, request.params), notices
         )

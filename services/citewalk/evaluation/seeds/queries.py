@@ -86,7 +86,7 @@ def _random_hide(snapshot: Snapshot, request: EvaluationRequest, wanted: int) ->
 
 
 def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
-    """Dropping what does not fit the corpus would change the figures unseen, so it is refused."""
+    """Trials for given queries. One that does not fit is refused, not silently dropped."""
     trials, uses = [], Counter[str]()
     for position, query in enumerate(queries, 1):
         where = f"Query {position} ({query.query!r})"

@@ -19,7 +19,7 @@ from citewalk.evaluation.seeds.trial import Facts, Outcome, Relevance
 
 
 class Results:
-    """Queries are in the plan's order, so no figure depends on how the work was split."""
+    """Every method's outcomes, in the plan's order so that no figure depends on the shards."""
 
     def __init__(self, facts: Sequence[Facts], outcomes: Mapping[str, Sequence[Outcome]]) -> None:
         if any(len(rows) != len(facts) for rows in outcomes.values()):

@@ -34,7 +34,7 @@ class HiddenPaper(Struct, frozen=True):
 
 
 class Facts(Struct, frozen=True):
-    """What holds of a query whatever the method."""
+    """The facts about a query that do not depend on the method."""
 
     query: str
     seeds: list[str]
@@ -43,7 +43,7 @@ class Facts(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    """What one method made of a query."""
+    """One method's result for one query."""
 
     method: str
     top: list[str]
@@ -127,11 +127,11 @@ class TrialRunner:
 
     def _candidates(self, scores: Sparse) -> tuple[Sparse, NDArray[np.uint8]]:
         if len(scores.numbers) > FEW_SCORES:
-            scores = self._those_that_matter(scores)
+            scores = self._pruned(scores)
         scores = scores.where(~among(scores.numbers, self._seeds))
         return scores, self._groups(scores.numbers)
 
-    def _those_that_matter(self, scores: Sparse) -> Sparse:
+    def _pruned(self, scores: Sparse) -> Sparse:
         """Every paper that is linked to a seed, leads the others, or outranks a hidden one."""
         linked = self._deltas.numbers
         _, leading = _native.top(scores, LIST_LENGTH, np.concatenate([linked, self._seeds]))
@@ -150,7 +150,7 @@ class TrialRunner:
 def outcomes(
     runners: list[TrialRunner], choice: Choice, exact: bool, deadline: _native.Deadline
 ) -> list[Outcome]:
-    """Queries that are solved together share their time evenly."""
+    """Run one method on some queries. Those solved together share their time evenly."""
     rankings = Ranker.rank_each([runner.ranker(exact, deadline) for runner in runners], choice)
     found, seconds = [], []
     for runner in runners:

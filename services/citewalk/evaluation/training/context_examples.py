@@ -52,7 +52,7 @@ def context_examples(
     *,
     with_contexts: bool = True,
 ) -> Examples:
-    """Without contexts, the examples are those of a corpus that has only titles and abstracts."""
+    """Training and validation examples. Without contexts, views have no citing sentences."""
     citing = np.unique(snapshot.text.texts.citing)
     years = snapshot.years[citing]
     barred = np.union1d(excluded, citing[(years >= before) | (years == 0)] if before else excluded)
@@ -96,7 +96,7 @@ def _at_random(snapshot: Snapshot, papers: Numbers) -> list[_Fold]:
 
 
 def _by_year(snapshot: Snapshot, papers: Numbers) -> list[_Fold]:
-    """The largest years that have a past to learn from. None if the papers do not span years."""
+    """The largest years that have a past to learn from. Empty unless the papers span years."""
     years, earlier, least = {}, 0, LEAST_SHARE_OF_A_PERIOD * len(papers)
     for year, own in by_year(snapshot, papers).items():
         if earlier >= least:

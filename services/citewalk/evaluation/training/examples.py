@@ -59,7 +59,7 @@ class Example:
         return example.only(np.isin(papers, ranker.allowed(Sparse.ones(papers)).numbers))
 
     def thinned(self, leading: Sequence[str], rng: np.random.Generator) -> "Example":
-        """Without most of the easy wrong candidates, which cost time and teach little."""
+        """A copy without most of the easy negatives, which cost time and teach little."""
         wrong = np.flatnonzero(~self.cited)
         wrong = wrong[np.argsort(-self._strength(leading)[wrong], kind="stable")]
         others = rng.permutation(wrong[HARD_NEGATIVES:])[:OTHER_NEGATIVES]

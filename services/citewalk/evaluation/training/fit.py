@@ -39,7 +39,7 @@ def fit(
     features: Sequence[str] | None = None,
     trees: int = TREES,
 ) -> Model:
-    """With `features`, the model may use only those."""
+    """Train a model on the examples, with all their features or only the named ones."""
     names = list(features or examples[0].names)
     booster = boost(examples, names, trees, progress)
     return Model(msgspec.json.encode(as_file(booster, names, origin, trained_on)))

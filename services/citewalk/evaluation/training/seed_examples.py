@@ -28,7 +28,7 @@ LEADING = ("walk.paperrank/tenth", "cocitation.fourth/tenth", "cocitation.recent
 def seed_examples(
     snapshot: Snapshot, before: int | None, excluded: Numbers, count: int, progress: Progress
 ) -> Examples:
-    """The latest papers validate, and are left out of training."""
+    """Training and validation examples. The latest papers are used only for validation."""
     papers = _query_papers(snapshot, before, excluded, count)
     held_out = int(len(papers) * VALIDATION_SHARE)
     rng = random.Random(0)
@@ -90,7 +90,7 @@ def _query_papers(
 
 
 def _trial(rng: random.Random, paper: int, references: list[int]) -> Trial:
-    """With few seeds, all the other references are there to find."""
+    """Split a paper's references into seeds, sometimes only a few, and hidden ones."""
     kept = len(references) - max(1, round(len(references) * rng.uniform(0.1, 0.2)))
     if rng.random() < FEW_SEEDS_SHARE:
         kept = min(kept, rng.choice(FEW_SEEDS))

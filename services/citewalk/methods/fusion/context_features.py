@@ -1,4 +1,4 @@
-"""Candidates for a sentence, and their features. Training and serving both come through here."""
+"""The candidates of `context-fusion` and their features, for both training and serving."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,10 @@ from citewalk.methods.fusion.signals import (
     relative,
     signal_columns,
 )
-from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
 from citewalk.methods.query import Passage, Query, Tokens
 from citewalk.methods.terms import term_counts, weighted_terms
+from citewalk.methods.text_vectors import TextVectors
 
 QUOTAS = {
     "search.all": 200,

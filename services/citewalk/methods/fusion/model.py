@@ -1,4 +1,4 @@
-"""A model as data: the names and versions of its features, and its trees as flat lists."""
+"""A stored ranking model: the names and versions of its features, and its trees as flat lists."""
 
 import gzip
 import hashlib
@@ -112,7 +112,7 @@ def as_rows(columns: Mapping[str, NDArray[Any] | float], count: int) -> NDArray[
 
 
 def model_for(snapshot: Snapshot, method: str, params: ModelParams) -> Model:
-    """The snapshot's own, if `citewalk train` has given it one."""
+    """The snapshot's trained model for a method if it has one, else the bundled one."""
     trained = f"models.{method}" in snapshot and not params.bundled
     return _own(snapshot, method) if trained else bundled_model(method)
 

@@ -1,4 +1,4 @@
-"""Candidates for some seeds, and their features. Training and serving both come through here.
+"""The candidates of `fusion` and their features, for both training and serving.
 
 The part of a name before its dot is its group, for ablations.
 """
@@ -12,8 +12,8 @@ from citewalk.methods.base import spread
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.seed_signals import SeedSignals, ages, seed_signals
 from citewalk.methods.fusion.signals import best, distinct, powered, propose, ratio, signal_columns
-from citewalk.methods.likeness import TextVectors
 from citewalk.methods.query import Query
+from citewalk.methods.text_vectors import TextVectors
 
 QUOTAS = {
     "walk.paperrank": 90,
@@ -72,7 +72,7 @@ def seed_features(view: View, query: Query) -> tuple[Numbers, Columns]:
 
 
 def _per_citation(view: View, papers: Numbers, found: SeedSignals, citations: Floats) -> Columns:
-    """A famous paper collects every signal. These ask how much of its fame lies near the seeds."""
+    """Signals relative to a paper's citations, since a much-cited paper scores on all of them."""
     at = {name: signal.at(papers) for name, signal in found.signals.items()}
     cosines, closest = view.citers.gather(papers, found.citers)
     cocitations, _ = view.citers.gather(papers, Sparse.ones(found.citers.numbers))
@@ -105,7 +105,7 @@ def _per_citation(view: View, papers: Numbers, found: SeedSignals, citations: Fl
 def _pairs(
     view: View, papers: Numbers, seeds: Numbers, found: SeedSignals, citations: Floats
 ) -> Columns:
-    """A paper that is nearly always cited with one seed is likely, whatever the other seeds say."""
+    """Co-citation with single seeds: a paper nearly always cited with one is a likely answer."""
 
     def together(citers: Sparse) -> Floats:
         counts = view.references.together(citers, papers, seeds)

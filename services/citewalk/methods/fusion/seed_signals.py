@@ -10,9 +10,9 @@ from citewalk.corpus.snapshot import UNDATED
 from citewalk.corpus.view import View
 from citewalk.methods.base import added, spread
 from citewalk.methods.fusion.signals import best, powered, relative
-from citewalk.methods.likeness import TextVectors
 from citewalk.methods.neighbourhood.cf import similar_citers
 from citewalk.methods.query import Query
+from citewalk.methods.text_vectors import TextVectors
 from citewalk.methods.walk.walker import Route, WalkParams, walk
 
 MOST_CITERS = 3000
@@ -48,9 +48,9 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
     citers = best(similar_citers(view, seeds), MOST_CITERS)
     close = Sparse(citers.numbers[:CLOSE_CITERS], citers.values[:CLOSE_CITERS])
     close_ages = ages(view, close.numbers)
-    fame = view.citers.degrees(seeds.numbers) + 1.0
+    citations = view.citers.degrees(seeds.numbers) + 1.0
     # A citer that shares the obscure seeds is closer than one that shares the famous ones.
-    rare = best(similar_citers(view, seeds.scaled(1 / np.log(fame + 2))), CLOSE_CITERS)
+    rare = best(similar_citers(view, seeds.scaled(1 / np.log(citations + 2))), CLOSE_CITERS)
 
     seed_vectors = TextVectors(index, seeds.numbers)
     centroid = seed_vectors.centroid(seeds.values)
@@ -95,8 +95,10 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
 
 def _coupling(references: Sparse, citers: Matrix) -> Sparse:
     """The papers that share these references. A rare one counts for more (Adamic and Adar)."""
-    fame = citers.degrees(references.numbers)
-    rarest = best(references.scaled(1 / np.log(fame + 1.0).clip(min=0.5) ** 2), SHARED_REFERENCES)
+    citations = citers.degrees(references.numbers)
+    rarest = best(
+        references.scaled(1 / np.log(citations + 1.0).clip(min=0.5) ** 2), SHARED_REFERENCES
+    )
     return spread(rarest, citers)
 
 

@@ -1,4 +1,4 @@
-"""What both rankers do with a signal: propose its best papers, and read it as features."""
+"""Helpers for signals: cheap scores that propose a learned ranker's candidates and features."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -49,7 +49,7 @@ def distinct(proposed: Iterable[Numbers]) -> Numbers:
 
 
 def signal_columns(signals: Mapping[str, Sparse], papers: Numbers, skipped: Numbers) -> Columns:
-    """Each signal, also as a share of its best and of its tenth best.
+    """Three features for each signal: its value, and that over its best and its tenth best.
 
     Those are taken over all papers, so that a score does not depend on the other candidates.
     """

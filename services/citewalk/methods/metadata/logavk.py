@@ -71,7 +71,7 @@ def _sampled(view: View, query: Query, params: LogAvkParams) -> Sparse:
     proposer = max(kinds, key=lambda kind: len(ranks[kind].numbers) > 0)
     count = max(LEAST_LEADERS, LEADERS_A_RESULT * query.depth)
     leaders = Sparse(*_native.top(ranks[proposer], count, numbers([])))
-    # Of what the leaders have, and not of the query, so no notice is owed for this bound.
+    # This bound is part of the approximation, so reaching it gives no notice.
     of_leaders = view.with_budget(_native.Budget(100 * count)).entities(proposer).papers
     papers = np.sort(spread(leaders, of_leaders).numbers)
     means = []

@@ -78,7 +78,7 @@ def walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
             _links(view, params),
             route.link_share,
             query.restart,
-            bridge=_crossing(view, route),
+            bridge=_bridge(view, route),
             precision=None if query.exact else (query.depth, params.tolerance),
             deadline=query.deadline,
         )
@@ -86,17 +86,17 @@ def walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
 
 
 def local_walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
-    """It sees only the seeds and their neighbours, and takes its degrees among those."""
+    """A walk on the subgraph of the seeds and their neighbours, with degrees taken there."""
     links, (seeds, weights) = _links(view, params), query.restart
     members = links.neighbourhood(seeds)
-    crossing = _crossing(view, route)
+    bridge = _bridge(view, route)
     is_small = len(members) <= MOST_PAPERS_SWEPT
     precision = params.tolerance / 5 if is_small else (query.depth, params.tolerance)
     places, ranks = _native.walk(
         links.induced(members, query.deadline),
         route.link_share,
         (np.searchsorted(members, seeds).astype(np.uint32), weights),
-        bridge=crossing and (*crossing[0].selected_rows(members), crossing[2]),
+        bridge=bridge and (*bridge[0].selected_rows(members), bridge[2]),
         precision=None if query.exact else precision,
         deadline=query.deadline,
     )
@@ -111,7 +111,7 @@ def _batch(queries: list[tuple[View, Query]], params: WalkParams, route: Route) 
     batch = _native.ExactBatch(
         _links(whole, params),
         route.link_share,
-        _crossing(whole, route),
+        _bridge(whole, route),
         [(view.prefix, query.restart) for view, query in queries],
         queries[0][1].deadline,
     )
@@ -126,7 +126,7 @@ def _links(view: View, params: WalkParams) -> _native.Matrix:
     return view.restrict(view.snapshot.mentions) if params.mentions else view.links
 
 
-def _crossing(view: View, route: Route) -> tuple[_native.Matrix, _native.Matrix, float] | None:
+def _bridge(view: View, route: Route) -> tuple[_native.Matrix, _native.Matrix, float] | None:
     if not route.bridge:
         return None
     entities = view.entities(route.bridge[0])

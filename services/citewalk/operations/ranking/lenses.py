@@ -13,6 +13,8 @@ RECENT_YEARS = 3
 
 @dataclass(frozen=True)
 class Lens:
+    """A method, and whether its list keeps to unlinked, recent or early cited papers."""
+
     method: str = "fusion"
     unlinked: bool = False
     recent: bool = False

@@ -8,8 +8,8 @@ from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
-from citewalk.methods.likeness import TextVectors
 from citewalk.methods.query import Query
+from citewalk.methods.text_vectors import TextVectors
 
 LEAST_POOL = 100
 MOST_COMPARED = 200
@@ -49,7 +49,7 @@ class Reranker:
 
 
 def _relevance(scores: Floats) -> Floats:
-    """One for the first and zero for the hundredth, whatever the method's scale.
+    """Scores on a common scale: one for the first paper and zero for the hundredth.
 
     Half is by rank. The other half is by score, so that a clear leader is hard to displace.
     """

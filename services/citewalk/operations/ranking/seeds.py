@@ -1,4 +1,4 @@
-"""From the identifiers and bibliographies in a request to papers in a view."""
+"""Finds the papers that a request's identifiers and bibliographies name."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def resolve_seeds(
     bibliographies: Sequence[Bibliography],
     deadline: _native.Deadline,
 ) -> ResolvedSeeds:
-    """A paper named twice counts once, with the weight given for it last."""
+    """The seeds, in every version that the view has. One named twice takes its last weight."""
     snapshot, seeds = view.snapshot, list(dict.fromkeys(seeds))
     named = list(zip(seeds, find_papers(snapshot, seeds), strict=True))
     notices: list[str] = []

@@ -51,8 +51,8 @@ def citing_sentences(view: View, passage: Passage, papers: Numbers) -> list[list
             Parts.of(places, texts.of_contexts(contexts, SENTENCE))
         )
         lengths = np.bincount(where, minlength=len(contexts))
-        likeness = np.bincount(where, weights.at(has), len(contexts)) / np.sqrt(lengths + 10)
-        contexts = contexts[np.argsort(-likeness, kind="stable")]
+        similarity = np.bincount(where, weights.at(has), len(contexts)) / np.sqrt(lengths + 10)
+        contexts = contexts[np.argsort(-similarity, kind="stable")]
         firsts = np.unique(texts.citing[contexts], return_index=True)[1]
         best = contexts[np.sort(firsts)[:SENTENCES_SHOWN]]
         citers = view.snapshot.ids.take(texts.citing[best])

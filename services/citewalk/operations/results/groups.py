@@ -11,33 +11,33 @@ from citewalk import _native
 from citewalk.core import limits
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.view import View
-from citewalk.methods.likeness import TextVectors
+from citewalk.methods.text_vectors import TextVectors
 from citewalk.operations.messages.recommend import Citation, Group
 from citewalk.operations.results.group_names import keywords_of_groups
 
 MOST_GROUPS = 8
 MOST_SEEDS_PLACED = 500
 WORDS, REFERENCES, CITERS, LINK = 0.5, 0.22, 0.22, 0.06
-"""The weights of a pair's likeness. Words lead, since they must name the groups."""
+"""The weights of a pair's similarity. Words lead, since they must name the groups."""
 
 
 def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
-    """In the order of their best papers. Seeds do not shape the groups, and join the closest."""
+    """Cluster a list into groups, in order of their best papers. Seeds then join the closest."""
     if not len(papers):
         return []
     seeds = _most_linked(view, seeds, papers)
-    likeness = _likeness(view, np.concatenate([papers, seeds]))[:, : len(papers)]
-    labels = _clusters(likeness[: len(papers)])
+    similarity = _similarity(view, np.concatenate([papers, seeds]))[:, : len(papers)]
+    labels = _clusters(similarity[: len(papers)])
     members = [labels == label for label in dict.fromkeys(labels.tolist())]
-    closeness = np.array([likeness[len(papers) :, it].mean(axis=1) for it in members])
-    homes = np.where(closeness.max(axis=0) > 0, closeness.argmax(axis=0), -1)
+    closeness = np.array([similarity[len(papers) :, it].mean(axis=1) for it in members])
+    closest_group = np.where(closeness.max(axis=0) > 0, closeness.argmax(axis=0), -1)
     keywords, ids = keywords_of_groups(view, [papers[it] for it in members]), view.snapshot.ids
     return [
         Group(
             name=", ".join(keywords[place]) or f"Group {place + 1}",
             keywords=keywords[place],
             papers=ids.take(papers[inside]),
-            seeds=ids.take(seeds[homes == place]),
+            seeds=ids.take(seeds[closest_group == place]),
         )
         for place, inside in enumerate(members)
     ]
@@ -54,7 +54,7 @@ def _most_linked(view: View, seeds: Numbers, papers: Numbers) -> Numbers:
     return seeds[np.sort(np.argsort(links, kind="stable")[-MOST_SEEDS_PLACED:])]
 
 
-def _likeness(view: View, papers: Numbers) -> Floats:
+def _similarity(view: View, papers: Numbers) -> Floats:
     bounded = view.with_budget(_native.Budget(limits.ENTRIES_A_STEP // 10))
 
     def cosines(out: _native.Matrix, back: _native.Matrix) -> Floats:
@@ -64,22 +64,22 @@ def _likeness(view: View, papers: Numbers) -> Floats:
         return np.asarray(counts / np.outer(lengths, lengths))
 
     texts = TextVectors(view.snapshot.text, papers)
-    likeness: Floats = WORDS * texts.cosines(texts).astype(float)
-    likeness += REFERENCES * cosines(bounded.references, view.citers)
-    likeness += CITERS * cosines(bounded.citers, view.references)
+    similarity: Floats = WORDS * texts.cosines(texts).astype(float)
+    similarity += REFERENCES * cosines(bounded.references, view.citers)
+    similarity += CITERS * cosines(bounded.citers, view.references)
     citing, cited = view.references.meeting(papers, papers)
-    likeness[citing, cited] += LINK
-    likeness[cited, citing] += LINK
-    return likeness
+    similarity[citing, cited] += LINK
+    similarity[cited, citing] += LINK
+    return similarity
 
 
-def _clusters(likeness: Floats) -> NDArray[np.intp]:
-    count = min(round(math.sqrt(len(likeness) / 1.6)), len(likeness) // 3, MOST_GROUPS)
+def _clusters(similarity: Floats) -> NDArray[np.intp]:
+    count = min(round(math.sqrt(len(similarity) / 1.6)), len(similarity) // 3, MOST_GROUPS)
     if count < 2:
-        return np.zeros(len(likeness), np.intp)
-    distances = squareform(np.sqrt((1 - likeness).clip(min=0)), checks=False)
+        return np.zeros(len(similarity), np.intp)
+    distances = squareform(np.sqrt((1 - similarity).clip(min=0)), checks=False)
     labels = cut_tree(linkage(distances, "ward"), [count]).ravel().astype(np.intp)
     sizes = np.bincount(labels)
     for alone in np.flatnonzero(sizes[labels] == 1):
-        labels[alone] = labels[np.argmax(np.where(sizes[labels] > 1, likeness[alone], -1))]
+        labels[alone] = labels[np.argmax(np.where(sizes[labels] > 1, similarity[alone], -1))]
     return labels

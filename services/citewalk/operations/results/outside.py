@@ -27,7 +27,7 @@ _SITES = {
 def outside_works(
     view: View, seeds: Numbers, listed: Numbers, excluded: Collection[str]
 ) -> list[OutsideWork]:
-    """The most cited first. One that a harvest asked for in vain is not worth fetching."""
+    """Works worth fetching, most cited first. Those that a harvest failed to get are left out."""
     if not view.outside:
         return []
     by_seeds, by_listed = (spread(Sparse.ones(it), view.outside.of_paper) for it in (seeds, listed))

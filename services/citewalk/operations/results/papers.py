@@ -1,4 +1,4 @@
-"""From ranked numbers to papers that a person can read."""
+"""Turns ranked paper numbers into `Paper` records."""
 
 from citewalk.core.entry import Entry
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
@@ -8,7 +8,7 @@ from citewalk.operations.messages.recommend import Paper
 
 
 def records(snapshot: Snapshot, ranked: Sparse) -> list[Paper]:
-    """The papers by themselves."""
+    """Records of the papers, with no links to seeds."""
     return describe(View.present(snapshot), ranked, numbers([]))
 
 
@@ -44,7 +44,7 @@ def describe(view: View, ranked: Sparse, seeds: Numbers) -> list[Paper]:
 
 
 def as_entries(snapshot: Snapshot, papers: Numbers) -> list[Entry]:
-    """What matching compares, which leaves out the publication details."""
+    """The papers as bibliography entries for matching, without publication details."""
     columns = zip(
         snapshot.ids.take(papers),
         snapshot.titles.take(papers),

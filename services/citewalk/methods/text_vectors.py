@@ -1,4 +1,4 @@
-"""How alike papers are in their words."""
+"""Tf-idf vectors of papers, for measuring how similar their texts are."""
 
 import numpy as np
 from numpy.typing import NDArray
