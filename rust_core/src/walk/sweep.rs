@@ -1,5 +1,7 @@
 //! One pass of an exact solver over the papers, with a query in each lane.
 
+use std::collections::BTreeMap;
+
 use multiversion::multiversion;
 use num_traits::{AsPrimitive, Float, One, Zero};
 
@@ -57,7 +59,7 @@ fn each<T, const L: usize>(value: impl FnMut(usize) -> T) -> [T; L] {
 struct Views<const L: usize> {
     ends: [u32; L],
     left_out: [u32; L],
-    /// For the views that leave out several papers: each paper and its lane, in rising order.
+    /// Each paper that a view leaves out after its first, with its lane.
     more_left_out: Vec<(u32, usize)>,
     /// Every view in use has all the papers below this.
     common_end: u32,
@@ -71,10 +73,9 @@ impl<const L: usize> Views<L> {
         let left_out = prefixes.map(|view| view.left_out);
         let mut more_left_out = Vec::new();
         for (lane, view) in prefixes.iter().enumerate() {
-            let papers = view.several.iter().flat_map(|all| &all.numbers);
-            more_left_out.extend(papers.map(|&paper| (paper, lane)));
+            let papers = view.several.iter().flat_map(|all| &all.numbers[1..]);
+            more_left_out.extend(papers.filter(|&&it| it < view.end).map(|&paper| (paper, lane)));
         }
-        more_left_out.sort_unstable();
         let common = (0..problems.len()).map(|lane| ends[lane].min(left_out[lane])).min();
         let end = ends.into_iter().max().unwrap_or(0);
         Self { ends, left_out, more_left_out, common_end: common.unwrap_or(0), end }
@@ -82,12 +83,7 @@ impl<const L: usize> Views<L> {
 
     #[inline(always)]
     fn has(&self, paper: u32) -> [u32; L] {
-        let mut has = each(|at| u32::from((paper < self.ends[at]) & (paper != self.left_out[at])));
-        let first = self.more_left_out.partition_point(|it| it.0 < paper);
-        for &(_, lane) in self.more_left_out[first..].iter().take_while(|it| it.0 == paper) {
-            has = each(|at| has[at] & u32::from(at != lane));
-        }
-        has
+        each(|lane| u32::from((paper < self.ends[lane]) & (paper != self.left_out[lane])))
     }
 
     #[inline(always)]
@@ -103,6 +99,18 @@ impl<const L: usize> Views<L> {
     }
 }
 
+/// `has` and `count` know only the first paper that a view leaves out. This is what the others
+/// take from them at one paper.
+#[derive(Clone, Copy)]
+struct Correction<const L: usize> {
+    links: [u32; L],
+    has: [u32; L],
+}
+
+impl<const L: usize> Correction<L> {
+    const NONE: Self = Self { links: [0; L], has: [0; L] };
+}
+
 pub struct Sweeper<V, const L: usize> {
     views: Views<L>,
     /// Each paper's rank over its number of links, or zero outside the view.
@@ -110,6 +118,8 @@ pub struct Sweeper<V, const L: usize> {
     /// A paper, a lane and the rank that restarts there, in rising order.
     sources: Vec<(u32, usize, f64)>,
     entities: Vec<Entity<L>>,
+    /// In rising order of paper.
+    corrections: Vec<(u32, Correction<L>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -138,8 +148,20 @@ impl<V: Lanes<L>, const L: usize> Sweeper<V, L> {
                 entity.papers = views.count(whole_row(&papers_of, number)?);
             }
         }
+        let (mut corrections, none) = (BTreeMap::new(), Correction::NONE);
+        for &(paper, lane) in &views.more_left_out {
+            corrections.entry(paper).or_insert(none).has[lane] = 1;
+            for &other in whole_row(&walk.links, paper)? {
+                corrections.entry(other).or_insert(none).links[lane] += 1;
+            }
+            let own = walk.bridge.map_or(Ok(&[][..]), |it| whole_row(&it.entities_of, paper))?;
+            for &entity in own {
+                let papers = &mut entities.get_mut(entity as usize).ok_or(Error::Damaged)?.papers;
+                papers[lane] = papers[lane].saturating_sub(1);
+            }
+        }
         let sent = table(V::new([V::Real::zero(); L]), views.end as usize);
-        Ok(Self { views, sent, sources, entities })
+        Ok(Self { views, sent, sources, entities, corrections: corrections.into_iter().collect() })
     }
 
     /// Move each rank by its lane's factor of its error. Gives the errors' L1 norms.
@@ -189,10 +211,12 @@ fn sweep_some<V: Lanes<L>, const L: usize>(
     factors: [f64; L],
     papers: std::ops::Range<u32>,
 ) -> Result<[V::Real; L]> {
-    let Sweeper { views, sent, sources, entities } = state;
+    let Sweeper { views, sent, sources, entities, corrections } = state;
+    let mut corrections = &corrections[corrections.partition_point(|it| it.0 < papers.start)..];
     let (zeros, one) = ([V::Real::zero(); L], V::Real::one());
     let (factors, link_share) = (factors.map(V::real), V::real(walk.link_share));
     let mut sources = &sources[sources.partition_point(|source| source.0 < papers.start)..];
+    let none = Correction::NONE;
     let (targets, mut errors) = (walk.links.targets, zeros);
     for paper in papers {
         let links = whole_row(&walk.links, paper)?;
@@ -224,7 +248,15 @@ fn sweep_some<V: Lanes<L>, const L: usize>(
             ranks = each(|lane| ranks[lane] + V::real(bridge.share * given[lane]));
         }
 
+        let mut lost = &none;
+        if let [(next, correction), rest @ ..] = corrections
+            && *next == paper
+        {
+            (lost, corrections) = (correction, rest);
+        }
         let (counts, has) = (views.count(links), views.has(paper));
+        let counts: [_; L] = each(|lane| counts[lane].wrapping_sub(lost.links[lane]));
+        let has: [_; L] = each(|lane| has[lane] & !lost.has[lane]);
         let degrees: [_; L] = each(|lane| V::real(f64::from(counts[lane] as i32)).max(one));
         let old = *sent[paper as usize].get();
         let error: [_; L] = each(|lane| match has[lane] {
