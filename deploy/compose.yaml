@@ -1,4 +1,4 @@
-# citewalk on one machine. docs/kubernetes.md says how to start it.
+# citewalk on one machine. docs/operating.md says how to start it.
 name: citewalk
 
 x-broker: &broker

@@ -1,4 +1,4 @@
-"""Reading bibliographies. docs/bibliography-formats.md lists the formats."""
+"""Reading bibliographies. docs/reference.md lists the formats."""
 
 from collections.abc import Set
 from pathlib import Path
