@@ -28,6 +28,8 @@ from citewalk.operations.messages.evaluate import (
     ContextEvaluationRequest,
     EvaluationRequest,
     HiddenQuery,
+    Run,
+    RunQuery,
 )
 from citewalk.operations.messages.jobs import Job
 from citewalk.operations.messages.recommend import (
@@ -71,6 +73,8 @@ __all__ = [
     "Recommendation",
     "Recommender",
     "Resolution",
+    "Run",
+    "RunQuery",
     "SearchResult",
     "StateError",
     "Status",

@@ -7,7 +7,7 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+from citewalk.methods.registry import all_methods
 from tests.support.corpora import import_papers
 from tests.support.literature import WORDS
 from tests.support.processes import cli
@@ -60,12 +60,12 @@ def test_verify_finds_other_damage_and_queries_survive_it(copy):
             with pytest.raises(citewalk.CorpusError, match=f"{path.name} does not match"):
                 Corpus(copy).open(checksums=True)
             engine = citewalk.open(copy)
-            for method in METHODS:
+            for method in all_methods("seeds"):
                 options = rng.choice([{}, {"as_of": "p9"}, {"max_links": 0, "min_year": 1991}])
                 with suppress(citewalk.CitewalkError):
                     seeds = [f"p{number}" for number in range(10, 30)]
                     engine.recommend(seeds, method, exact=rng.random() < 0.5, **options)
-            for method in CONTEXT_METHODS:
+            for method in all_methods("passage"):
                 params = {"ngrams": 2, "common_words": 5} if method == "naive-bayes" else {}
                 with suppress(citewalk.CitewalkError):
                     engine.cite(" ".join(WORDS[:60]), method, title=" ".join(WORDS), params=params)

@@ -8,7 +8,7 @@ import pytest
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import all_methods
 from tests.support.chart import part_of
 from tests.support.containers import Machine
 from tests.support.corpora import import_papers, random_papers, write_jsonl
@@ -60,9 +60,9 @@ def trial(tmp_path_factory, render, rabbitmq, postgresql):
 
 def test_every_method_answers_over_tls_with_the_token(trial):
     with trial.connect(trial.secret["token"]) as client:
-        answer = client.compare(SEED, METHODS)
-        assert answer == citewalk.open(trial.corpus).compare(SEED, METHODS)
-        assert len(answer.lists) == len(METHODS)
+        answer = client.compare(SEED, all_methods("seeds"))
+        assert answer == citewalk.open(trial.corpus).compare(SEED, all_methods("seeds"))
+        assert len(answer.lists) == len(all_methods("seeds"))
         assert client.cite("Google Scholar covers more than Scopus [?].").placeholders[0].papers
     assert trial.corpus_files() == trial.imported, "the workers' mount is read-only"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import citewalk
 from citewalk.corpus.store import Corpus
-from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+from citewalk.methods.registry import all_methods
 from citewalk.operations.ranking.lenses import LENSES
 from tests.support.corpora import import_papers
 from tests.support.literature import WORDS, as_query, random_literature
@@ -82,7 +82,7 @@ class SmallCorpus:
         options |= {"exact": rng.random() < 0.3}
         pairs = rng.choice([{}, {"ngrams": 2, "common_words": 5}])
         calls = [
-            *((engine.recommend, seeds, options | {"method": it}) for it in METHODS),
+            *((engine.recommend, seeds, options | {"method": it}) for it in all_methods("seeds")),
             (engine.recommend, seeds, options | {"lens": rng.choice(list(LENSES))}),
             *(
                 (
@@ -90,7 +90,7 @@ class SmallCorpus:
                     self._context,
                     reranker | {"method": it, "seeds": seeds, "title": "bank"},
                 )
-                for it in CONTEXT_METHODS
+                for it in all_methods("passage")
             ),
             (engine.cite, self._context, {"method": "naive-bayes", "params": pairs}),
             (engine.cite, rng.choice(WORDS), {"title": " ".join(WORDS)}),

@@ -14,7 +14,7 @@ import citewalk
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
 from citewalk.methods.context import naive_bayes
-from citewalk.methods.registry import CONTEXT_METHODS
+from citewalk.methods.registry import all_methods
 from tests.support import oracle
 from tests.support.literature import as_query, parts, random_literature
 
@@ -84,7 +84,7 @@ def bayes(literature):
 
 
 def test_every_context_method_is_tested_here():
-    assert set(CONTEXT_METHODS) - {"context-fusion"} == {"bm25", "naive-bayes", "rocchio"}
+    assert set(all_methods("passage")) - {"context-fusion"} == {"bm25", "naive-bayes", "rocchio"}
 
 
 @pytest.mark.parametrize(("m", "size"), [(1, 1000), (5, 20), (50, 1000)])

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import citewalk
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import all_methods
 from tests.support import oracle
 from tests.support.corpora import engine_for, ids, random_papers
 
@@ -51,7 +51,7 @@ def queries(papers, count=6):
 
 
 def test_every_method_has_joined():
-    assert CONTRACT.keys() | LEARNED == METHODS.keys()
+    assert CONTRACT.keys() | LEARNED == all_methods("seeds").keys()
 
 
 @every_method
@@ -112,13 +112,13 @@ def test_later_papers_never_change_a_past_view(world, grown, method, exact):
             assert replace(after, snapshot=before.snapshot) == before
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", all_methods("seeds"))
 def test_a_passed_deadline_stops_it(engine, method):
     with pytest.raises(citewalk.DeadlineExceededError):
         engine.recommend(["p1"], method, timeout=0)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", all_methods("seeds"))
 def test_the_order_of_seeds_does_not_matter(engine, method):
     forward = engine.recommend(["p1", "p2", "p3"], method)
     assert ids(forward)

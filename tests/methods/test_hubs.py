@@ -8,11 +8,11 @@ from tests.support.corpora import import_papers
 PROGRAM = """
 import resource, sys
 import citewalk
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import all_methods
 
 engine = citewalk.open(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-for name in METHODS:
+for name in all_methods("seeds"):
     print(name, len(engine.recommend([f"p{n}" for n in range(40_000, 50_000, 5)], name).papers))
 """
 

@@ -12,7 +12,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import citewalk
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import all_methods
 from citewalk.v1 import recommender_pb2, recommender_pb2_grpc
 from tests.support.corpora import ids, import_papers
 from tests.support.processes import ROOT, Services, cli, free_port
@@ -38,8 +38,8 @@ def test_answers_equal_those_in_process(client, engine, papers):
         {"as_of": papers[200]["id"], "exact": True, "k": 1000},
         {"max_links": 0, "min_year": 1991, "exclude": ["p9"], "params": {"beta": 0.1}},
     ):
-        assert client.compare(seeds, METHODS, **options) == engine.compare(
-            seeds, METHODS, **options
+        assert client.compare(seeds, all_methods("seeds"), **options) == engine.compare(
+            seeds, all_methods("seeds"), **options
         )
 
 

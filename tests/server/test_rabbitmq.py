@@ -14,7 +14,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from kombu import Connection
 
 import citewalk
-from citewalk.methods.registry import METHODS
+from citewalk.methods.registry import all_methods
 from citewalk.operations.table import RECOMMEND
 from citewalk.server.queues.publisher import Publisher
 from citewalk.server.queues.topology import queue_for
@@ -33,7 +33,9 @@ def test_answers_equal_those_in_process(cluster, engine, rabbitmq):
     gateway, worker = cluster.gateway(), cluster.worker(concurrency=2)
     seeds = [f"p{number}" for number in range(60)]
     with citewalk.connect(gateway.address) as client, ThreadPoolExecutor(8) as pool:
-        assert client.compare(SEEDS, METHODS) == engine.compare(SEEDS, METHODS)
+        assert client.compare(SEEDS, all_methods("seeds")) == engine.compare(
+            SEEDS, all_methods("seeds")
+        )
         assert list(pool.map(client.recommend, seeds)) == list(map(engine.recommend, seeds))
         with pytest.raises(citewalk.NotFoundError, match="nope"):
             client.recommend("nope")

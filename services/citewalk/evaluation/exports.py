@@ -66,7 +66,7 @@ def write_trec(
             file.writelines(f"{_token(label)} 0 {_token(paper)} 1\n" for paper in papers)
     remove_runs(folder)
     for method, rankings in runs.items():
-        with (folder / f"run.{method}.txt").open("w", encoding="utf-8") as file:
+        with (folder / f"run.{method.replace(':', '_')}.txt").open("w", encoding="utf-8") as file:
             for label, papers in zip(map(_token, labels), rankings, strict=True):
                 file.writelines(
                     f"{label} Q0 {_token(paper)} {rank} {LIST_LENGTH + 1 - rank} {method}\n"

@@ -34,8 +34,8 @@ def describe_setting(
         corpus=corpus,
         keyword_strategy=snapshot.manifest.keyword_strategy,
         protocol=protocol,
-        methods=[choice.method.name for choice in choices],
-        models={it.method.name: name for it in choices if (name := it.model_name(snapshot))},
+        methods=[choice.name for choice in choices],
+        models={it.name: name for it in choices if (name := it.model_name(snapshot))},
         params=dict(sorted(pair for choice in choices for pair in choice.given.items())),
         notices=notices,
     )

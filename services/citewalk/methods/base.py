@@ -13,6 +13,7 @@ from citewalk.methods.query import Query
 
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
+Needs = Literal["seeds", "passage"]
 
 MOST_DAMPING = 0.99
 
@@ -38,7 +39,7 @@ class Method(Generic[P]):
     summary: str
     params: type[P]
     score: Callable[[View, Query, P], Sparse]
-    needs: Literal["seeds", "passage"] = "seeds"
+    needs: Needs = "seeds"
     """The part of a query that it cannot do without. `recommend` gives seeds, `cite` a passage."""
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""

@@ -1,6 +1,7 @@
 """Every method by name, and the check of a request's choice of methods and parameters."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from citewalk.core.validation import unknown_name
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.methods.base import Family, Method, Params
+from citewalk.methods import plugins
+from citewalk.methods.base import Family, Method, Needs, Params
 from citewalk.methods.context import bm25, naive_bayes, rocchio
 from citewalk.methods.fusion import context_fusion, fusion
 from citewalk.methods.fusion.model import ModelParams, model_for
@@ -33,8 +35,20 @@ _ALL: list[Method[Any]] = [
     rocchio.METHOD,
     context_fusion.METHOD,
 ]
-METHODS = {method.name: method for method in _ALL if method.needs == "seeds"}
-CONTEXT_METHODS = {method.name: method for method in _ALL if method.needs == "passage"}
+_BUILT_IN = {method.name: method for method in _ALL}
+
+log = logging.getLogger(__name__)
+
+
+def all_methods(needs: Needs) -> dict[str, Method[Any]]:
+    """Ours, then those of other packages. One that cannot be loaded is logged and left out."""
+    methods = list(_ALL)
+    for name in plugins.installed():
+        try:
+            methods += [] if name in _BUILT_IN else [plugins.load(name)]
+        except InvalidInputError as error:
+            log.warning("%s", error)
+    return {method.name: method for method in methods if method.needs == needs}
 
 
 @dataclass(frozen=True)
@@ -43,8 +57,10 @@ class Choice:
 
     method: Method[Any]
     given: dict[str, float]
-    """The parameters that the request named."""
+    """Those of the request's shared parameters that it has."""
     params: Params
+    name: str
+    """The method's name, and any parameters of its own: `paperrank:damping=0.5`."""
 
     def score(self, view: View, query: Query) -> Sparse:
         query.deadline.check()
@@ -64,38 +80,59 @@ class Choice:
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
     """The named methods that need seeds, each with the parameters it has. "all" names all."""
-    return _choose(METHODS, names, params)
+    return _choose("seeds", names, params)
 
 
 def choose_for_context(
     names: Iterable[str], params: Mapping[str, float], *, several: bool = True
 ) -> list[Choice]:
-    choices = _choose(CONTEXT_METHODS, names, params)
+    choices = _choose("passage", names, params)
     if len(choices) > 1 and not several:
-        raise InvalidInputError(f"Choose one method from: {', '.join(CONTEXT_METHODS)}.")
+        raise InvalidInputError(f"Choose one method from: {', '.join(all_methods('passage'))}.")
     return choices
 
 
-def _choose(
-    offered: Mapping[str, Method[Any]],
-    names: Iterable[str],
-    params: Mapping[str, float],
-) -> list[Choice]:
-    asked = [name.strip().lower() for name in names]
-    methods = []
-    for name in dict.fromkeys(each for it in asked for each in (offered if it == "all" else [it])):
-        if name not in offered:
-            raise unknown_name("method", name, offered)
-        methods.append(offered[name])
-    known = dict.fromkeys(name for method in methods for name in method.params.__struct_fields__)
-    for name in params:
+def _choose(needs: Needs, names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
+    asked: list[tuple[Method[Any], dict[str, float]]] = []
+    for text in names:
+        name, *settings = text.strip().lower().split(":")
+        methods = all_methods(needs).values() if name == "all" else [_named(needs, name)]
+        asked += [(method, _own_parameters(settings)) for method in methods]
+    _check_known(params, dict.fromkeys(it for m, _ in asked for it in m.params.__struct_fields__))
+    choices = (_choice(method, params, own) for method, own in asked)
+    return list({choice.name: choice for choice in choices}.values())
+
+
+def _choice(method: Method[Any], shared: Mapping[str, float], own: dict[str, float]) -> Choice:
+    known = method.params.__struct_fields__
+    _check_known(own, known)
+    given = {name: shared[name] for name in known if name in shared}
+    settings = (f"{name}={own[name]!r}".removesuffix(".0") for name in sorted(own))
+    name = ":".join([method.name, *settings])
+    return Choice(method, given, set_parameters(method.params, given | own), name)
+
+
+def _named(needs: Needs, name: str) -> Method[Any]:
+    """Other packages are looked at only for a name that is not ours, since that takes time."""
+    method = _BUILT_IN.get(name) or (plugins.load(name) if name in plugins.installed() else None)
+    if not method or method.needs != needs:
+        raise unknown_name("method", name, all_methods(needs))
+    return method
+
+
+def _own_parameters(settings: list[str]) -> dict[str, float]:
+    try:
+        return {name.strip(): float(value) for name, value in (it.split("=") for it in settings)}
+    except ValueError:
+        raise InvalidInputError(
+            "Write a method's own parameters after its name, as paperrank:damping=0.5."
+        ) from None
+
+
+def _check_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
         if name not in known:
             raise unknown_name("parameter", name, known)
-    choices = []
-    for method in methods:
-        given = {name: params[name] for name in method.params.__struct_fields__ if name in params}
-        choices.append(Choice(method, given, set_parameters(method.params, given)))
-    return choices
 
 
 class FamilyChoices(NamedTuple):
@@ -109,6 +146,6 @@ def by_family(choices: Iterable[Choice]) -> dict[Family, FamilyChoices]:
     families: dict[Family, FamilyChoices] = {}
     for choice in choices:
         members = families.setdefault(choice.method.family, FamilyChoices([], {}))
-        members.names.append(choice.method.name)
+        members.names.append(choice.name)
         members.params.update(choice.given)
     return families

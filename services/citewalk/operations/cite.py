@@ -70,7 +70,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     elif all(it.notices == [NO_WORDS] for it in suggestions):
         raise InvalidInputError(NO_WORDS)
     return Citations(
-        method=choice.method.name,
+        method=choice.name,
         snapshot=snapshot.id,
         model=choice.model_name(snapshot),
         placeholders=suggestions,

@@ -61,9 +61,9 @@ def _lists(request: RecommendRequest) -> list[_List]:
     every = choose([*methods, *(lens.method for lens in lenses.values())], request.params)
     if not lenses:
         return list(map(_List, every))
-    by_name = {choice.method.name: choice for choice in every}
+    by_name = {choice.name: choice for choice in every}
     return [
-        *(_List(by_name[choice.method.name]) for choice in choose(methods, {})),
+        *(_List(by_name[choice.name]) for choice in choose(methods, {})),
         *(_List(by_name[lens.method], name, lens) for name, lens in lenses.items()),
     ]
 
@@ -72,10 +72,10 @@ def one_for_each_list(request: RecommendRequest) -> list[tuple[Family, str, Reco
     """Split a request into one for each list, with the family and method that answer it."""
     parts = []
     for asked in _lists(request):
-        method, lenses = asked.choice.method, [asked.lens_name] if asked.lens_name else []
-        methods = [] if lenses else [method.name]
-        part = replace(request, methods=methods, lenses=lenses, params=asked.choice.given)
-        parts.append((method.family, method.name, part))
+        choice, lenses = asked.choice, [asked.lens_name] if asked.lens_name else []
+        methods = [] if lenses else [choice.name]
+        part = replace(request, methods=methods, lenses=lenses, params=choice.given)
+        parts.append((choice.method.family, choice.name, part))
     return parts
 
 
@@ -118,12 +118,12 @@ def _answer(
     if ranking.cut_short:
         notices.append(CUT_SHORT)
     if not len(ranked.numbers):
-        notices.append(_why_empty(view, seeds, ranking.scores, asked.choice.method.name))
+        notices.append(_why_empty(view, seeds, ranking.scores, asked.choice.name))
 
     papers = describe(view, ranked, seeds)
     add_seed_reasons(view, papers, ranked.numbers, seeds)
     found = Recommendation(
-        method=asked.choice.method.name,
+        method=asked.choice.name,
         lens=asked.lens_name,
         snapshot=snapshot.id,
         model=asked.choice.model_name(snapshot),

@@ -143,6 +143,7 @@ class EvaluationRequest(_message.Message):
     MAX_REFERENCES_FIELD_NUMBER: _builtins.int
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
     MAX_SEEDS_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
     exact: _builtins.bool
     """Solve walks to convergence. Default: forward push."""
     sample: _builtins.int
@@ -163,7 +164,7 @@ class EvaluationRequest(_message.Message):
     """Give each method only this many of a query's seeds, drawn at random."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Method names, or "all"."""
+        """Method names, or "all". A name may carry parameters of its own: paperrank:damping=0.5."""
 
     @_builtins.property
     def params(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
@@ -172,6 +173,10 @@ class EvaluationRequest(_message.Message):
     @_builtins.property
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___HiddenQuery]:
         """At most 100,000. Default: drawn at random."""
+
+    @_builtins.property
+    def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
+        """Lists that were made elsewhere, to be scored beside the methods. Each must have every query."""
 
     def __init__(
         self,
@@ -188,10 +193,11 @@ class EvaluationRequest(_message.Message):
         max_references: _builtins.int | None = ...,
         shard_size: _builtins.int | None = ...,
         max_seeds: _builtins.int | None = ...,
+        runs: _abc.Iterable[Global___Run] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "min_references", b"min_references", "min_year", b"min_year", "sample", b"sample", "shard_size", b"shard_size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "exact", b"exact", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "exact", b"exact", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "runs", b"runs", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_references: _TypeAlias = _typing.Literal["max_references"]  # noqa: Y015
     _WhichOneofArgType__max_references: _TypeAlias = _typing.Literal["_max_references", b"_max_references"]  # noqa: Y015
@@ -223,6 +229,62 @@ class EvaluationRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shard_size) -> _WhichOneofReturnType__shard_size | None: ...
 
 Global___EvaluationRequest: _TypeAlias = EvaluationRequest  # noqa: Y015
+
+@_typing.final
+class Run(_message.Message):
+    """A TREC run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What the report calls it: up to 80 letters, digits and _.+:=-."""
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunQuery]:
+        """Its lists."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        queries: _abc.Iterable[Global___RunQuery] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "queries", b"queries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class RunQuery(_message.Message):
+    """A run's list for one query."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    """The query's name in qrels.txt, which is its paper's id unless that paper is asked twice."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 1,000 papers, best first."""
+
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+        papers: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["papers", b"papers", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunQuery: _TypeAlias = RunQuery  # noqa: Y015
 
 @_typing.final
 class HiddenQuery(_message.Message):

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+from citewalk.methods.registry import all_methods
 from tests.support.corpora import import_papers, write_jsonl
 from tests.support.processes import cli, cli_json
 
@@ -111,8 +111,8 @@ def test_outside_works_are_named_once_and_never_in_an_export(whole):
 
 def test_methods_are_listed_with_their_parameters():
     assert [method["name"] for method in cli_json("methods")["methods"]] == [
-        *METHODS,
-        *CONTEXT_METHODS,
+        *all_methods("seeds"),
+        *all_methods("passage"),
     ]
     assert "damping=0.85 (0.01 to 0.99)" in cli("methods").stdout
 

@@ -58,8 +58,11 @@ class CrossValidation(Workload[ContextEvaluationRequest, Header, Shard, ShardRes
 
     def check(self, request: ContextEvaluationRequest) -> Family:
         choices = choose_for_context(request.methods, request.params)
-        if [choice.method for choice in choices] != [naive_bayes.METHOD]:
-            raise InvalidInputError("The paper's experiment is for --method naive-bayes alone.")
+        if [choice.name for choice in choices] != [naive_bayes.METHOD.name]:
+            raise InvalidInputError(
+                "The paper's experiment is for --method naive-bayes alone, with one value for "
+                "each --param."
+            )
         return "context"
 
     def plan(self, snapshot: Snapshot, request: ContextEvaluationRequest) -> Plan[Header, Shard]:

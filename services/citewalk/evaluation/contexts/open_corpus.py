@@ -151,7 +151,7 @@ class OpenCorpus(Workload[ContextEvaluationRequest, Header, Shard, list[Row]]):
                 rows.append(
                     Row(
                         query=f"{snapshot.ids.take(own)[0]}#{marker.number}",
-                        method=choice.method.name,
+                        method=choice.name,
                         answers=snapshot.ids.take(answers),
                         citations=view.citers.degrees(answers).tolist(),
                         ranks=_ranks(ranking.allowed, query.seeds.numbers, answers),

@@ -113,7 +113,7 @@ class TrialRunner:
                 best, _ = _native.top(scores.where(part.holds(groups)), LIST_LENGTH, self._seeds)
             relevance.append([at_cutoffs(kind.at(best)) for kind in self._relevance])
         return Outcome(
-            method=choice.method.name,
+            method=choice.name,
             top=self._view.snapshot.ids.take(top),
             ranks=ranks.tolist(),
             ahead=self._ahead(scores, groups).tolist(),

@@ -4,20 +4,29 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from citewalk._native import Deadline, ExactBatch
 from citewalk.core import limits
+from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import check_range
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.evaluation import exports
 from citewalk.evaluation.seeds.queries import Trial, choose_trials
 from citewalk.evaluation.seeds.results import Results
+from citewalk.evaluation.seeds.runs import as_choice, run_lists
 from citewalk.evaluation.seeds.summary import summarise
 from citewalk.evaluation.seeds.trial import Facts, Outcome, TrialRunner, outcomes
 from citewalk.evaluation.setting import Setting, describe_setting
-from citewalk.evaluation.workload import Plan, Workload, chunks, timed_size, write_lines
+from citewalk.evaluation.workload import (
+    LARGEST_TIMED_SHARD,
+    Plan,
+    Workload,
+    chunks,
+    timed_size,
+    write_lines,
+)
 from citewalk.methods.base import Family
 from citewalk.methods.registry import by_family, choose
 from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequest
@@ -30,6 +39,8 @@ class Shard(Struct, frozen=True):
     exact: bool
     with_facts: bool
     trials: list[Trial]
+    runs: dict[str, list[list[int]]] = field(default_factory=dict)
+    """By its name, a run's papers for each trial."""
 
 
 class ShardResult(Struct, frozen=True):
@@ -45,7 +56,10 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
     def check(self, request: EvaluationRequest) -> Family:
         choices = choose(request.methods, request.params)
         queries = request.sample or len(request.queries) or DEFAULT_SAMPLE
-        check_range("Queries times methods", queries * len(choices), 1, limits.JOB_ROWS)
+        names = [it.name for it in choices] + [run.name for run in request.runs or ()]
+        check_range("Queries times methods", queries * len(names), 1, limits.JOB_ROWS)
+        if len(set(names)) < len(names):
+            raise InvalidInputError("A run has the name of a method or of another run. Rename it.")
         return choices[0].method.family
 
     def plan(self, snapshot: Snapshot, request: EvaluationRequest) -> Plan[Setting, Shard]:
@@ -59,6 +73,15 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
                 size += -size % ExactBatch.SIZE
             shards += [(family, replace(empty, trials=part)) for part in chunks(trials, size)]
         setting = describe_setting(snapshot, _protocol(request), choices, notices)
+        for run in request.runs or ():
+            lists, remarks = run_lists(snapshot, run, trials)
+            size = request.shard_size or LARGEST_TIMED_SHARD
+            shards += [
+                (shards[0][0], Shard([], {}, request.exact, False, part, {run.name: papers}))
+                for part, papers in zip(chunks(trials, size), chunks(lists, size), strict=True)
+            ]
+            setting.methods.append(run.name)
+            setting.notices.extend(remarks)
         return Plan(setting, shards)
 
     def _try(self, snapshot: Snapshot, empty: Shard, trial: Trial) -> None:
@@ -66,7 +89,11 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: Deadline) -> ShardResult:
         choices, result = choose(shard.methods, shard.params), ShardResult([], [])
-        for trials in chunks(shard.trials, ExactBatch.SIZE):
+        for name, lists in shard.runs.items():
+            for trial, papers in zip(shard.trials, lists, strict=True):
+                runner, choice = TrialRunner(snapshot, trial), as_choice(name, papers)
+                result.outcomes.extend(outcomes([runner], choice, shard.exact, deadline))
+        for trials in chunks(shard.trials, ExactBatch.SIZE) if choices else ():
             runners = [TrialRunner(snapshot, trial) for trial in trials]
             if shard.with_facts:
                 result.facts.extend(runner.facts() for runner in runners)

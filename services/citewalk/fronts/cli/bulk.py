@@ -1,12 +1,15 @@
 """`citewalk evaluate`, `citewalk evaluate-contexts` and `citewalk recommend-many`."""
 
 import sys
+from collections import defaultdict
+from itertools import islice, product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from typer import Argument, Option
 
+from citewalk.core import limits
 from citewalk.core.validation import parse
 from citewalk.fronts.cli.options import (
     CorpusOption,
@@ -28,6 +31,9 @@ from citewalk.operations.messages.evaluate import (
 )
 from citewalk.operations.messages.jobs import ROWS_FILE
 from citewalk.operations.messages.recommend import DEFAULT_K, RecommendRequest
+
+if TYPE_CHECKING:
+    from citewalk.methods.base import Needs
 
 MethodsOption = Annotated[
     list[str],
@@ -56,6 +62,9 @@ def evaluate(
             metavar="FILE", help='JSON lines of "query", "seeds" and "hidden". Default: random.'
         ),
     ] = None,
+    run: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A TREC run to score beside the methods.")
+    ] = None,
     exact: ExactOption = False,
     sample: Annotated[
         int | None, Option(metavar="N", help="Queries to draw. Default: 2500, or all of a file.")
@@ -83,10 +92,11 @@ def evaluate(
 ) -> None:
     """Compare methods, by hiding some of a paper's references and finding them from the rest."""
     from citewalk.evaluation.query_files import read_queries
+    from citewalk.evaluation.seeds.runs import read_run
 
     request = EvaluationRequest(
-        methods=split_names(methods),
-        params=named_numbers("--param", param),
+        **_methods_and_params("seeds", methods, param),
+        runs=[read_run(path) for path in run] if run else msgspec.UNSET,
         exact=exact,
         queries=read_queries(queries, _hidden_query) if queries else [],
         sample=sample,
@@ -101,6 +111,32 @@ def evaluate(
     with running(request, corpus, server, folder, detach, request_id, output) as results:
         if results:
             print_summary(results, folder, output)
+
+
+def _methods_and_params(
+    needs: "Needs", names: list[str], pairs: list[str] | None
+) -> dict[str, Any]:
+    """A parameter that is given several values gives each method that has it a row for each."""
+    values = defaultdict[str, list[float]](list)
+    for pair in pairs or []:
+        [(name, value)] = named_numbers("--param", [pair]).items()
+        values[name].append(value)
+    methods, varied = split_names(names), {key: it for key, it in values.items() if len(it) > 1}
+    if varied:
+        from citewalk.methods.registry import choose, choose_for_context
+
+        first = {name: it[0] for name, it in varied.items()}
+        choices = (choose if needs == "seeds" else choose_for_context)(methods, first)
+        rows = (
+            ":".join([choice.name, *settings])
+            for choice in choices
+            for settings in product(
+                *([f"{key}={it}" for it in varied[key]] for key in choice.given)
+            )
+        )
+        methods = list(islice(rows, limits.METHODS + 1))
+    shared = {name: it[0] for name, it in values.items() if name not in varied}
+    return {"methods": methods, "params": shared}
 
 
 def _hidden_query(fields: dict[str, Any]) -> HiddenQuery:
@@ -144,8 +180,7 @@ def evaluate_contexts(
     from citewalk.evaluation.query_files import read_identifiers
 
     request = ContextEvaluationRequest(
-        methods=split_names(methods),
-        params=named_numbers("--param", param),
+        **_methods_and_params("passage", methods, param),
         experiment=experiment,
         split=split,
         with_references=with_references,

@@ -1,18 +1,15 @@
 """`citewalk methods`."""
 
-from typing import Any
-
 from citewalk.fronts.cli.options import Format, FormatOption
 from citewalk.fronts.cli.output import print_json, print_table
 
 
 def methods(output: FormatOption = Format.TABLE) -> None:
     """List the methods and their parameters."""
-    from citewalk.methods.base import Method
     from citewalk.methods.parameters import parameters_of
-    from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+    from citewalk.methods.registry import all_methods
 
-    both: list[Method[Any, Any, Any]] = [*METHODS.values(), *CONTEXT_METHODS.values()]
+    both = [*all_methods("seeds").values(), *all_methods("passage").values()]
     if output is Format.JSON:
         listed = [
             {

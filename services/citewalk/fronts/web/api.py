@@ -18,7 +18,7 @@ from citewalk.core import limits
 from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError, StateError
 from citewalk.fronts.web.guard import REPORT_POLICY
 from citewalk.fronts.web.harvest_messages import HarvestName, HarvestRequest
-from citewalk.methods.registry import CONTEXT_METHODS, METHODS
+from citewalk.methods.registry import all_methods
 from citewalk.operations.cite_request import cite_request
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest, EvaluationRequest
 from citewalk.operations.messages.jobs import JobRequest
@@ -155,8 +155,8 @@ class Api:
         return {
             "corpus": await _ask(OVERVIEW, workers, None),
             "can_harvest": bool(self._harvests),
-            "methods": {name: it.summary for name, it in METHODS.items()},
-            "context_methods": {name: it.summary for name, it in CONTEXT_METHODS.items()},
+            "methods": {name: it.summary for name, it in all_methods("seeds").items()},
+            "context_methods": {name: it.summary for name, it in all_methods("passage").items()},
         }
 
 

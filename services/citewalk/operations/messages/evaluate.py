@@ -1,5 +1,7 @@
 """Requests for bulk work. Field names match proto/citewalk/v1/jobs.proto."""
 
+import re
+
 from msgspec import UNSET, Struct, UnsetType, field
 
 from citewalk.core import limits
@@ -29,6 +31,29 @@ class HiddenQuery(Struct, frozen=True):
         check_identifiers("hidden papers", self.hidden, limits.RESULTS)
 
 
+class RunQuery(Struct, frozen=True):
+    """A run's list for one query, best first."""
+
+    query: str = ""
+    papers: list[str] = field(default_factory=list)
+
+
+class Run(Struct, frozen=True):
+    """Lists that were made elsewhere, to be scored beside the methods."""
+
+    name: str = ""
+    queries: list[RunQuery] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.+:=-]{0,79}", self.name):
+            raise InvalidInputError("A run's name is up to 80 letters, digits and _.+:=-.")
+        check_range("The number of a run's queries", len(self.queries), 1, limits.JOB_QUERIES)
+        if len({it.query for it in self.queries}) < len(self.queries):
+            raise InvalidInputError(f"The run {self.name} has a query twice.")
+        for it in self.queries:
+            check_identifiers("papers for a query", it.papers, limits.RESULTS)
+
+
 class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     methods: list[str] = field(default_factory=list)
     params: dict[str, float] = field(default_factory=dict)
@@ -42,6 +67,8 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     max_references: int | None = None
     max_seeds: int | None = None
     shard_size: int | None = None
+    runs: list[Run] | UnsetType = UNSET
+    """Unset, it is not encoded, for older workers."""
 
     @property
     def reference_range(self) -> tuple[int, int]:
@@ -50,6 +77,7 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     def __post_init__(self) -> None:
         _check_run(self)
         check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
+        check_range("The number of runs", len(self.runs or ()), 0, limits.METHODS)
         check_range("max_seeds", self.max_seeds, 1, limits.SEEDS)
         check_years(self.min_year, self.max_year)
         check_range("min_references", self.min_references, 2, limits.SEEDS)
