@@ -74,12 +74,27 @@ def test_a_paper_that_no_method_could_list_earns_nothing(engine, rows):
     assert "lists 20 papers that their queries could not see" in summary["setting"]["notices"][0]
 
 
+def test_a_run_for_other_seeds_gets_a_notice(engine, rows, theirs):
+    queries = [
+        citewalk.HiddenQuery(row["query"], row["seeds"], [row["hidden"][0]["id"]]) for row in rows
+    ]
+    given = EvaluationRequest(methods=["cf"], queries=queries, runs=[read_run(theirs)])
+
+    def notices(request):
+        return " ".join(engine.evaluate(request)["setting"]["notices"])
+
+    assert not notices(given)
+    assert "had the same seeds" in notices(replace(given, max_seeds=1))
+    swapped = [replace(it, seeds=it.hidden, hidden=it.seeds) for it in queries]
+    assert "lists 20 of its queries' own seeds" in notices(replace(given, queries=swapped))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda run: replace(run, queries=run.queries[1:]), "lacks 1 of the queries"),
         (lambda run: replace(run, queries=run.queries * 2), "twice"),
-        (lambda run: replace(run, name="paperrank"), "Rename it"),
+        (lambda run: replace(run, name="paperrank"), "name in its last column"),
         (lambda run: replace(run, name="../up"), "A run's name is"),
         (lambda run: Run("x", [replace(it, papers=["nope"]) for it in run.queries]), "'nope'"),
     ],

@@ -59,24 +59,32 @@ def read_run(path: Path) -> Run:
 def run_lists(
     snapshot: Snapshot, run: Run, trials: Sequence[Trial]
 ) -> tuple[list[list[int]], list[str]]:
-    """The run's papers for each trial, and a notice if it lists any that a method could not."""
+    """The run's papers for each trial, and notices if it lists any that a method could not."""
     listed = {it.query: it.papers for it in run.queries}
     if missing := [trial.label for trial in trials if trial.label not in listed]:
         raise InvalidInputError(
             f"The run {run.name} lacks {len(missing):,} of the queries: {some_of(missing)}. Its "
-            "figures would not compare. Give --queries that it has."
+            "figures would not compare. Use the options that drew its queries, or give --queries."
         )
-    lists, late = [], 0
+    lists, late, seeds = [], 0, 0
     for trial in trials:
         found = require_papers(snapshot, listed[trial.label], f"The run {run.name} lists papers")
         is_known = View.as_of(snapshot, trial.paper).has(found)
         lists.append(list(dict.fromkeys(found[is_known].tolist())))
         late += int((~is_known).sum())
-    notice = (
-        f"The run {run.name} lists {late:,} papers that their queries could not see. They were "
-        "passed over, but a run that saw them may have seen the answers too."
-    )
-    return lists, [notice] * bool(late)
+        seeds += len(set(trial.seeds).intersection(lists[-1]))
+    notices = []
+    if late:
+        notices.append(
+            f"The run {run.name} lists {late:,} papers that their queries could not see. They were "
+            "passed over, but a run that saw them may have seen the answers too."
+        )
+    if seeds:
+        notices.append(
+            f"The run {run.name} lists {seeds:,} of its queries' own seeds, which were passed "
+            "over. If it was made with another --seed, its figures are wrong."
+        )
+    return lists, notices
 
 
 def as_choice(name: str, papers: list[int]) -> Choice:

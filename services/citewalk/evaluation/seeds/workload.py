@@ -58,8 +58,11 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
         queries = request.sample or len(request.queries) or DEFAULT_SAMPLE
         names = [it.name for it in choices] + [run.name for run in request.runs or ()]
         check_range("Queries times methods", queries * len(names), 1, limits.JOB_ROWS)
-        if len(set(names)) < len(names):
-            raise InvalidInputError("A run has the name of a method or of another run. Rename it.")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InvalidInputError(
+                f"The run {repeated[0]} has the name of a method or of another run. Change the "
+                "name in its last column."
+            )
         return choices[0].method.family
 
     def plan(self, snapshot: Snapshot, request: EvaluationRequest) -> Plan[Setting, Shard]:
@@ -82,6 +85,10 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
             ]
             setting.methods.append(run.name)
             setting.notices.extend(remarks)
+        if request.runs and request.max_seeds:
+            setting.notices.append(
+                "--max-seeds does not change a run, which compares only if it had the same seeds."
+            )
         return Plan(setting, shards)
 
     def _try(self, snapshot: Snapshot, empty: Shard, trial: Trial) -> None:
