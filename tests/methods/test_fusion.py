@@ -34,11 +34,14 @@ def test_hidden_references_and_later_papers_change_no_feature(papers, tmp_path, 
     query = next(it for it in papers[position:] if it["year"] and len(it["references"]) > 10)
     known = [paper["id"] for paper in oracle.in_view(papers, query["id"])]
     seeds, rng = sorted(set(known) & set(query["references"]))[:6], random.Random(0)
+    citers = {paper["id"] for paper in papers if query["id"] in paper["references"]}
 
     def rewritten(paper):
         """Titles stay, since the words' IDF may come from the whole corpus."""
+        # A citation of the query, and the query's citation in return, decide what is withheld.
+        kept = citers if paper is query else {query["id"]}
         changes = {
-            "references": seeds + rng.sample(known, 20),
+            "references": seeds + rng.sample(known, 20) + sorted(kept & set(paper["references"])),
             "authors": ["a1", "a2"],
             "venue": "v1",
         }

@@ -3,6 +3,7 @@ import pytest
 from tests.support.processes import cli_json
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "least", "answerable"), [("neurips2025", 0.42, 0.69), ("elife", 0.36, 0.30)]
 )

@@ -39,7 +39,8 @@ def test_recommend_answers_when_the_budget_runs_out_and_cite_goes_on(server, tmp
     done = cli("cite", "draft.tex", "--online", "--format", "json", cwd=tmp_path)
     assert json.loads(done.stdout)["placeholders"][0]["papers"]
     assert str(folder) in done.stderr
-    assert not any(request.is_search for request in server.requests)
+    searches = [request.query for request in server.requests if request.is_search]
+    assert {query["search.title"] for query in searches} == {"book harvest meets"}
 
 
 def test_a_harvest_sends_a_drafts_references_and_none_of_its_words(server, tmp_path):

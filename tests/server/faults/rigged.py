@@ -29,7 +29,8 @@ def around(owner, name):
 
 def rig_workers():
     from citewalk.evaluation import bulk
-    from citewalk.server.worker import answers, snapshots
+    from citewalk.operations import recommend as operation
+    from citewalk.server.worker import snapshots
 
     @around(snapshots.Snapshots, "read")
     def slowly(read, *arguments):
@@ -42,7 +43,7 @@ def rig_workers():
             Path("/proc/self/comm").write_text("citewalk")
 
     @around(bulk, "recommend")
-    @around(answers, "recommend")
+    @around(operation, "recommend")
     def poisoned(recommend, snapshot, request, deadline):
         time.sleep(request.seeds == [SLOW])
         if poison := POISONS.get(request.seeds[0]):
