@@ -15,6 +15,7 @@ def test_fusion_is_ahead(reference_data, reference_corpus, seeds):
     assert max(found, key=lambda method: found[method]["recall@10"]) == "fusion"
 
 
+@pytest.mark.slow
 def test_context_fusion_is_ahead(reference_data, reference_corpus):
     found = cli_json(
         *["evaluate-contexts", "--corpus", reference_corpus("elife"), "--sample", 500],

@@ -27,6 +27,7 @@ def test_exact_scores_on_the_small_corpus(reference_data, reference_corpus):
             assert scores.get(paper, found[-1].score) == pytest.approx(score, rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["paperrank", "c+a", "c+v", "c+k"])
 def test_push_finds_the_exact_top_50(reference_data, reference_corpus, method):
     engine = citewalk.open(reference_corpus("hepth"))
