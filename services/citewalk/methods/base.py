@@ -13,7 +13,7 @@ from citewalk.methods.query import Query
 
 Family = Literal["walk", "neighbourhood", "metadata", "context", "fusion", "catalog"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
-Needs = Literal["seeds", "passage"]
+Needs = Literal["seeds", "text", "passage"]
 
 MOST_DAMPING = 0.99
 
@@ -40,13 +40,18 @@ class Method(Generic[P]):
     params: type[P]
     score: Callable[[View, Query, P], Sparse]
     needs: Needs = "seeds"
-    """The part of a query that it cannot do without. `recommend` gives seeds, `cite` a passage."""
+    """The part of a query that it cannot do without.
+
+    `recommend` gives seeds and text about the work, and `cite` a passage.
+    """
     uses_depth: bool = False
     """Whether, outside exact mode, only the first `Query.depth` papers can be trusted."""
     why_unusable: Callable[[View, Query, P], str | None] | None = None
     """Gives a reason to show in place of a list, if its scores would mean nothing."""
     score_together: Callable[[list[tuple[View, Query]], P], Iterator[Sparse]] | None = None
     """A faster way to score several queries, with the same results."""
+    uses_text: bool = False
+    """Whether it reads `Query.about`. Then it can do without seeds if there is text."""
 
 
 def spread(vector: Sparse, *path: Matrix) -> Sparse:

@@ -4,12 +4,16 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from citewalk._native import Deadline
+from citewalk._native import Deadline, tokenise
 from citewalk.corpus.arrays import NONE, Numbers, Sparse
 from citewalk.corpus.text.texts import NEAR_WORDS
+from citewalk.text.markers import mask_markers
+from citewalk.text.sentences import sentence_spans
 
 Tokens = Sequence[str]
 
+MOST_ABOUT_CHARACTERS = 100_000
+"""Of a longer text about the work, `recommend` reads only the start."""
 LEAST_DEPTH = 50
 """Lists up to this long are computed alike, so a shorter one is the start of a longer one."""
 
@@ -25,6 +29,15 @@ class WorkText:
     """When it was written, if not in the view's last year."""
     cache: dict[Hashable, Any] = field(default_factory=dict)
     """What methods have derived from it in one view, kept for the work's other passages."""
+    prose: str = ""
+    """As it was written, for a method with a tokeniser of its own. `cite` leaves it empty."""
+
+    @classmethod
+    def of(cls, text: str) -> "WorkText":
+        """From a phrase, an abstract or a draft. Its first sentence is taken as the title."""
+        prose = mask_markers(text[:MOST_ABOUT_CHARACTERS])
+        _, end = next(iter(sentence_spans(prose)), (0, 0))
+        return cls(tokenise(prose[:end]), tokenise(prose[end:]), prose=prose)
 
     @property
     def tokens(self) -> list[str]:

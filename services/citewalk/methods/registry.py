@@ -12,7 +12,7 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.methods import plugins
 from citewalk.methods.base import Family, Method, Needs, Params
-from citewalk.methods.context import bm25, naive_bayes, rocchio
+from citewalk.methods.context import bm25, naive_bayes, rocchio, text_search
 from citewalk.methods.fusion import context_fusion, fusion
 from citewalk.methods.fusion.model import ModelParams, model_for
 from citewalk.methods.metadata import logavk, metapath
@@ -30,6 +30,7 @@ _ALL: list[Method[Any]] = [
     *metapath.METHODS,
     logavk.METHOD,
     fusion.METHOD,
+    text_search.METHOD,
     bm25.METHOD,
     naive_bayes.METHOD,
     rocchio.METHOD,
@@ -71,7 +72,7 @@ class Choice:
             return self.method.score_together(queries, self.params)
         return (self.score(*query) for query in queries)
 
-    def model_name(self, snapshot: Snapshot) -> str:
+    def model_name(self, snapshot: Snapshot, *, with_text: bool = False) -> str:
         """The name of the model that it uses, or empty if it has none."""
         if not isinstance(self.params, ModelParams):
             return ""
@@ -79,7 +80,7 @@ class Choice:
 
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:
-    """The named methods that need seeds, each with the parameters it has. "all" names all."""
+    """Methods for seeds or text, each with its parameters. "all" names all those for seeds."""
     return _choose("seeds", names, params)
 
 
@@ -115,8 +116,9 @@ def _choice(method: Method[Any], shared: Mapping[str, float], own: dict[str, flo
 def _named(needs: Needs, name: str) -> Method[Any]:
     """Other packages are looked at only for a name that is not ours, since that takes time."""
     method = _BUILT_IN.get(name) or (plugins.load(name) if name in plugins.installed() else None)
-    if not method or method.needs != needs:
-        raise unknown_name("method", name, all_methods(needs))
+    kinds: list[Needs] = ["seeds", "text"] if needs == "seeds" else [needs]
+    if not method or method.needs not in kinds:
+        raise unknown_name("method", name, [it for kind in kinds for it in all_methods(kind)])
     return method
 
 

@@ -144,6 +144,8 @@ class EvaluationRequest(_message.Message):
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
     MAX_SEEDS_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
+    TEXT_WORDS_FIELD_NUMBER: _builtins.int
     exact: _builtins.bool
     """Solve walks to convergence. Default: forward push."""
     sample: _builtins.int
@@ -162,6 +164,10 @@ class EvaluationRequest(_message.Message):
     """Queries in a shard, which changes no figure. Default: about two seconds' worth."""
     max_seeds: _builtins.int
     """Give each method only this many of a query's seeds, drawn at random."""
+    with_text: _builtins.bool
+    """Give each method the query paper's title and abstract. Seeds are then optional."""
+    text_words: _builtins.int
+    """With text: give only this many words of the title, as in a search box."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Method names, or "all". A name may carry parameters of its own: paperrank:damping=0.5."""
@@ -194,10 +200,12 @@ class EvaluationRequest(_message.Message):
         shard_size: _builtins.int | None = ...,
         max_seeds: _builtins.int | None = ...,
         runs: _abc.Iterable[Global___Run] | None = ...,
+        with_text: _builtins.bool = ...,
+        text_words: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "min_references", b"min_references", "min_year", b"min_year", "sample", b"sample", "shard_size", b"shard_size"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "_text_words", b"_text_words", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "min_references", b"min_references", "min_year", b"min_year", "sample", b"sample", "shard_size", b"shard_size", "text_words", b"text_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "exact", b"exact", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "runs", b"runs", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_references", b"_max_references", "_max_seeds", b"_max_seeds", "_max_year", b"_max_year", "_min_references", b"_min_references", "_min_year", b"_min_year", "_sample", b"_sample", "_shard_size", b"_shard_size", "_text_words", b"_text_words", "exact", b"exact", "max_references", b"max_references", "max_seeds", b"max_seeds", "max_year", b"max_year", "methods", b"methods", "min_references", b"min_references", "min_year", b"min_year", "params", b"params", "queries", b"queries", "runs", b"runs", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "text_words", b"text_words", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_references: _TypeAlias = _typing.Literal["max_references"]  # noqa: Y015
     _WhichOneofArgType__max_references: _TypeAlias = _typing.Literal["_max_references", b"_max_references"]  # noqa: Y015
@@ -213,6 +221,8 @@ class EvaluationRequest(_message.Message):
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
     _WhichOneofReturnType__shard_size: _TypeAlias = _typing.Literal["shard_size"]  # noqa: Y015
     _WhichOneofArgType__shard_size: _TypeAlias = _typing.Literal["_shard_size", b"_shard_size"]  # noqa: Y015
+    _WhichOneofReturnType__text_words: _TypeAlias = _typing.Literal["text_words"]  # noqa: Y015
+    _WhichOneofArgType__text_words: _TypeAlias = _typing.Literal["_text_words", b"_text_words"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_references) -> _WhichOneofReturnType__max_references | None: ...
     @_typing.overload
@@ -227,6 +237,8 @@ class EvaluationRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shard_size) -> _WhichOneofReturnType__shard_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text_words) -> _WhichOneofReturnType__text_words | None: ...
 
 Global___EvaluationRequest: _TypeAlias = EvaluationRequest  # noqa: Y015
 
@@ -293,6 +305,7 @@ class HiddenQuery(_message.Message):
     QUERY_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
+    KNOWN_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     """The paper as of which the corpus is seen."""
     @_builtins.property
@@ -303,16 +316,21 @@ class HiddenQuery(_message.Message):
     def hidden(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The papers that it should find."""
 
+    @_builtins.property
+    def known(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Instead of seeds: its other references. The first `max_seeds` are given, and the rest excluded."""
+
     def __init__(
         self,
         *,
         query: _builtins.str = ...,
         seeds: _abc.Iterable[_builtins.str] | None = ...,
         hidden: _abc.Iterable[_builtins.str] | None = ...,
+        known: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hidden", b"hidden", "query", b"query", "seeds", b"seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hidden", b"hidden", "known", b"known", "query", b"query", "seeds", b"seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -79,6 +79,7 @@ class RecommendRequest(_message.Message):
     NOVELTY_FIELD_NUMBER: _builtins.int
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
+    ABOUT_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -97,6 +98,10 @@ class RecommendRequest(_message.Message):
     """From 0 to 1: how much to favour papers with fewer citations."""
     group: _builtins.bool
     """Also sort each list into named subtopics."""
+    about: _builtins.str
+    """What the work is about: a phrase, an abstract or a draft's prose, of up to 8 MiB characters.
+    With it, seeds are optional.
+    """
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The papers that you know, by id, DOI, arXiv id, PMID or title: at most 10,000."""
@@ -149,10 +154,11 @@ class RecommendRequest(_message.Message):
         novelty: _builtins.float = ...,
         bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
         group: _builtins.bool = ...,
+        about: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "about", b"about", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -403,6 +409,7 @@ class Paper(_message.Message):
     PUBLISHER_FIELD_NUMBER: _builtins.int
     OPEN_ACCESS_URL_FIELD_NUMBER: _builtins.int
     WORLDWIDE_CITATIONS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -443,6 +450,8 @@ class Paper(_message.Message):
     """An http or https link to a copy that is free to read."""
     worldwide_citations: _builtins.int
     """Its citations by its source's count, in the corpus or not. Unset if unknown."""
+    confidence: _builtins.float
+    """For a sentence: the chance, from 0 to 1, that its author would cite this paper there."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In the paper's own order."""
@@ -494,15 +503,20 @@ class Paper(_message.Message):
         publisher: _builtins.str = ...,
         open_access_url: _builtins.str = ...,
         worldwide_citations: _builtins.int | None = ...,
+        confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "confidence", b"confidence", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "doi", b"doi", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "confidence", b"confidence", "doi", b"doi", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
     _WhichOneofReturnType__worldwide_citations: _TypeAlias = _typing.Literal["worldwide_citations"]  # noqa: Y015
     _WhichOneofArgType__worldwide_citations: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations"]  # noqa: Y015
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__worldwide_citations) -> _WhichOneofReturnType__worldwide_citations | None: ...
     @_typing.overload
@@ -761,17 +775,20 @@ class Suggestions(_message.Message):
     LINE_FIELD_NUMBER: _builtins.int
     PAPERS_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    WEAK_FIELD_NUMBER: _builtins.int
     context: _builtins.str
     """As asked."""
     line: _builtins.int
     """As asked."""
+    weak: _builtins.bool
+    """Whether the paper to cite is probably not in the list."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
         """Best first."""
 
     @_builtins.property
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why there are no papers, if there are none."""
+        """Why there are no papers, or what to do about a weak list."""
 
     def __init__(
         self,
@@ -780,10 +797,11 @@ class Suggestions(_message.Message):
         line: _builtins.int | None = ...,
         papers: _abc.Iterable[Global___Paper] | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
+        weak: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line", "notices", b"notices", "papers", b"papers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line", "notices", b"notices", "papers", b"papers", "weak", b"weak"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
     _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015

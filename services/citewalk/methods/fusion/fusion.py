@@ -20,4 +20,5 @@ METHOD: Method[ModelParams] = Method(
     "A learned ranking of what citations, text and authors propose.",
     ModelParams,
     score,
+    uses_text=True,
 )

@@ -63,6 +63,8 @@ class Suggestions(Struct, frozen=True, kw_only=True):
     line: int | None = None
     papers: list[Paper] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    weak: bool = False
+    """Whether the paper to cite is probably not in the list."""
 
 
 class Citations(Struct, frozen=True, kw_only=True):

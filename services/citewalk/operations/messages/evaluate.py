@@ -20,12 +20,15 @@ class HiddenQuery(Struct, frozen=True):
     query: str = ""
     seeds: list[str] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
+    known: list[str] | UnsetType = UNSET
+    """Instead of seeds. The first `max_seeds` of these are given, and the rest are excluded."""
 
     def __post_init__(self) -> None:
-        if not (self.query and self.seeds and self.hidden):
+        if not (self.query and self.hidden) or (self.seeds and self.known):
             raise InvalidInputError(
-                'Each query needs a "query" paper, "seeds" and "hidden" papers.'
+                'Each query needs a "query" paper, "hidden" papers, and "seeds" or "known" papers.'
             )
+        check_identifiers("known papers", self.known or [], limits.SEEDS)
         check_identifiers("papers", [self.query], 1)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_identifiers("hidden papers", self.hidden, limits.RESULTS)
@@ -68,7 +71,11 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
     max_seeds: int | None = None
     shard_size: int | None = None
     runs: list[Run] | UnsetType = UNSET
-    """Unset, it is not encoded, for older workers."""
+    """Unset, it is not encoded, for older workers. Likewise those below."""
+    with_text: bool | UnsetType = UNSET
+    """Each query also gives its paper's title and abstract."""
+    text_words: int | UnsetType = UNSET
+    """With text, it gives only this many words of the title."""
 
     @property
     def reference_range(self) -> tuple[int, int]:
@@ -78,7 +85,13 @@ class EvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields
         _check_run(self)
         check_range("The number of queries", len(self.queries), 0, limits.JOB_QUERIES)
         check_range("The number of runs", len(self.runs or ()), 0, limits.METHODS)
-        check_range("max_seeds", self.max_seeds, 1, limits.SEEDS)
+        check_range("max_seeds", self.max_seeds, 0 if self.with_text else 1, limits.SEEDS)
+        if self.text_words is not UNSET:
+            check_range("text_words", self.text_words, 1, 100)
+            if not self.with_text:
+                raise InvalidInputError("text_words shortens the text. Ask for with_text too.")
+        if not self.with_text and not all(it.seeds or it.known for it in self.queries):
+            raise InvalidInputError('Each query needs "seeds", unless it is asked with its text.')
         check_years(self.min_year, self.max_year)
         check_range("min_references", self.min_references, 2, limits.SEEDS)
         check_range("max_references", self.max_references, 2, limits.SEEDS)

@@ -1,11 +1,17 @@
 """Recommending from seed papers. Field names match proto/citewalk/v1/recommender.proto."""
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
-from citewalk.core.validation import check_bibliographies, check_identifiers, check_range, some_of
+from citewalk.core.validation import (
+    check_bibliographies,
+    check_identifiers,
+    check_range,
+    check_text,
+    some_of,
+)
 
 DEFAULT_METHOD = "fusion"
 DEFAULT_K = 20
@@ -29,10 +35,18 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     novelty: float = 0
     bibliographies: list[Bibliography] = field(default_factory=list)
     group: bool = False
+    about: str | UnsetType = UNSET
+    """What the work is about. Unset, it is not encoded, for older workers."""
 
     def __post_init__(self) -> None:
-        if not (self.seeds or self.bibliographies):
-            raise InvalidInputError("Give at least one seed paper, or a bibliography.")
+        about = check_text(self.about or "")
+        check_range(
+            "The length of the text about your work", len(about), 0, limits.DRAFT_CHARACTERS
+        )
+        if not (self.seeds or self.bibliographies or about.strip()):
+            raise InvalidInputError(
+                "Give at least one seed paper, a bibliography, or some text about your work."
+            )
         check_bibliographies(self.bibliographies)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
@@ -108,6 +122,8 @@ class Paper(Struct, frozen=True, kw_only=True):
     open_access_url: str = ""
     worldwide_citations: int | None = None
     """Its citations by its source's count, in the corpus or not."""
+    confidence: float | None = None
+    """For a sentence: the chance that its author would cite this paper there."""
 
     def as_entry(self) -> Entry:
         shared = set(Entry.__struct_fields__) & set(self.__struct_fields__)
