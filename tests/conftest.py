@@ -25,7 +25,8 @@ def private_environment(tmp_path_factory):
             if name.startswith(("CITEWALK_", "OTEL_")) and name != "CITEWALK_REFERENCE_DATA":
                 patch.delenv(name)
         unanswered.bind(("127.0.0.1", 0))
-        patch.setenv("CITEWALK_OPENALEX_URL", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
+        for name in ("CITEWALK_OPENALEX_URL", "CITEWALK_SEMANTIC_SCHOLAR_URL"):
+            patch.setenv(name, f"http://127.0.0.1:{unanswered.getsockname()[1]}")
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         yield
