@@ -39,6 +39,7 @@ from citewalk.operations.messages.recommend import (
     Paper,
     Recommendation,
     RecommendRequest,
+    Topic,
 )
 from citewalk.operations.messages.status import Status
 
@@ -79,6 +80,7 @@ __all__ = [
     "StateError",
     "Status",
     "Suggestions",
+    "Topic",
     "UnauthenticatedError",
     "UnavailableError",
     "connect",

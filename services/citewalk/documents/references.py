@@ -7,10 +7,28 @@ from msgspec.structs import replace
 
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
+from citewalk.documents.about import about_of
 from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
-from citewalk.documents.manuscripts import DRAFT_SUFFIXES, read_manuscript
-from citewalk.documents.manuscripts.files import format_of
+from citewalk.documents.bibliography.readers.content import read_start
+from citewalk.documents.bibliography.readers.formats import is_tagged
+from citewalk.documents.manuscripts import (
+    DRAFT_SUFFIXES,
+    Manuscript,
+    latex,
+    markdown,
+    plain,
+    read_manuscript,
+)
+from citewalk.documents.manuscripts.builder import REFERENCES
+from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, regular_file
+from citewalk.documents.manuscripts.reference_list import reference_list
+from citewalk.text.decoding import NotTextError, decode
 
+LEAST_DRAFT_WORDS = 50
+_SIGN_OF_DRAFT = re.compile(
+    rf"\[\?\]|\[citation needed\]|(?:{REFERENCES}):?[ \t\r]*+$", re.I | re.M
+)
+_PROSE_WORDS = frozenset({"we", "our", "this", "that", "is", "are", "was", "were", "has", "have"})
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 
 
@@ -19,15 +37,76 @@ def bibliographies_in(path: Path) -> list[Bibliography]:
 
     A draft's prose is never taken for titles, since a harvest would send them to an online source.
     """
+    if not (bibliographies := references_and_text(path)[0]):
+        raise _no_references(path)
+    return bibliographies
+
+
+def references_and_text(path: Path) -> tuple[list[Bibliography], str]:
+    """A file's references, and what it is about if it is a draft. A draft may lack either."""
     if not _can_name_bibliographies(path):
-        return [read_bibliography(path)]
+        is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
+        draft = is_text and _plain_draft(path, read_start(path, DRAFT_BYTES + 1))
+        return draft or ([read_bibliography(path)], "")
     manuscript = read_manuscript(path)
-    if manuscript.bibliographies:
-        return manuscript.bibliographies
-    is_notes = format_of(path) == "markdown" and not manuscript.gaps
-    if is_notes and (listed := _reading_list(path, manuscript.sources[path])).entries:
-        return [listed]
-    raise InvalidInputError(
+    return _of_draft(path, manuscript, manuscript.bibliographies, manuscript.sources[path])
+
+
+def uploaded_draft(name: str, content: bytes) -> tuple[list[Bibliography], str]:
+    """The same for a draft's content, or nothing if it is no draft. It opens no other file."""
+    path = Path(name)
+    if format_of(path) == "plain":
+        return _plain_draft(path, content) or ([], "")
+    try:
+        source = decode(content)
+    except NotTextError as error:
+        raise InvalidInputError(f"{name} {error}") from None
+    if format_of(path) != "latex":
+        manuscript, listed = markdown.read(None, source, True), reference_list(path, source)
+    else:
+        manuscript, listed = latex.read(None, source, True), []
+        if "\\bibitem" in source:
+            listed = [parse_bibliography(content, name)]
+    return _of_draft(path, manuscript, listed, source)
+
+
+def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] | None:
+    """A text file is a list of references, unless it has prose and a gap or a list at its end."""
+    try:
+        source = decode(content) if len(content) <= DRAFT_BYTES else ""
+    except NotTextError:
+        return None
+    if not _SIGN_OF_DRAFT.search(source) or is_tagged(source):
+        return None
+    manuscript = plain.read(path, source, True)
+    # Titles and references make many words too, but prose has more of the small ones.
+    words = f"{manuscript.abstract} {manuscript.body}".lower().split()
+    is_prose = len(words) >= LEAST_DRAFT_WORDS and sum(
+        it in _PROSE_WORDS for it in words
+    ) * 50 >= len(words)
+    if is_prose and (manuscript.bibliographies or manuscript.gaps):
+        return manuscript.bibliographies, about_of(manuscript)
+    return None
+
+
+def _of_draft(
+    path: Path, manuscript: Manuscript, bibliographies: list[Bibliography], source: str
+) -> tuple[list[Bibliography], str]:
+    text = about_of(manuscript)
+    is_notes = format_of(path) == "markdown" and not (bibliographies or manuscript.gaps)
+    if is_notes and (listed := _reading_list(path, source)).entries:
+        # A reading list is about nothing but its papers, whereas a draft may have a few bullets.
+        lines = {entry.line for entry in listed.entries}
+        prose = (it for it in manuscript.paragraphs if not it.level and it.span.line not in lines)
+        words = sum(len(it.text.split()) for it in prose if it.part in ("abstract", "body"))
+        return [listed], text if words >= LEAST_DRAFT_WORDS else ""
+    if not (bibliographies or text):
+        raise _no_references(path)
+    return bibliographies, text
+
+
+def _no_references(path: Path) -> InvalidInputError:
+    return InvalidInputError(
         f"{path} names no bibliography, and holds no list of references. Give your .bib file, or "
         "use `citewalk cite` for a draft's placeholders."
     )

@@ -80,6 +80,8 @@ class RecommendRequest(_message.Message):
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
     ABOUT_FIELD_NUMBER: _builtins.int
+    DRAFT_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -99,8 +101,16 @@ class RecommendRequest(_message.Message):
     group: _builtins.bool
     """Also sort each list into named subtopics."""
     about: _builtins.str
-    """What the work is about: a phrase, an abstract or a draft's prose, of up to 8 MiB characters.
-    With it, seeds are optional.
+    """What the work is about: a phrase, an abstract or a draft's prose. With it, seeds are optional.
+    The first 100,000 characters are read, of at most 8,388,608.
+    """
+    draft: _builtins.str
+    """The text of a draft whose references are the seeds. It stands in for `about` if that is empty,
+    and a method that reads no text ignores it without a notice.
+    """
+    topics: _builtins.bool
+    """Whether seeds that span several topics also get a list for each. Default: yes, except with
+    text, in exact mode and in a job.
     """
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -155,10 +165,12 @@ class RecommendRequest(_message.Message):
         bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
         group: _builtins.bool = ...,
         about: _builtins.str = ...,
+        draft: _builtins.str = ...,
+        topics: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "_topics", b"_topics", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year", "topics", b"topics"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "about", b"about", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "_topics", b"_topics", "about", b"about", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "draft", b"draft", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "topics", b"topics", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -170,6 +182,8 @@ class RecommendRequest(_message.Message):
     _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
     _WhichOneofReturnType__min_year: _TypeAlias = _typing.Literal["min_year"]  # noqa: Y015
     _WhichOneofArgType__min_year: _TypeAlias = _typing.Literal["_min_year", b"_min_year"]  # noqa: Y015
+    _WhichOneofReturnType__topics: _TypeAlias = _typing.Literal["topics"]  # noqa: Y015
+    _WhichOneofArgType__topics: _TypeAlias = _typing.Literal["_topics", b"_topics"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__as_of) -> _WhichOneofReturnType__as_of | None: ...
     @_typing.overload
@@ -180,6 +194,8 @@ class RecommendRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_year) -> _WhichOneofReturnType__max_year | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_year) -> _WhichOneofReturnType__min_year | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__topics) -> _WhichOneofReturnType__topics | None: ...
 
 Global___RecommendRequest: _TypeAlias = RecommendRequest  # noqa: Y015
 
@@ -227,6 +243,7 @@ class Recommendation(_message.Message):
     GROUPS_FIELD_NUMBER: _builtins.int
     CITATIONS_FIELD_NUMBER: _builtins.int
     OUTSIDE_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """The method's name."""
     snapshot: _builtins.str
@@ -259,6 +276,10 @@ class Recommendation(_message.Message):
     def outside(self) -> _containers.RepeatedCompositeFieldContainer[Global___OutsideWork]:
         """Much-cited works that the corpus lacks, and that are worth fetching. Best first."""
 
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedCompositeFieldContainer[Global___Topic]:
+        """A list for each topic of the seeds, if they span several: at most 6, the largest first."""
+
     def __init__(
         self,
         *,
@@ -272,14 +293,61 @@ class Recommendation(_message.Message):
         groups: _abc.Iterable[Global___Group] | None = ...,
         citations: _abc.Iterable[Global___Citation] | None = ...,
         outside: _abc.Iterable[Global___OutsideWork] | None = ...,
+        topics: _abc.Iterable[Global___Topic] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "outside", b"outside", "papers", b"papers", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "lens", b"lens", "method", b"method", "model", b"model", "notices", b"notices", "outside", b"outside", "papers", b"papers", "snapshot", b"snapshot", "topics", b"topics", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class Topic(_message.Message):
+    """Seeds that have little to do with the others, and the papers that they alone lead to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its keywords between commas, or a number if it has none."""
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of its seeds. A seed is in at most one topic."""
+
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """Best first: `k` of them, and at most 200."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___Group]:
+        """With `group`: its subtopics."""
+
+    @_builtins.property
+    def citations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Citation]:
+        """With `group`: the citations among its own papers."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        groups: _abc.Iterable[Global___Group] | None = ...,
+        citations: _abc.Iterable[Global___Citation] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citations", b"citations", "groups", b"groups", "name", b"name", "papers", b"papers", "seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Topic: _TypeAlias = Topic  # noqa: Y015
 
 @_typing.final
 class OutsideWork(_message.Message):
@@ -470,7 +538,7 @@ class Paper(_message.Message):
 
     @_builtins.property
     def cited_as(self) -> _containers.RepeatedCompositeFieldContainer[Global___CitingSentence]:
-        """For a sentence: the most similar sentences that cite the paper."""
+        """The sentences that cite it and are most like the request's sentence, text or seeds."""
 
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -532,19 +600,25 @@ class CitingSentence(_message.Message):
 
     CITING_FIELD_NUMBER: _builtins.int
     SENTENCE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
     citing: _builtins.str
     """The id of the citing paper."""
     sentence: _builtins.str
     """Its sentence, cut at 600 characters."""
+    source: _builtins.str
+    """From Recommend and Describe: the citing paper in brief, such as "Small 1973". Their sentences
+    have "[this paper]" in place of the citation, and no other markers.
+    """
     def __init__(
         self,
         *,
         citing: _builtins.str = ...,
         sentence: _builtins.str = ...,
+        source: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["citing", b"citing", "sentence", b"sentence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["citing", b"citing", "sentence", b"sentence", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -72,7 +72,7 @@ class RecommenderServiceServicer:
     """
 
     def Recommend(self, request, context):
-        """Ranks papers for some seed papers, with each method asked for.
+        """Ranks papers for seed papers, text about a work, or both, with each method asked for.
 
         It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
         INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),

@@ -34,7 +34,7 @@ class RecommenderServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RecommenderServiceAsyncStub: ...
     Recommend: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.RecommendRequest, _recommender_pb2.RecommendResponse]
-    """Ranks papers for some seed papers, with each method asked for.
+    """Ranks papers for seed papers, text about a work, or both, with each method asked for.
 
     It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
@@ -59,7 +59,7 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Recommend: _aio.UnaryUnaryMultiCallable[_recommender_pb2.RecommendRequest, _recommender_pb2.RecommendResponse]  # type: ignore[assignment]
-    """Ranks papers for some seed papers, with each method asked for.
+    """Ranks papers for seed papers, text about a work, or both, with each method asked for.
 
     It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
     INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),
@@ -87,7 +87,7 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _recommender_pb2.RecommendRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_recommender_pb2.RecommendResponse, _abc.Awaitable[_recommender_pb2.RecommendResponse]]:
-        """Ranks papers for some seed papers, with each method asked for.
+        """Ranks papers for seed papers, text about a work, or both, with each method asked for.
 
         It succeeds if any method answers, and names the others in `failures`. Otherwise it fails with
         INVALID_ARGUMENT (a bad field), NOT_FOUND (no usable seed), UNAVAILABLE (no worker or broker),

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from citewalk.corpus.store import Corpus
 
 _FILE_NAME = re.compile(r"\.(?:bib|bibtex|bbl|ris|json|nbib|txt|csv|tsv|enw|ciw|tex|md)$", re.I)
+_TEXT_FILE_NAME = re.compile(
+    r"(?:~|\.{0,2})/\S*|\S{1,1000}\.(?!js$)[a-z]{2,8}"
+    r"|.{1,200}\.(?:te?xt|(?:la)?tex|[qr]?md|markdown|bib|pdf|docx?|odt|rtf)",
+    re.IGNORECASE,
+)
 
 
 class Format(StrEnum):
@@ -85,12 +90,28 @@ def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
     for argument in arguments:
         is_doi = re.search(r"10\.\d{4,9}/", argument)
         named_as_file = _FILE_NAME.search(argument) and not is_doi and "://" not in argument
-        # Unlike Path, os.path does not raise on text that is too long for a name.
-        if named_as_file or (os.path.exists(argument) and not os.path.isdir(argument)):  # noqa: PTH110, PTH112
+        if named_as_file or _is_file(argument):
             files.append(Path(argument))
         else:
             seeds.append(argument)
     return seeds, files
+
+
+def text_or_file(argument: str) -> str | Path:
+    """Likewise, a mistyped file name should not be taken for a phrase."""
+    if _is_file(argument):
+        return Path(argument)
+    is_in_folder = " " not in argument and os.path.isdir(os.path.dirname(argument))  # noqa: PTH112, PTH120
+    if is_in_folder or (_TEXT_FILE_NAME.fullmatch(argument) and "://" not in argument):
+        raise InvalidInputError(
+            f"There is no file {argument[:200]!r}. If it is a phrase, end it with a full stop."
+        )
+    return argument
+
+
+def _is_file(argument: str) -> bool:
+    # Unlike Path, os.path does not raise on text that is too long for a name.
+    return os.path.exists(argument) and not os.path.isdir(argument)  # noqa: PTH110, PTH112
 
 
 def read_bibliographies(paths: list[Path]) -> list[Bibliography]:

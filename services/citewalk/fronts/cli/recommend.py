@@ -1,17 +1,19 @@
 """`citewalk recommend`."""
 
+import shlex
 from typing import Annotated
 
 from typer import Argument, Option
 
+from citewalk.core.errors import InvalidInputError, NotFoundError
 from citewalk.fronts.cli.groups import OnlineSource, Ranking
 from citewalk.fronts.cli.online import open_harvested
 from citewalk.fronts.cli.options import (
     ExactOption,
     named_numbers,
-    read_bibliographies,
     seeds_and_files,
     split_names,
+    text_or_file,
 )
 from citewalk.fronts.cli.output import notice, plain, print_json, print_table
 from citewalk.fronts.cli.papers import (
@@ -20,9 +22,12 @@ from citewalk.fronts.cli.papers import (
     paper_lines,
     print_export,
 )
+from citewalk.fronts.python.recommender import Recommender
+from citewalk.fronts.python.seeds import starting_points
 from citewalk.operations.messages.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
+    TRY_ABOUT,
     Comparison,
     OutsideWork,
     Paper,
@@ -36,12 +41,19 @@ _OUTSIDE_SHOWN = 5
 
 def recommend(
     seeds: Annotated[
-        list[str],
+        list[str] | None,
         Argument(
-            metavar="SEED_OR_FILE...",
-            help="Bibliographies, or DOIs, arXiv ids, PMIDs, ids or titles.",
+            metavar="[SEED_OR_FILE]...",
+            help="Bibliographies or drafts, or DOIs, arXiv ids, PMIDs, ids or titles.",
         ),
-    ],
+    ] = None,
+    about: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT_OR_FILE",
+            help="What your work is about: a phrase, an abstract or a draft. It needs no seeds.",
+        ),
+    ] = None,
     method: Annotated[
         list[str] | None,
         Option(metavar="NAME", help=f"Repeat it for several lists. Default: {DEFAULT_METHOD}."),
@@ -70,12 +82,16 @@ def recommend(
     source: OnlineSource,
     output: Output,
 ) -> None:
-    """Recommend papers from the ones that you know."""
-    seeds, paths = seeds_and_files(seeds)
+    """Recommend papers from a topic, an abstract, a draft or the papers that you know."""
+    if not seeds and not (about or "").strip():
+        raise InvalidInputError(
+            "Give at least one seed paper or bibliography, or say what your work is about with "
+            '--about "a phrase", or --about FILE for an abstract or a draft.'
+        )
+    names, paths = seeds_and_files(seeds or [])
     request = RecommendRequest(
-        seeds=seeds,
+        **starting_points([*names, *paths], about and text_or_file(about)),
         weights=named_numbers("--weight", weight),
-        bibliographies=read_bibliographies(paths),
         methods=split_names(method),
         lenses=split_names(lens),
         k=k,
@@ -86,16 +102,17 @@ def recommend(
         group=group,
         **ranking.fields(),
     )
-    own = request.bibliographies
-    if source.online:
-        RECOMMEND.family(request)  # An unknown method should cost no credits.
-    with open_harvested(source, seeds, own) if source.online else source.open() as recommender:
-        answer = recommender._call(RECOMMEND, request, source.timeout)
+    own, hint = request.bibliographies, _about_hint([*names, *map(str, paths)])
+    with _harvested(source, request) if source.online else source.open() as recommender:
+        try:
+            answer = recommender._call(RECOMMEND, request, source.timeout)
+        except NotFoundError as error:
+            raise NotFoundError(str(error).replace(TRY_ABOUT, hint)) from None
         if output.format.is_export:
             papers = (paper for found in answer.lists for paper in found.papers)
             print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
-        notice(message)
+        notice(message.replace(TRY_ABOUT, hint))
     for failure in answer.failures:
         notice(f"No list from {failure.lens or failure.method}: {failure.message}")
     if output.format is PaperFormat.JSON:
@@ -103,6 +120,24 @@ def recommend(
     elif output.format is PaperFormat.TABLE:
         _print_as_tables(answer)
         _print_outside(answer)
+
+
+def _about_hint(arguments: list[str]) -> str:
+    is_one_phrase = len(arguments) == 1 and len(arguments[0]) <= 80
+    example = shlex.quote(arguments[0]) if is_one_phrase else "TEXT_OR_FILE"
+    return f"To start from a topic or an abstract, use --about {example}."
+
+
+def _harvested(source: OnlineSource, request: RecommendRequest) -> Recommender:
+    """A draft's own text is not sent: it may be unpublished, and only --about says to send it."""
+    RECOMMEND.family(request)  # An unknown method should cost no credits.
+    texts = [request.about] if request.about and request.about.strip() else []
+    if not (request.seeds or request.bibliographies or texts):
+        raise InvalidInputError(
+            "Your draft names no bibliography. To harvest from its text, which sends that to "
+            "OpenAlex, give it with --about."
+        )
+    return open_harvested(source, request.seeds, request.bibliographies, texts=texts)
 
 
 def _print_as_json(answer: Comparison) -> None:

@@ -19,7 +19,15 @@ from citewalk.core.validation import (
     parse,
     plain,
 )
-from citewalk.fronts.python.seeds import BibliographyFile, Seed, Seeds, seeds_and_bibliographies
+from citewalk.fronts.python.seeds import (
+    BibliographyFile,
+    Seed,
+    Seeds,
+    Text,
+    each_seed,
+    seeds_and_bibliographies,
+    starting_points,
+)
 from citewalk.operations import table
 from citewalk.operations.messages.catalog import (
     DEFAULT_SEARCH_K,
@@ -64,6 +72,11 @@ class CommonOptions(TypedDict, total=False):
 
 
 class Options(CommonOptions, total=False):
+    about: Text | None
+    """What the work is about: a phrase, an abstract, or the `Path` of either or of a draft.
+
+    With it, seeds are optional. Without it, a draft among the seeds gives its own text.
+    """
     max_links: int | None
     """Only papers with at most this many citation links to the seeds."""
     unlike: Iterable[str]
@@ -97,7 +110,7 @@ class Recommender(ABC):
 
     def recommend(
         self,
-        seeds: Seeds,
+        seeds: Seeds = (),
         method: str | None = None,
         k: int = DEFAULT_K,
         as_of: str | None = None,
@@ -106,10 +119,11 @@ class Recommender(ABC):
         lens: str | None = None,
         **options: Unpack[Options],
     ) -> Recommendation:
-        """The best `k` papers for the seeds, which may be a mapping from seed to weight.
+        """The best `k` papers for the seeds, for the text that `about` gives, or for both.
 
-        The default method is `fusion`. `as_of` names a paper, and hides it and everything
-        published after it. `exact` solves walks to convergence.
+        The seeds may be a mapping from seed to weight. The default method is `fusion`. `as_of`
+        names a paper, and hides it and everything published after it. `exact` solves walks to
+        convergence.
         """
         if method and lens:
             raise InvalidInputError(
@@ -121,7 +135,7 @@ class Recommender(ABC):
 
     def compare(
         self,
-        seeds: Seeds,
+        seeds: Seeds = (),
         methods: Iterable[str] = (),
         k: int = DEFAULT_K,
         as_of: str | None = None,
@@ -137,12 +151,11 @@ class Recommender(ABC):
                 "Give weights by making the seeds a mapping from seed to weight."
             )
         weights = seeds if isinstance(seeds, Mapping) else {}
-        names, bibliographies = seeds_and_bibliographies(seeds)
-        bibliographies += seeds_and_bibliographies(given.pop("bibliographies", ()))[1]
+        files = (it for it in each_seed(given.pop("bibliographies", ())) if not isinstance(it, str))
+        start = starting_points([*each_seed(seeds), *files], given.pop("about", None))
         fields = {
             **given,
-            "seeds": names,
-            "bibliographies": bibliographies,
+            **start,
             "weights": {str(seed): weight for seed, weight in weights.items()},
             "methods": as_list(methods),
             "lenses": as_list(lenses),

@@ -1,9 +1,9 @@
-"""The forms in which the Python API takes seed papers."""
+"""The forms in which the Python API takes seed papers, and text about the work."""
 
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from citewalk.core.entry import Bibliography
 
@@ -11,14 +11,22 @@ BibliographyFile = os.PathLike[str] | Bibliography
 Seed = str | BibliographyFile
 """An identifier or a title, the `Path` of a bibliography, or one that has been read."""
 Seeds = Seed | Iterable[Seed] | Mapping[str, float]
+Text = str | os.PathLike[str]
+"""Text, or the `Path` of a file that holds it."""
+
+
+def each_seed(seeds: Seeds) -> list[Seed]:
+    is_one = isinstance(seeds, str) or not isinstance(seeds, Iterable)
+    return cast(list[Seed], [seeds] if is_one else list(cast(Iterable[Seed], seeds)))
 
 
 def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
-    """The identifiers and titles among the seeds, and the files among them, read."""
-    """Files are read here, so that only their entries travel. A string is never a file."""
-    is_one = isinstance(seeds, str) or not isinstance(seeds, Iterable)
+    """The identifiers and titles among the seeds, and the files among them, read.
+
+    Files are read here, so that only their entries travel. A string is never a file.
+    """
     names, bibliographies = [], []
-    for seed in [seeds] if is_one else cast(Iterable[Seed], seeds):
+    for seed in each_seed(seeds):
         if isinstance(seed, str):
             names.append(str(seed))
         elif isinstance(seed, os.PathLike):
@@ -30,3 +38,26 @@ def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography
         elif seed is not None:
             names.append(str(seed))
     return names, bibliographies
+
+
+def starting_points(seeds: Seeds, about: Text | None) -> dict[str, Any]:
+    """A request's seeds, bibliographies and text. Without `about`, drafts give their own text."""
+    read: list[Seed] = []
+    drafts = []
+    for seed in each_seed(seeds):
+        if isinstance(seed, os.PathLike):
+            from citewalk.documents.references import references_and_text
+
+            own, text = references_and_text(Path(seed))
+            read += own
+            drafts.append(text)
+        else:
+            read.append(seed)
+    if isinstance(about, os.PathLike):
+        from citewalk.documents.about import about_in
+
+        about = about_in(Path(about))
+    names, bibliographies = seeds_and_bibliographies(read)
+    texts = {"draft": "\n\n".join(filter(None, drafts))} if about is None else {"about": about}
+    given = {name: text for name, text in texts.items() if text != ""}
+    return {"seeds": names, "bibliographies": bibliographies, **given}

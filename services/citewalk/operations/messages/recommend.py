@@ -1,4 +1,4 @@
-"""Recommending from seed papers. Field names match proto/citewalk/v1/recommender.proto."""
+"""Recommending from seeds and text. Field names match proto/citewalk/v1/recommender.proto."""
 
 from msgspec import UNSET, Struct, UnsetType, field
 
@@ -15,6 +15,8 @@ from citewalk.core.validation import (
 
 DEFAULT_METHOD = "fusion"
 DEFAULT_K = 20
+TRY_ABOUT = "To start from a topic or an abstract, give it as `about`."
+"""Ends a message about a seed that names no paper. A front may put its own words in its place."""
 
 
 class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -37,13 +39,28 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     group: bool = False
     about: str | UnsetType = UNSET
     """What the work is about. Unset, it is not encoded, for older workers."""
+    draft: str | UnsetType = UNSET
+    """The text of a draft among the seeds. It stands in for `about`, with methods that read it."""
+    topics: bool | UnsetType = UNSET
+    """Whether seeds that span several topics also get a list for each."""
+
+    @property
+    def text(self) -> str:
+        """The text about the work, which may be empty."""
+        return next((it for it in (self.about, self.draft) if it and not it.isspace()), "")
+
+    @property
+    def wants_topics(self) -> bool:
+        """By default, not with text, which says what is wanted, nor at the cost of exact mode."""
+        return not (self.text or self.exact) if self.topics is UNSET else self.topics
 
     def __post_init__(self) -> None:
-        about = check_text(self.about or "")
-        check_range(
-            "The length of the text about your work", len(about), 0, limits.DRAFT_CHARACTERS
-        )
-        if not (self.seeds or self.bibliographies or about.strip()):
+        for text in (self.about or "", self.draft or ""):
+            length = len(check_text(text))
+            check_range(
+                "The length of the text about your work", length, 0, limits.DRAFT_CHARACTERS
+            )
+        if not (self.seeds or self.bibliographies or self.text):
             raise InvalidInputError(
                 "Give at least one seed paper, a bibliography, or some text about your work."
             )
@@ -84,6 +101,8 @@ class CitingSentence(Struct, frozen=True):
 
     citing: str = ""
     sentence: str = ""
+    source: str = ""
+    """From `recommend` and `describe`: the citing paper in brief, such as "Small 1973"."""
 
 
 class Paper(Struct, frozen=True, kw_only=True):
@@ -112,7 +131,7 @@ class Paper(Struct, frozen=True, kw_only=True):
     matched_words: list[str] = field(default_factory=list)
     """For a sentence: its words that the paper's title, abstract or citing sentences have."""
     cited_as: list[CitingSentence] = field(default_factory=list)
-    """For a sentence: the most similar sentences that cite the paper."""
+    """The sentences that cite it and are most like the request's sentence, text or seeds."""
     type: str = ""
     """Such as "article", "conference-paper" or "preprint". Empty if unknown."""
     volume: str = ""
@@ -155,6 +174,16 @@ class OutsideWork(Struct, frozen=True, kw_only=True):
     citing_results: int = 0
 
 
+class Topic(Struct, frozen=True, kw_only=True):
+    """Seeds that have little to do with the others, and the papers that they alone lead to."""
+
+    name: str = ""
+    seeds: list[str] = field(default_factory=list)
+    papers: list[Paper] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+
+
 class Recommendation(Struct, frozen=True, kw_only=True):
     """One method's list, best first."""
 
@@ -172,6 +201,8 @@ class Recommendation(Struct, frozen=True, kw_only=True):
     """Among the list's own papers. Like `groups`, only if the request asks for groups."""
     outside: list[OutsideWork] = field(default_factory=list)
     """Much-cited works that the corpus lacks, and that are worth fetching."""
+    topics: list[Topic] = field(default_factory=list)
+    """A list for each topic of the seeds, if they span several. The largest is first."""
 
 
 class Failure(Struct, frozen=True, kw_only=True):

@@ -7,7 +7,9 @@ import numpy as np
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.view import View
+from citewalk.operations.about import About
 from citewalk.operations.messages.recommend import Paper
+from citewalk.operations.results.text_reasons import text_reasons
 
 NAMES_SHOWN = 3
 TITLE_CHARACTERS = 60
@@ -15,6 +17,20 @@ TITLE_CHARACTERS = 60
 
 def counted(count: int, one: str, several: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+def add_reasons(
+    view: View, described: list[Paper], papers: Numbers, seeds: Numbers, about: About
+) -> None:
+    """Reasons from the text about the work, if there is any, and then from the seeds."""
+    if about and len(papers):
+        for paper, reasons in zip(described, text_reasons(view, about, papers), strict=True):
+            paper.reasons.extend(reasons)
+    if len(seeds):
+        add_seed_reasons(view, described, papers, seeds)
+    for paper in described:
+        if not paper.reasons:
+            paper.reasons.append("related to your text only through other papers, or in meaning")
 
 
 def add_seed_reasons(view: View, described: list[Paper], papers: Numbers, seeds: Numbers) -> None:

@@ -34,6 +34,11 @@ _READERS = {
 }
 
 
+def is_tagged(text: str) -> bool:
+    """Whether it is JSON or has a record of a format such as BibTeX or RIS."""
+    return bool(_JSON.match(text) or _FIRST_RECORD.search(text))
+
+
 def records_in(text: str, keys: Set[str] | None) -> Iterator[Record]:
     """Every record, though a reader may skip those that have none of the keys."""
     if _JSON.match(text):

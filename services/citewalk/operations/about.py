@@ -1,0 +1,81 @@
+"""Reads a request's text about the work, and says what is wrong with it for a corpus."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError
+from citewalk.core.validation import some_of
+from citewalk.corpus.arrays import NONE, Numbers, numbers
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
+from citewalk.text.terms import terms_of
+
+MOST_UNKNOWN = 1 / 3
+"""The share of a text's terms that a corpus may lack before the user is told."""
+_UNKNOWN_SHOWN = 5
+_LANGUAGE = "Write it in the corpus's language, or use a corpus of its field."
+
+
+@dataclass(frozen=True)
+class About:
+    """Text about the work. It is empty if there is none, or if it has a `fault`."""
+
+    text: WorkText = field(default_factory=WorkText)
+    terms: Numbers = field(default_factory=lambda: NONE)
+    """Its distinct terms that the corpus has."""
+    counts: Numbers = field(default_factory=lambda: NONE)
+    """How often it has each."""
+    words: list[str] = field(default_factory=list)
+    """The first word that gave each."""
+    notices: list[str] = field(default_factory=list)
+    fault: CitewalkError | None = None
+    """Why nothing can be found from it."""
+
+    def __bool__(self) -> bool:
+        return bool(self.words)
+
+
+def read_about(snapshot: Snapshot, given: str) -> About:
+    if not given.strip():
+        return About()
+    text, notices = WorkText.of(given), []
+    if len(given) > MOST_ABOUT_CHARACTERS:
+        notices.append(
+            f"Only the first {MOST_ABOUT_CHARACTERS:,} characters of your text were read."
+        )
+    word_of: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for word, count in Counter(text.tokens).items():
+        for term in terms_of(word):
+            word_of.setdefault(term, word)
+            counts[term] += count
+    if not counts:
+        return About(
+            fault=InvalidInputError(
+                'Your text has no word to search for: those such as "the" and "of" do not count. '
+                "Name your subject."
+            )
+        )
+
+    found = snapshot.text.texts.terms.find(None, list(counts))
+    known = {term: it for term, it in zip(counts, found, strict=True) if it is not None}
+    unknown = list(dict.fromkeys(word_of[term] for term in counts if term not in known))
+    if not known:
+        return About(
+            fault=NotFoundError(
+                "No paper in this corpus has any word of your text "
+                f"({some_of(unknown, _UNKNOWN_SHOWN)}). {_LANGUAGE}"
+            )
+        )
+    if len(counts) - len(known) >= MOST_UNKNOWN * len(counts):
+        notices.append(
+            f"The list may be poor, since no paper in this corpus has these words of your text: "
+            f"{some_of(unknown, _UNKNOWN_SHOWN)}. {_LANGUAGE}"
+        )
+    return About(
+        text,
+        numbers(known.values()),
+        numbers(counts[term] for term in known),
+        [word_of[term] for term in known],
+        notices,
+    )
