@@ -14,6 +14,7 @@ from citewalk.corpus.manifest import Manifest
 from citewalk.corpus.text.index import TextIndex
 from citewalk.corpus.text.texts import Texts
 from citewalk.corpus.title_index import TitleIndex
+from citewalk.corpus.vectors import Vectors
 
 EntityKind = Literal["authors", "venues", "keywords"]
 ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
@@ -68,6 +69,7 @@ class Snapshot(ArrayStore):
         # Works that are cited but are not in the corpus. Not every snapshot lists them.
         self.outside = self._entities("outside") if "outside.names.offsets" in self else None
         self.text = TextIndex(Texts(self), self)
+        self.vectors = Vectors(self, manifest) if "vectors.values" in self else None
         # A link once for each context, and at least once.
         self.mentions = (
             self.matrix("mentions", self.size) if "mentions.offsets" in self else self.links

@@ -86,6 +86,11 @@ class Corpus:
         except OSError:
             return []
 
+    def snapshot_ids(self) -> list[str]:
+        """The snapshots in the folder, starting with the one that was last made or replaced."""
+        folders = [it for it in self.path.glob("snapshots/*") if _SNAPSHOT_ID.fullmatch(it.name)]
+        return [it.name for it in sorted(folders, key=lambda it: -it.stat().st_ctime)]
+
     def _folder(self, snapshot_id: str) -> Path:
         return self.path / "snapshots" / snapshot_id
 
@@ -177,11 +182,7 @@ class Corpus:
                 )
             (built := workspace / "snapshot").mkdir()
             files = {name: it for name, it in snapshot.manifest.files.items() if not is_model(name)}
-            for name in files:
-                try:
-                    (built / name).hardlink_to(snapshot.folder / name)
-                except OSError:
-                    _sync(shutil.copyfile(snapshot.folder / name, built / name))
+            share_files(snapshot, files, built)
             for method, content in models.items():
                 _write_durably(path := built / f"models.{method}.bin", content)
                 files[path.name] = ArrayFile(
@@ -194,6 +195,15 @@ class Corpus:
 
 def is_model(file_name: str) -> bool:
     return file_name.startswith("models.")
+
+
+def share_files(snapshot: Snapshot, names: Collection[str], folder: Path) -> None:
+    """Put some of a snapshot's files in a new one's folder, as hard links where possible."""
+    for name in names:
+        try:
+            (folder / name).hardlink_to(snapshot.folder / name)
+        except OSError:
+            _sync(shutil.copyfile(snapshot.folder / name, folder / name))
 
 
 def _write_durably(path: Path, content: bytes) -> None:

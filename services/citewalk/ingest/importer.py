@@ -17,6 +17,7 @@ from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.selection import EVERYTHING, Selection
 from citewalk.ingest.formats import archive_finder, is_one_paper, read_files
 from citewalk.ingest.native import read_kept_papers
+from citewalk.text.embedding_model import install_model
 
 
 def import_files(
@@ -31,14 +32,18 @@ def import_files(
     progress: Progress = no_progress,
     wait: bool = False,
     allow_partial: bool = False,
+    embeddings: bool = False,
 ) -> ImportReport:
     """Read the files, build a snapshot and make it current. On failure the corpus is unchanged.
 
     With `append`, the current snapshot's records come first, as if their files were named. If most
     lines are broken, or all of one file's, nothing is imported unless `allow_partial`.
+    With `embeddings` each paper gets a vector, and the model is downloaded first if need be.
     """
     if not papers and not (append and contexts):
         raise InvalidInputError("Name at least one file of papers.")
+    if embeddings:
+        install_model(progress)
 
     shared_archive = archive_finder(papers)
     check = iter if allow_partial else _unless_all_broken
@@ -64,6 +69,7 @@ def import_files(
         progress=progress,
         wait=wait,
         allow_partial=allow_partial,
+        embeddings=embeddings,
     )
 
 

@@ -22,6 +22,7 @@ _COMMANDS = {
     "methods": "methods:methods",
     "harvest": "harvest:harvest",
     "import": "corpus:import_corpus",
+    "embed": "corpus:embed",
     "verify": "corpus:verify",
     "doctor": "doctor:doctor",
     "train": "train:train",

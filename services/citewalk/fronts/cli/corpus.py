@@ -1,10 +1,11 @@
-"""`citewalk import` and `citewalk verify`."""
+"""`citewalk import`, `citewalk embed` and `citewalk verify`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from citewalk.core.errors import InvalidInputError
 from citewalk.fronts.cli.options import CorpusOption, Format, FormatOption, chosen_corpus
 from citewalk.fronts.cli.output import notice, plain, print_json, progress_display
 
@@ -58,6 +59,10 @@ def import_corpus(
             help="given (default), titles, kpminer+titles or kpminer+propagation.",
         ),
     ] = None,
+    embeddings: Annotated[
+        bool,
+        Option("--embeddings", help="Give each paper a vector. Needs citewalk[embeddings]."),
+    ] = False,
     memory: Annotated[
         float, Option(metavar="GB", min=0.25, max=4096, help="Sorts and joins spill past this.")
     ] = 2.5,
@@ -77,6 +82,7 @@ def import_corpus(
             allow_partial=allow_partial,
             selection=Selection(min_year, max_year, tuple(field or ()), xpac, paratext),
             keywords=keywords and keywords.lower(),
+            embeddings=embeddings,
             memory_gb=memory,
             progress=progress,
         )
@@ -127,6 +133,39 @@ def _tell_what_was_skipped(report: "ImportReport") -> None:
             'No citations: each paper needs "references", a list of ids of imported papers, or a '
             "file of citations must name them."
         )
+
+
+def embed(
+    corpus: Annotated[
+        Path | None, Option(metavar="DIR", envvar="CITEWALK_CORPUS", help="The corpus's folder.")
+    ] = None,
+    model_only: Annotated[
+        bool, Option("--model-only", help="Download the model, and change no corpus.")
+    ] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Give each paper a vector, so that --about matches by meaning. Needs citewalk[embeddings]."""
+    from citewalk.corpus.store import Corpus
+    from citewalk.ingest.build.vectors import add_vectors
+    from citewalk.text.embedding_model import install_model
+
+    result: object
+    with progress_display() as progress:
+        if model_only:
+            folder = install_model(progress)
+            result, summary = {"folder": str(folder)}, f"The embedding model is in {folder}."
+        elif corpus:
+            result = report = add_vectors(Corpus(corpus), progress)
+            summary = (
+                f"All {report.papers:,} papers have vectors, of which {report.encoded:,} are new, "
+                f"in {corpus} as snapshot {report.snapshot}."
+            )
+        else:
+            raise InvalidInputError("Name a corpus with --corpus DIR, or give --model-only.")
+    if output is Format.JSON:
+        print_json(result)
+    else:
+        print(plain(summary))
 
 
 def verify(corpus: CorpusOption = None, output: FormatOption = Format.TABLE) -> None:

@@ -24,6 +24,7 @@ from citewalk.ingest.build.references import resolve_references
 from citewalk.ingest.build.removed import write_removed
 from citewalk.ingest.build.staging import number_contexts, number_papers, stage
 from citewalk.ingest.build.tokens import with_digests, write_tokens
+from citewalk.ingest.build.vectors import try_to_write_vectors
 from citewalk.ingest.build.writer import SnapshotWriter
 
 
@@ -39,6 +40,7 @@ def build_snapshot(
     notices: Sequence[str] = (),
     unavailable: Collection[str] = (),
     allow_partial: bool = False,
+    embeddings: bool = False,
 ) -> ImportReport:
     """Build a snapshot and make it current. On any failure the corpus stays as it was.
 
@@ -46,6 +48,8 @@ def build_snapshot(
     `notices` are repeated with every answer from the snapshot, and outlast an append.
     `unavailable` are outside works that their source could not give, and so not worth fetching.
     Input whose lines are mostly broken is refused, unless `allow_partial` is set.
+    With `embeddings`, or when appending to a snapshot with vectors, each paper gets a vector if the
+    embedding model is installed. The report has a notice if it is not.
     """
     if keywords and keywords not in STRATEGIES:
         raise unknown_name("keyword strategy", keywords, STRATEGIES)
@@ -101,6 +105,9 @@ def build_snapshot(
         # A new store, so that the text's pages are no longer mapped.
         with writer.store() as store:
             write_author_venues(store)
+        without_vectors = ""
+        if embeddings or (previous and previous.vectors):
+            without_vectors = try_to_write_vectors(writer, corpus, progress)
         if previous:
             for name in filter(is_model, previous.manifest.files):
                 writer.values(name := name.removesuffix(".bin"), "u1", previous.array(name))
@@ -120,7 +127,7 @@ def build_snapshot(
         skipped=left_out | outside.skipped,
         merged=staged.merged,
         filtered=staged.filtered,
-        notices=list(filter(None, [*staged.notices, staged.partial])),
+        notices=list(filter(None, [*staged.notices, staged.partial, without_vectors])),
         outside_works=outside.works,
         outside_references=outside.references,
     )
