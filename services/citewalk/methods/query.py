@@ -52,6 +52,10 @@ class Passage:
     before_marker: Tokens = ()
     after_marker: Tokens = ()
     later: Tokens = ()
+    other_markers: Sequence[int] = ()
+    """How many words after the gap, or before it if negative, its sentence cites something else."""
+    capitalised: Tokens = ()
+    """The sentence's words that have a capital letter, as they were written."""
 
     @property
     def parts(self) -> tuple[Tokens, ...]:

@@ -27,6 +27,9 @@ def cite_request(source: str | Path, fields: Mapping[str, Any]) -> CiteRequest:
         "title": manuscript.title,
         "abstract": manuscript.abstract,
         "body": manuscript.body,
-        "placeholders": [{"context": gap.context, "line": gap.line} for gap in manuscript.gaps],
+        "placeholders": [
+            {"context": gap.context, "line": gap.line, "other_markers": list(gap.other_markers)}
+            for gap in manuscript.gaps
+        ],
     }
     return parse(plain(found | given), CiteRequest)

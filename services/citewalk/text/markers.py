@@ -4,19 +4,24 @@ Every pattern is bounded or stops at the next opening bracket, so time is linear
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from citewalk._native import tokenise
 from citewalk.text.edits import apply_edits
 from citewalk.text.sentences import sentence_spans
 
 # Unicode sets these code points aside for a program's own use. While markup is taken out of a text,
-# REMOVED stands where something was, and a numbered TAG where a placeholder was.
-REMOVED, TAG_START, TAG_END = "\ufdd0", "\ufdd1", "\ufdd2"
+# REMOVED stands where something was, CITATION where that was a citation, and a numbered TAG where
+# it was a placeholder.
+REMOVED, TAG_START, TAG_END, _CITED = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd4"
+CITATION = _CITED + REMOVED
 TAG = re.compile(rf"{TAG_START}(\d+){TAG_END}")
 RESERVED = re.compile("[\ufdd0-\ufdef]")
 """To be removed from input, so that it cannot forge a tag."""
+MARKERS_A_SIDE = 10
+"""How many of its sentence's other markers a gap is told of, on each side."""
 
 _NOTE = r"\[[^\[\]]{0,300}+\]"
 _KEYS = rf"(?:\s*+(?:{_NOTE}|\([^()]{{0,300}}+\)|<[^<>]{{0,300}}+>)){{0,4}}+\s*+\{{[^{{}}]*+\}}"
@@ -64,7 +69,7 @@ _AUTHOR_YEAR = re.compile(
     r"(?= ?(?:[;,)\]]|and ))"
 )
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*+[)\]]")
-_HOLE = rf"(?:{REMOVED}|{TAG_START}\d+{TAG_END})"
+_HOLE = rf"(?:[{REMOVED}{_CITED}]|{TAG_START}\d+{TAG_END})"
 _LEAD_IN = r"(?:[ ,;~]|(?i:see|also|and|e\.g\.|i\.e\.|cf\.|for example|reviewed in|refs?\.?))"
 _EMPTIED = re.compile(rf"[(\[]{_LEAD_IN}*+{_HOLE}(?:{_HOLE}|{_LEAD_IN})*+[)\]]")
 _HOLES = re.compile(rf"[ ~]?{_HOLE}(?:[ ,;~\u2013-]{{0,3}}{_HOLE})*+ ?")
@@ -78,15 +83,35 @@ class Placeholder(NamedTuple):
     number: int
 
 
+class MarkerPlace(NamedTuple):
+    """Where citations or placeholders stood in a masked text, in characters and in words."""
+
+    offset: int
+    words: int
+
+
 class MaskedText(NamedTuple):
     """Text without citation markers, on one line, and the start and end of each sentence."""
 
     text: str
     placeholders: list[Placeholder]
     sentences: list[tuple[int, int]]
+    markers: list[MarkerPlace]
+    """Listed only if there is a placeholder."""
 
     def sentence_of(self, placeholder: Placeholder) -> int:
         return bisect_right(self.sentences, placeholder.offset, key=lambda span: span[0]) - 1
+
+    def other_markers(self, placeholder: Placeholder) -> list[int]:
+        """How many words after a placeholder, or before it if negative, its sentence cites too."""
+        own = bisect_left(self.markers, placeholder.offset, key=lambda place: place.offset)
+        start, end = self.sentences[self.sentence_of(placeholder)]
+        distances = {
+            place.words - self.markers[own].words
+            for place in self.markers[max(own - MARKERS_A_SIDE, 0) : own + MARKERS_A_SIDE + 1]
+            if start <= place.offset <= end
+        }
+        return sorted(distances - {0})
 
 
 def mask_markers(text: str) -> str:
@@ -107,6 +132,12 @@ def split_context(text: str) -> tuple[str, str, str, str]:
         text[offset:end].strip(),
         text[end:].strip(),
     )
+
+
+def other_markers(text: str) -> list[int]:
+    """`MaskedText.other_markers` of the text's first placeholder."""
+    masked = mask_tagged(tag_placeholders(RESERVED.sub("", text)))
+    return masked.other_markers(masked.placeholders[0]) if masked.placeholders else []
 
 
 def find_markers(text: str) -> Iterator[tuple[int, int, bool]]:
@@ -136,9 +167,9 @@ def tag(number: int) -> str:
 
 
 def tag_placeholders(text: str) -> str:
-    """Replaces each placeholder with a tag, and each LaTeX or pandoc citation with REMOVED."""
+    """Replaces each placeholder with a tag, and each LaTeX or pandoc citation with CITATION."""
     markers = find_markers(text)
-    edits = ((start, end, tag(0) if gap else REMOVED) for start, end, gap in markers)
+    edits = ((start, end, tag(0) if gap else CITATION) for start, end, gap in markers)
     return apply_edits(text, edits)
 
 
@@ -149,16 +180,17 @@ def tags_in(text: str) -> str:
 
 def removed(markup: re.Match[str]) -> str:
     """What stands in the place of markup that is taken out."""
-    return REMOVED + tags_in(markup[0])
+    return (CITATION if _CITED in markup[0] else REMOVED) + tags_in(markup[0])
 
 
 def mask_tagged(tagged: str) -> MaskedText:
     """Removes the tags, and numbered and author-year markers, with the punctuation around them."""
-    tagged = _NARRATIVE.sub(REMOVED, _NUMBERED.sub(REMOVED, " ".join(tagged.split())))
-    tagged = _BRACKETS.sub(lambda brackets: _AUTHOR_YEAR.sub(REMOVED, brackets[0]), tagged)
+    tagged = _NARRATIVE.sub(CITATION, _NUMBERED.sub(CITATION, " ".join(tagged.split())))
+    tagged = _BRACKETS.sub(lambda brackets: _AUTHOR_YEAR.sub(CITATION, brackets[0]), tagged)
     tagged = _EMPTIED.sub(removed, tagged)
     first, *pieces = _HOLES.split(tagged)
     kept, capitalised, placeholders, length = [first], [first], [], len(first)
+    places, words, has_placeholder = [], 0, TAG_START in tagged
     for holes, piece in zip(_HOLES.findall(tagged), pieces, strict=True):
         if piece.startswith(_CLOSING) and kept[-1].endswith((",", ";")):
             kept[-1], capitalised[-1], length = kept[-1][:-1], capitalised[-1][:-1], length - 1
@@ -168,10 +200,14 @@ def mask_tagged(tagged: str) -> MaskedText:
         opens = piece[:1].islower() and kept[-1].endswith((".", "!", "?"))
         offset = length + opens * len(space)
         placeholders += [Placeholder(offset, int(number)) for number in TAG.findall(holes)]
+        if has_placeholder:
+            words += len(tokenise(kept[-1]))
+            if _CITED in holes or TAG_START in holes:
+                places.append(MarkerPlace(offset, words))
         kept.append(space + piece)
         capitalised.append(f"{space}X{piece[1:]}" if opens else kept[-1])
         length += len(kept[-1])
-    return MaskedText("".join(kept), placeholders, sentence_spans("".join(capitalised)))
+    return MaskedText("".join(kept), placeholders, sentence_spans("".join(capitalised)), places)
 
 
 def _is_placeholder(marker: re.Match[str]) -> bool:

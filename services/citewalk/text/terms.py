@@ -2,12 +2,14 @@
 
 import re
 import threading
+from collections.abc import Iterable
 
 import Stemmer
 
 from citewalk.text.stopwords import STOP_WORDS
 
 _JOINERS = re.compile(r"[-_']")
+_WORD = re.compile(r"[^\W_]++(?:[-_'][^\W_]++)*+")
 _own = threading.local()
 
 
@@ -21,6 +23,13 @@ def terms_of(token: str) -> list[str]:
         words.append("".join(parts))
     stems: list[str] = _own.stemmer.stemWords(words)
     return stems
+
+
+def capitalised_words(text: str, tokens: Iterable[str]) -> list[str]:
+    """Those of the tokens that the text writes with a capital letter, as it writes them."""
+    wanted = set(tokens)
+    written = dict.fromkeys(_WORD.findall(text))
+    return [word for word in written if word != word.lower() and word.lower() in wanted]
 
 
 def is_plain_word(token: str) -> bool:

@@ -372,6 +372,9 @@ class ContextEvaluationRequest(_message.Message):
     SHARD_SIZE_FIELD_NUMBER: _builtins.int
     WITH_REFERENCES_FIELD_NUMBER: _builtins.int
     PAST_ONLY_FIELD_NUMBER: _builtins.int
+    WITHOUT_SENTENCES_FIELD_NUMBER: _builtins.int
+    BARE_FIELD_NUMBER: _builtins.int
+    CALIBRATION_FIELD_NUMBER: _builtins.int
     experiment: _builtins.str
     """open-corpus (the default), or paper: naive Bayes cross-validated by citation band."""
     split: _builtins.str
@@ -386,6 +389,12 @@ class ContextEvaluationRequest(_message.Message):
     """For the open corpus: give the citing paper's other references as seeds."""
     past_only: _builtins.bool
     """For the open corpus: show each test paper only the years before its own. Default: every year."""
+    without_sentences: _builtins.bool
+    """For the open corpus: withhold every citing sentence, as a harvested corpus has none."""
+    bare: _builtins.bool
+    """For the open corpus: give the marker's sentence alone, with no neighbours, title or abstract."""
+    calibration: _builtins.bool
+    """For the open corpus: also ask markers with no answer left, and measure the confidence."""
     @_builtins.property
     def methods(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Method names, or "all"."""
@@ -411,10 +420,13 @@ class ContextEvaluationRequest(_message.Message):
         shard_size: _builtins.int | None = ...,
         with_references: _builtins.bool = ...,
         past_only: _builtins.bool = ...,
+        without_sentences: _builtins.bool = ...,
+        bare: _builtins.bool = ...,
+        calibration: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "sample", b"sample", "shard_size", b"shard_size", "split", b"split"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "experiment", b"experiment", "methods", b"methods", "params", b"params", "past_only", b"past_only", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers", "with_references", b"with_references"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "_shard_size", b"_shard_size", "_split", b"_split", "bare", b"bare", "calibration", b"calibration", "experiment", b"experiment", "methods", b"methods", "params", b"params", "past_only", b"past_only", "sample", b"sample", "seed", b"seed", "shard_size", b"shard_size", "split", b"split", "test_papers", b"test_papers", "with_references", b"with_references", "without_sentences", b"without_sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015

@@ -779,19 +779,27 @@ class Placeholder(_message.Message):
 
     CONTEXT_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
+    OTHER_MARKERS_FIELD_NUMBER: _builtins.int
     context: _builtins.str
     """A sentence, perhaps with its neighbours, with [?] where the citation goes. Default: at the end."""
     line: _builtins.int
     """Its line in a draft, which the reply repeats."""
+    @_builtins.property
+    def other_markers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many words after it, or before it if negative, its sentence has another citation or gap.
+        At most 20. Those that the context shows need not be given.
+        """
+
     def __init__(
         self,
         *,
         context: _builtins.str = ...,
         line: _builtins.int | None = ...,
+        other_markers: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line", "other_markers", b"other_markers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
     _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015

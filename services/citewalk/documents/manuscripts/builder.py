@@ -70,7 +70,7 @@ class ManuscriptBuilder:
             yield (
                 start,
                 end,
-                markers.tag(len(self._gap_spans)) if is_placeholder else markers.REMOVED,
+                markers.tag(len(self._gap_spans)) if is_placeholder else markers.CITATION,
             )
             if is_placeholder:
                 self._gap_spans.append(source.span(start, end))
@@ -92,7 +92,8 @@ class ManuscriptBuilder:
             for placeholder in masked.placeholders:
                 span = self._gap_spans[placeholder.number]
                 line = self._input_lines[span.file] or span.line
-                gaps.append(Gap(span, _context(masked, placeholder), line))
+                others = tuple(masked.other_markers(placeholder))
+                gaps.append(Gap(span, _context(masked, placeholder), line, others))
         return Manuscript(paragraphs, gaps, self._citations, bibliographies, self._sources)
 
 

@@ -40,6 +40,8 @@ class Gap(NamedTuple):
     """The prose around it, with the place as `[?]`."""
     line: int | None
     """The line to report: its own, or where the main file inputs its file. None in a snippet."""
+    other_markers: tuple[int, ...] = ()
+    """How many words after it, or before it if negative, its sentence has a citation or a gap."""
 
 
 class Citation(NamedTuple):

@@ -1,6 +1,6 @@
 """Recommending for sentences. Field names match proto/citewalk/v1/recommender.proto."""
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography
@@ -14,6 +14,7 @@ from citewalk.operations.messages.recommend import Paper, check_years
 
 DEFAULT_CONTEXT_METHOD = "context-fusion"
 DEFAULT_CITE_K = 10
+MOST_OTHER_MARKERS = 20
 
 
 class Placeholder(Struct, frozen=True):
@@ -21,6 +22,11 @@ class Placeholder(Struct, frozen=True):
 
     context: str = ""
     line: int | None = None
+    other_markers: list[int] | UnsetType = UNSET
+    """How many words after it, or before it if negative, its sentence has a citation or a gap.
+
+    It is needed only for those that `context` does not show.
+    """
 
 
 class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -44,6 +50,8 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         for placeholder in self.placeholders:
             length = len(check_text(placeholder.context))
             check_range("A context's length in characters", length, 0, limits.CONTEXT_CHARACTERS)
+            others = placeholder.other_markers or []
+            check_range("The number of other markers", len(others), 0, MOST_OTHER_MARKERS)
         length = sum(len(check_text(text)) for text in (self.title, self.abstract, self.body))
         check_range("A draft's length in characters", length, 0, limits.DRAFT_CHARACTERS)
         check_range("k", self.k, 1, limits.RESULTS)

@@ -116,11 +116,18 @@ class ContextEvaluationRequest(Struct, frozen=True, kw_only=True, forbid_unknown
     shard_size: int | None = None
     past_only: bool | UnsetType = UNSET
     """Each test paper sees only earlier years. Unset, it is not encoded, for older workers."""
+    without_sentences: bool | UnsetType = UNSET
+    """Every citing sentence is withheld, as a harvested corpus has none."""
+    bare: bool | UnsetType = UNSET
+    """A query is the marker's sentence alone, with no neighbours, title or abstract."""
+    calibration: bool | UnsetType = UNSET
+    """Markers with no answer left are asked too, to measure the confidence of suggestions."""
 
     def __post_init__(self) -> None:
         _check_run(self)
-        if self.past_only and self.experiment == "paper":
-            raise InvalidInputError("past_only belongs to the open corpus. Leave it out.")
+        for name in ("past_only", "without_sentences", "bare", "calibration"):
+            if getattr(self, name) and self.experiment == "paper":
+                raise InvalidInputError(f"{name} belongs to the open corpus. Leave it out.")
         check_identifiers("test papers", self.test_papers, limits.JOB_QUERIES)
         if self.experiment not in EXPERIMENTS:
             raise unknown_name("experiment", self.experiment, EXPERIMENTS)
