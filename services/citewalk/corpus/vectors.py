@@ -131,5 +131,5 @@ def meaning_notice(snapshot: "Snapshot") -> str | None:
         if snapshot.vectors:
             snapshot.vectors.encoder()
     except StateError as error:
-        return f"The text was matched by its words alone, though the corpus has vectors. {error}"
+        return f"Text is matched by its words alone, though the corpus has vectors. {error}"
     return None

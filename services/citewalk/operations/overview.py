@@ -31,6 +31,7 @@ def overview(snapshot: Snapshot, _: None, deadline: _native.Deadline) -> Overvie
             snapshot=snapshot.id,
             papers=snapshot.size,
             has_contexts=bool(len(snapshot.text.texts.cited)),
+            has_vectors=snapshot.vectors is not None,
             seeds=snapshot.ids.take(seeds),
             text=text,
         )

@@ -111,6 +111,8 @@ def _download(name: str, folder: Path) -> None:
 
 
 def _fetch(name: str, folder: Path) -> Path:
+    # Otherwise the client describes the user's environment in its requests.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from huggingface_hub import hf_hub_download
 

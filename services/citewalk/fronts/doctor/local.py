@@ -31,6 +31,7 @@ def local_checks(folder: Path | None) -> Iterator[Check]:
         if corpus.ok:
             snapshot = _opened(folder)
             yield checked("model", lambda: _models(snapshot))
+            yield checked("embeddings", lambda: _embeddings(snapshot))
             if snapshot.notices:
                 yield Check("whole corpus", ok=False, advice=" ".join(snapshot.notices))
 
@@ -96,6 +97,25 @@ def _corpus(folder: Path | None) -> str:
         return f"{found}. Only file sizes were checked: `citewalk verify` reads every byte."
     _opened(folder, checksums=True)
     return found
+
+
+def _embeddings(snapshot: "Snapshot") -> str:
+    """They are optional, so this fails only if the corpus has vectors that cannot be used."""
+    from citewalk.text.embedding_model import load_encoder, model_folder
+
+    if not (vectors := snapshot.vectors):
+        try:
+            load_encoder()
+        except StateError as error:
+            return f"optional, and not in use. {error}"
+        return "the model is installed, and `citewalk embed` would give this corpus vectors"
+    try:
+        encoder = vectors.encoder()
+    except StateError as error:
+        raise StateError(f"The corpus has vectors, which go unused. {error}") from None
+    vectors.nearest(encoder.encode("citation"), 1, snapshot.size)
+    search = "an approximate index" if vectors.has_index else "exact search"
+    return f"{snapshot.size:,} vectors with {search}, and the model in {model_folder()}"
 
 
 def _models(snapshot: "Snapshot") -> str:

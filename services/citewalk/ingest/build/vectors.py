@@ -92,9 +92,10 @@ def _write_vectors(
         vectors = store.allocate("vectors.values", "u1", size * DIMENSIONS)
         vectors = vectors.view(np.int8).reshape(size, DIMENSIONS)
         new = _copy_known(earlier, digests, vectors)
+        step = f"Embedding {len(new):,} paper{'' if len(new) == 1 else 's'}"
         with ThreadPoolExecutor(_cores()) as pool:
             for start in range(0, len(new), _PAPERS_PER_BATCH):
-                progress(f"Embedding {len(new):,} papers", start / len(new))
+                progress(step, start / len(new))
                 papers = new[start : start + _PAPERS_PER_BATCH]
                 encoded = pool.map(encoder.encode, _texts(store, papers))
                 vectors[papers] = [quantised(vector) for vector in encoded]

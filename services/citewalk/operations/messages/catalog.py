@@ -103,3 +103,4 @@ class Overview(Struct, frozen=True, kw_only=True):
     has_contexts: bool
     seeds: list[str]
     text: str
+    has_vectors: bool = False

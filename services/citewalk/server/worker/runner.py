@@ -1,5 +1,6 @@
 """Runs a Celery worker: as a process on RabbitMQ, or on threads beside an embedded gateway."""
 
+import logging
 import os
 import socket
 import threading
@@ -16,6 +17,7 @@ from kombu import Connection
 from citewalk.core import limits
 from citewalk.core.errors import CorpusError, InvalidInputError
 from citewalk.corpus.store import Corpus
+from citewalk.corpus.vectors import meaning_notice
 from citewalk.methods.base import FAMILIES, Family
 from citewalk.server.queues.publisher import BROKER_ERRORS
 from citewalk.server.queues.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
@@ -50,6 +52,8 @@ def run_worker(
     """Serve until SIGTERM, and give the exit status."""
     _check_credentials(broker_url)
     snapshots = _open(corpus)
+    if "fusion" in families:
+        _load_embedding_model(snapshots)
     with monitored(monitor, snapshots):
         app = _worker_app(corpus, snapshots, broker_url, database_url, [lane])
         return _consume(app, families, lane, concurrency)
@@ -128,6 +132,13 @@ def _open(corpus: Corpus) -> Snapshots:
     with suppress(CorpusError):
         snapshots.describe()  # Once, for all its processes.
     return snapshots
+
+
+def _load_embedding_model(snapshots: Snapshots) -> None:
+    """If the corpus has vectors. It is before the worker forks, so its processes share one copy."""
+    with suppress(CorpusError):
+        if notice := snapshots.read(meaning_notice):
+            logging.getLogger(__name__).warning("%s", notice)
 
 
 def _worker_app(
