@@ -13,8 +13,13 @@ WORKDIR /source
 COPY . .
 RUN pip install --constraint requirements.txt maturin \
     && maturin build --release --compatibility linux --out dist
+# With --build-arg EMBEDDINGS=1 the image holds that extra and its model, so no pod downloads it.
+ARG EMBEDDINGS=
 RUN python -m venv /opt/citewalk \
-    && /opt/citewalk/bin/pip install --constraint requirements.txt "$(echo dist/*.whl)[traces]"
+    && /opt/citewalk/bin/pip install --constraint requirements.txt \
+        "$(echo dist/*.whl)[traces${EMBEDDINGS:+,embeddings}]"
+RUN test -z "$EMBEDDINGS" || CITEWALK_EMBEDDING_MODEL=/opt/citewalk/embedding-model \
+    /opt/citewalk/bin/citewalk embed --model-only
 
 FROM base
 # LightGBM needs libgomp. A new Docker volume takes the owner of the folder that it covers.
@@ -26,6 +31,8 @@ COPY --from=build /opt/citewalk /opt/citewalk
 COPY services/citewalk/ingest/sample/papers.jsonl.gz /opt/citewalk/sample.jsonl.gz
 # Caches follow HOME, so /tmp is the only folder that a service writes to.
 ENV PATH=/opt/citewalk/bin:$PATH HOME=/tmp TMPDIR=/tmp PYTHONUNBUFFERED=1
+ARG EMBEDDINGS=
+ENV CITEWALK_EMBEDDING_MODEL=${EMBEDDINGS:+/opt/citewalk/embedding-model}
 USER 10001:10001
 # Process 1 ignores SIGTERM unless it has a handler, which an import or a starting worker has not.
 ENTRYPOINT ["tini", "--", "citewalk"]

@@ -9,7 +9,7 @@ x-corpus: &corpus
   CITEWALK_CORPUS: /corpus
 
 x-citewalk: &citewalk
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  build: {context: .., dockerfile: deploy/Dockerfile, args: {EMBEDDINGS: "${EMBEDDINGS:-}"}}
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
