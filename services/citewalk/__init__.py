@@ -115,14 +115,20 @@ def connect(
 
 
 def harvest(
-    seeds: Seeds,
+    seeds: Seeds = (),
     corpus: str | os.PathLike[str] | None = None,
     *,
+    about: str | os.PathLike[str] | None = None,
+    sentences: bool = False,
     budget: int | None = None,
     key: str = "",
     progress: Progress = no_progress,
 ) -> HarvestReport:
     """Build or extend a corpus around the seeds, whose identifiers and titles go to OpenAlex.
+
+    `about` is text about your work, or the `Path` of a file with it. Its first 1,500 characters go
+    to OpenAlex, and the works that fit it are harvested around too. `sentences` also fetches citing
+    sentences from Semantic Scholar.
 
     `citewalk.open(report.corpus)` opens it. The folder defaults to one in the user's cache, the
     most credits to spend to what the seeds need, and the key to $CITEWALK_OPENALEX_KEY.
@@ -130,6 +136,8 @@ def harvest(
     from dataclasses import replace
     from pathlib import Path
 
+    from citewalk.core.validation import parse
+    from citewalk.documents.about import about_in
     from citewalk.fronts.python.seeds import seeds_and_bibliographies
     from citewalk.ingest.harvest.settings import Settings, Wording
     from citewalk.operations.harvest import harvest
@@ -140,6 +148,8 @@ def harvest(
         *seeds_and_bibliographies(seeds),
         None if corpus is None else Path(corpus),
         replace(settings, wording=wording),
+        about=about_in(Path(about)) if isinstance(about, os.PathLike) else parse(about or "", str),
+        sentences=sentences,
         budget=budget,
         progress=progress,
     )

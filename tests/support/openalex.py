@@ -1,23 +1,21 @@
 """A loopback stand-in for the OpenAlex API, which refuses what the real service refuses.
 
-Its rules are those that OpenAlex documented in December 2026. Its messages are its own.
+Its rules are those that OpenAlex documented in December 2026. Its messages are its own, and so is
+the order of its results: its meaning search compares words, where the real one compares embeddings.
 """
 
 import base64
+import math
 import re
-import threading
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Self
-from urllib.parse import parse_qsl, unquote, urlsplit
-
-import msgspec
+from typing import Any
 
 from tests.support.openalex_works import Json, Literature, words_of
+from tests.support.stand_in import HttpRequest, LoopbackServer, Reply
 
 NOT_FOUND = b"<!doctype html>\n<html lang=en>\n<title>404 Not Found</title>\n<h1>Not Found</h1>\n"
 SHED = "Searches without a key are paused under heavy load."
@@ -35,20 +33,11 @@ ATTRIBUTES = {
 SECONDS_TO_MIDNIGHT = 30_000
 
 
-@dataclass
-class Reply:
-    status: int
-    body: bytes | Json = b""
-    headers: dict[str, str] = field(default_factory=dict)
-    delay: float = 0
-
-
 @dataclass(frozen=True)
-class Request:
-    url: str
-    path: str
-    query: dict[str, str]
-    authorization: str | None
+class Request(HttpRequest):
+    @property
+    def authorization(self) -> str | None:
+        return self.headers.get("authorization")
 
     @property
     def key(self) -> str:
@@ -68,16 +57,17 @@ class InvalidQueryError(Exception):
     pass
 
 
-class StandIn:
+class StandIn(LoopbackServer):
     """`interfere` sees each request first, and may answer in the server's place."""
 
     def __init__(self, literature: Literature, daily_credits: int = 1000) -> None:
+        super().__init__(lambda it: self._answer(Request(**vars(it))))
         self.literature = literature
         self.daily_credits = daily_credits
         """Without a key. A key gets ten times as many."""
         self.keys: dict[str, bool] = {}
         """The known keys, each with whether it is activated."""
-        self.keyless_rate, self.keyed_rate = 10, 30
+        self.keyless_rate, self.keyed_rate, self.meaning_rate = 10, 30, 1
         self.new_account: tuple[int, float] | None = None
         """If set, a key gets so many credits in so many seconds."""
         self.sheds_with: int | None = None
@@ -90,16 +80,6 @@ class StandIn:
         self.credits = 0
         self._hidden: set[str] = set()
         self._recent: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self._answer))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._server.shutdown()
-        self._server.server_close()
 
     def as_of(self, name: str | None) -> None:
         """Serve nothing later than that paper, nor the paper itself, and begin a new day."""
@@ -137,7 +117,7 @@ class StandIn:
         topics = re.search(r"topic\.id:([^,]*)", request.query.get("filter", ""))
         rates = {"requests_per_second": self.keyed_rate if request.key else self.keyless_rate}
         if "search.semantic" in request.query:
-            rates["semantic_search"] = 1
+            rates["semantic_search"] = self.meaning_rate
         if topics and topics[1].count("|") >= 10:
             rates["wide_or_filter"] = 1
         for reason, rate in rates.items():
@@ -208,6 +188,10 @@ class StandIn:
             raise InvalidQueryError("per-page must be between 1 and 100.")
         if not 1 <= number * size <= 10_000 or {"page", "cursor"} <= query.keys():
             raise InvalidQueryError("Numbered pages reach 10,000 results, and take no cursor.")
+        if len(SEARCHES.keys() & query.keys()) > 1:
+            raise InvalidQueryError("Give only one search parameter.")
+        if "search.semantic" in query:
+            _check_meaning_search(query, size)
         found = self._ranked(request)
         start = _offset(query["cursor"]) if "cursor" in query else (number - 1) * size
         page = found[start : start + size]
@@ -225,13 +209,10 @@ class StandIn:
             found -= self._having("is_pulled", "true")
         for condition in filter(None, query.get("filter", "").split(",")):
             found &= self._filtered(condition)
-        if meaning := query.get("search.semantic"):
-            if len(meaning) > 1500 or "_date:" in query.get("filter", ""):
-                raise InvalidQueryError("Give at most 1,500 characters, and no date but a year.")
-            query = query | {"search.semantic": " OR ".join(words_of(meaning))}
-        scores = Counter[str]()
+        meaning, scores = query.get("search.semantic"), defaultdict[str, float](float)
         for name in SEARCHES.keys() & query.keys():
-            scores = self._searched(SEARCHES[name], query[name])
+            words = query[name]
+            scores |= self._nearest(words) if meaning else self._searched(SEARCHES[name], words)
             found &= scores.keys()
         orders: dict[str, Callable[[str], tuple[Any, ...]]] = {
             "": lambda work: (scores[work], -len(self._paper(work).get("title") or ""), work),
@@ -261,13 +242,33 @@ class StandIn:
             values = [doi.removeprefix("https://doi.org/") for doi in values]
         return set().union(*(self._having(attribute, it) for it in values))
 
-    def _searched(self, where: str, words: str) -> Counter[str]:
-        """Every word must be there, unless OR stands between. There is no stemming."""
-        scores = Counter[str]()
-        for branch in words.split(" OR "):
+    def _searched(self, where: str, words: str) -> dict[str, float]:
+        """Every word must be there, unless OR or NOT says otherwise. There is no stemming."""
+        if words.count('"') % 2 or words.count("(") != words.count(")"):
+            raise InvalidQueryError("The search has an unclosed quote or bracket.")
+        wanted, *unwanted = re.split(r"\bNOT\b", words)
+        scores = defaultdict[str, float](float)
+        for branch in wanted.split(" OR "):
             if having := [self._having(where, word) for word in words_of(branch)]:
-                scores.update(set.intersection(*having))
-        return scores
+                for work in set.intersection(*having):
+                    scores[work] += 1
+        for word in words_of(wanted):
+            for work in self._having("title", word) & scores.keys():
+                scores[work] += 0.01
+        barred = set().union(*(self._having(where, it) for it in words_of(" ".join(unwanted))))
+        return {work: score for work, score in scores.items() if work not in barred}
+
+    def _nearest(self, text: str) -> dict[str, float]:
+        """Rare words that a work shares with the text count most, and a long work less."""
+        scores = defaultdict[str, float](float)
+        for word in sorted(words_of(text)):
+            having = self._having("text", word)
+            weight = math.log(1 + len(self.literature.names) / (len(having) or 1)) ** 2
+            for work in having:
+                scores[work] += weight
+        return {
+            work: it / (20 + self.literature.lengths[work]) ** 0.5 for work, it in scores.items()
+        }
 
     def _having(self, attribute: str, value: str) -> set[str]:
         return self.literature.index.get((attribute, value.lower()), set()) - self._hidden
@@ -288,6 +289,15 @@ class StandIn:
         return {name: record[name] for name in fields}
 
 
+def _check_meaning_search(query: dict[str, str], size: int) -> None:
+    if not 0 < len(query["search.semantic"].strip()) <= 1500:
+        raise InvalidQueryError("A meaning search takes 1 to 1,500 characters.")
+    if "_date:" in query.get("filter", ""):
+        raise InvalidQueryError("A meaning search takes no date but publication_year.")
+    if size > 50 or "cursor" in query:
+        raise InvalidQueryError("A meaning search gives at most 50 works, and takes no cursor.")
+
+
 def _offset(cursor: str) -> int:
     try:
         return 0 if cursor == "*" else int(base64.b64decode(cursor).removeprefix(b"after "))
@@ -298,33 +308,3 @@ def _offset(cursor: str) -> int:
 def _error(status: int, message: str, retry_after: float | None = None, **more: str) -> Reply:
     headers = {"Retry-After": str(retry_after)} if retry_after else {}
     return Reply(status, {"error": HTTPStatus(status).phrase, "message": message, **more}, headers)
-
-
-def _handler(answer: Callable[[Request], Reply]) -> type[BaseHTTPRequestHandler]:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def do_GET(self) -> None:
-            url = urlsplit(self.path)
-            query = dict(parse_qsl(url.query, keep_blank_values=True))
-            reply = answer(
-                Request(self.path, unquote(url.path), query, self.headers.get("Authorization"))
-            )
-            if reply.delay:
-                time.sleep(reply.delay)
-                self.close_connection = True
-                return
-            is_json = isinstance(reply.body, dict)
-            body = reply.body if isinstance(reply.body, bytes) else msgspec.json.encode(reply.body)
-            self.send_response(reply.status)
-            self.send_header("Content-Type", "application/json" if is_json else "text/html")
-            for name, value in {"Content-Length": str(len(body)), **reply.headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_: Any, **__: Any) -> None:
-            return None
-
-    return Handler

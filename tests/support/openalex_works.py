@@ -35,8 +35,12 @@ class Literature:
             for work, name in self.names.items()
         }
         self.index: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self.lengths: dict[str, int] = {}
+        """The distinct words of each work's title and abstract."""
         for work, name in self.names.items():
-            for attribute, values in self._indexed(work, self.papers[name]).items():
+            indexed = self._indexed(work, self.papers[name])
+            self.lengths[work] = len(list(indexed["text"]))
+            for attribute, values in indexed.items():
                 for value in filter(None, values):
                     self.index[attribute, value.lower()].add(work)
 

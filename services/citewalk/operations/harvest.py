@@ -15,13 +15,14 @@ from citewalk.corpus.store import Corpus
 from citewalk.documents.bibliography.problems import problem_notices
 from citewalk.documents.bibliography.seeds import entry_for
 from citewalk.ingest.harvest import online, run
+from citewalk.ingest.harvest.about_query import AboutQuery
 from citewalk.ingest.harvest.report import (
     FoundEntry,
     HarvestReport,
     NothingFoundError,
     UnmatchedEntry,
 )
-from citewalk.ingest.harvest.settings import Settings
+from citewalk.ingest.harvest.settings import SemanticScholarSettings, Settings
 
 
 def harvest(
@@ -31,26 +32,35 @@ def harvest(
     settings: Settings,
     *,
     texts: Sequence[str] = (),
+    about: str = "",
+    sentences: bool = False,
     budget: int | None = None,
     progress: Progress = no_progress,
 ) -> HarvestReport:
-    """Build or extend the corpus in the folder, which by default is one in the user's cache."""
+    """Build or extend the corpus in the folder, which by default is one in the user's cache.
+
+    The start of `about` is sent to OpenAlex, so it must be text that the user gave for that.
+    """
     entries = [*(entry for it in bibliographies for entry in it.entries), *map(entry_for, seeds)]
-    if not entries and not texts:
-        problems = problem_notices(bibliographies)
-        raise InvalidInputError(" ".join([*problems, "There is no entry to harvest around."]))
+    if not (entries or texts or about.strip()):
+        nothing = "There is no entry to harvest around, and no text about your work."
+        raise InvalidInputError(" ".join([*problem_notices(bibliographies), nothing]))
     if folder:
         return run.harvest(
             Corpus(folder),
             entries,
             texts=texts,
+            about=about,
+            sentences=SemanticScholarSettings.from_environment() if sentences else None,
             budget=budget,
             progress=progress,
             settings=settings,
         )
     title = ", ".join(Path(it.name).name for it in bibliographies)
     try:
-        saved = SavedHarvest(entries, settings, texts=texts, title=title)
+        saved = SavedHarvest(
+            entries, settings, texts=texts, about=about, sentences=sentences, title=title
+        )
     except CorpusError as error:
         raise CorpusError(f"{error} Name another folder for the corpus.") from None
     return saved.run(progress, budget=budget)
@@ -72,16 +82,26 @@ class SavedHarvest:
         settings: Settings,
         *,
         texts: Sequence[str] = (),
+        about: str = "",
+        sentences: bool = False,
         title: str = "",
         folder: Path | None = None,
         with_earlier: bool = False,
     ) -> None:
-        """`with_earlier` also takes up the entries that the folder had before."""
-        self.folder = folder or online.folder_for(entries, texts)
-        stopped = stopped_message(settings)
-        record = replace(online.extended_record(self.folder, entries, title), stopped=stopped)
+        """`with_earlier` also takes up the folder's entries, and the text of an unfinished run."""
+        self._sentences = SemanticScholarSettings.from_environment() if sentences else None
+        self.folder = folder or online.folder_for(entries, texts, about)
+        record = online.extended_record(self.folder, entries, title)
+        is_continued = with_earlier and record.stopped and not about.strip()
+        self._about = record.about if is_continued else about
+        query = AboutQuery.of(self._about)
+        record = replace(
+            record,
+            stopped=stopped_message(settings),
+            about=query.opening if query else record.about,
+        )
         self._entries = [it.entry for it in record.entries] if with_earlier else list(entries)
-        run.check_entries(self._entries, texts)
+        run.check_entries(self._entries, texts, self._about)
         self._record, self._settings, self._texts = record, settings, texts
         online.write_record(self.folder, record, texts)
 
@@ -96,6 +116,8 @@ class SavedHarvest:
                 Corpus(self.folder),
                 [*self._entries, *map(entry_for, works)],
                 texts=self._texts,
+                about=self._about,
+                sentences=self._sentences,
                 budget=budget,
                 progress=progress,
                 settings=self._settings,

@@ -54,7 +54,7 @@ def serve(monkeypatch):
         started.append(server := StandIn(literature, **options).__enter__())
         monkeypatch.setenv("CITEWALK_OPENALEX_URL", server.url)
         if not paced:
-            server.keyless_rate = server.keyed_rate = 10_000
+            server.keyless_rate = server.keyed_rate = server.meaning_rate = 10_000
             monkeypatch.setattr(transport, "KEYLESS_REQUESTS_A_SECOND", 10_000)
             monkeypatch.setattr(transport, "KEYED_REQUESTS_A_SECOND", 10_000)
         return server
@@ -77,7 +77,9 @@ def fetch(monkeypatch, folder):
 
     def build(corpus, cache, progress, complete):
         fetch.records = {it["id"].split("/")[-1]: it for it in cache.all_records()}
-        return SimpleNamespace(id="unbuilt", size=len(fetch.records), citation_count=0)
+        return SimpleNamespace(
+            id="unbuilt", size=len(fetch.records), citation_count=0, array=lambda name: []
+        )
 
     def fetch(entries, **options):
         return harvest(folder, entries, **options)

@@ -67,19 +67,30 @@ class OnlineSource(Source):
     online: Annotated[
         bool,
         Option(
-            "--online", help="First harvest a corpus from OpenAlex, which is sent your references."
+            "--online",
+            help="First harvest a corpus from OpenAlex, which is sent your references, "
+            "and the start of the text of --about.",
         ),
     ] = False
     budget: Annotated[
         int | None,
         Option(metavar="CREDITS", min=0, help="With --online: the most credits to spend."),
     ] = None
+    sentences: Annotated[
+        bool,
+        Option(
+            "--sentences",
+            help="With --online: also fetch citing sentences from Semantic Scholar, in minutes.",
+        ),
+    ] = False
 
     def __post_init__(self) -> None:
         if self.online and self.server:
             raise InvalidInputError("--online builds a corpus on this machine. Leave out --server.")
         if self.budget is not None and not self.online:
             raise InvalidInputError("--budget is what --online may spend. Add --online.")
+        if self.sentences and not self.online:
+            raise InvalidInputError("--sentences are fetched for a harvest. Add --online.")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,9 @@ def harvest_with_progress(
     folder: Path | None,
     budget: int | None,
     texts: Sequence[str] = (),
+    *,
+    about: str = "",
+    sentences: bool = False,
 ) -> citewalk.HarvestReport:
     """Harvest, and say on stderr how it goes and what was not found."""
     from citewalk.ingest.harvest.settings import Settings
@@ -26,7 +29,15 @@ def harvest_with_progress(
     settings = Settings.from_environment()
     with progress_display() as progress:
         report = harvest(
-            seeds, bibliographies, folder, settings, texts=texts, budget=budget, progress=progress
+            seeds,
+            bibliographies,
+            folder,
+            settings,
+            texts=texts,
+            about=about,
+            sentences=sentences,
+            budget=budget,
+            progress=progress,
         )
     for message in report.notices:
         notice(message)
@@ -44,10 +55,22 @@ def open_harvested(
     seeds: Sequence[str],
     bibliographies: Sequence[Bibliography],
     texts: Sequence[str] = (),
+    *,
+    about: str = "",
 ) -> citewalk.Recommender:
-    report = harvest_with_progress(seeds, bibliographies, source.corpus, source.budget, texts)
+    """`about` is sent to OpenAlex, so it is only ever the text of `--about`."""
+    report = harvest_with_progress(
+        seeds,
+        bibliographies,
+        source.corpus,
+        source.budget,
+        texts,
+        about=about,
+        sentences=source.sentences,
+    )
+    sentences = f" and {report.sentences:,} citing sentences" if report.sentences else ""
     notice(
         f"Spent {report.credits:,} of {report.budget:,} credits. To use these {report.papers:,} "
-        f"papers in any command, add --corpus {shlex.quote(report.corpus)}"
+        f"papers{sentences} in any command, add --corpus {shlex.quote(report.corpus)}"
     )
     return citewalk.open(report.corpus)

@@ -3,6 +3,8 @@
 import shlex
 from typing import Annotated
 
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
 from typer import Argument, Option
 
 from citewalk.core.errors import InvalidInputError, NotFoundError
@@ -33,10 +35,12 @@ from citewalk.operations.messages.recommend import (
     Paper,
     Recommendation,
     RecommendRequest,
+    Topic,
 )
 from citewalk.operations.table import RECOMMEND
 
 _OUTSIDE_SHOWN = 5
+_REASONS_SHOWN = 3
 
 
 def recommend(
@@ -77,6 +81,10 @@ def recommend(
         list[str] | None, Option(metavar="PAPER", help="Not this paper, nor those like it.")
     ] = None,
     group: Annotated[bool, Option("--group", help="Sort each list into subtopics.")] = False,
+    topics: Annotated[
+        bool | None,
+        Option(help="Add a list for each topic, if the seeds span several. Default: without text."),
+    ] = None,
     *,
     ranking: Ranking,
     source: OnlineSource,
@@ -100,6 +108,7 @@ def recommend(
         max_links=max_links,
         unlike=unlike or [],
         group=group,
+        topics=UNSET if topics is None else topics,
         **ranking.fields(),
     )
     own, hint = request.bibliographies, _about_hint([*names, *map(str, paths)])
@@ -109,7 +118,12 @@ def recommend(
         except NotFoundError as error:
             raise NotFoundError(str(error).replace(TRY_ABOUT, hint)) from None
         if output.format.is_export:
-            papers = (paper for found in answer.lists for paper in found.papers)
+            each = [topic for found in answer.lists for topic in found.topics]
+            papers = [it for found in answer.lists for it in found.papers]
+            if topics:
+                papers += [it for topic in each for it in topic.papers]
+            elif each:
+                notice("Your papers span several topics. To export each one's list, add --topics.")
             print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message.replace(TRY_ABOUT, hint))
@@ -131,19 +145,17 @@ def _about_hint(arguments: list[str]) -> str:
 def _harvested(source: OnlineSource, request: RecommendRequest) -> Recommender:
     """A draft's own text is not sent: it may be unpublished, and only --about says to send it."""
     RECOMMEND.family(request)  # An unknown method should cost no credits.
-    texts = [request.about] if request.about and request.about.strip() else []
-    if not (request.seeds or request.bibliographies or texts):
+    about = request.about or ""
+    if not (request.seeds or request.bibliographies or about.strip()):
         raise InvalidInputError(
             "Your draft names no bibliography. To harvest from its text, which sends that to "
             "OpenAlex, give it with --about."
         )
-    return open_harvested(source, request.seeds, request.bibliographies, texts=texts)
+    return open_harvested(source, request.seeds, request.bibliographies, about=about)
 
 
 def _print_as_json(answer: Comparison) -> None:
     """The first list's fields are always at the top, and `lists` appears when there are more."""
-    from msgspec.structs import asdict
-
     several = len(answer.lists) + len(answer.failures) > 1
     print_json(asdict(answer.lists[0]) | (asdict(answer) if several else {}))
 
@@ -152,21 +164,41 @@ def _print_as_tables(answer: Comparison) -> None:
     for position, found in enumerate(found for found in answer.lists if found.papers):
         if position:
             print()
-        ranked = {paper.id: (rank, paper) for rank, paper in enumerate(found.papers, 1)}
-        if found.groups:
-            print(plain(_title(found)))
-        else:
-            _print_papers(_title(found), list(ranked.values()))
-        for group in found.groups:
+        if found.topics:
+            print(
+                f"Your papers span {len(found.topics)} topics. A list for each follows the first."
+            )
+            for topic in found.topics:
+                print(plain(f"  {topic.name} ({len(topic.seeds):,} papers)"))
             print()
-            _print_papers(group.name, [ranked[it] for it in group.papers])
+        _print_list(_title(found), found)
+        for number, topic in enumerate(found.topics, 1):
+            print()
+            _print_list(
+                f"Topic {number}: {topic.name}, from {len(topic.seeds):,} of your papers", topic
+            )
+
+
+def _print_list(title: str, found: Recommendation | Topic) -> None:
+    ranked = {paper.id: (rank, paper) for rank, paper in enumerate(found.papers, 1)}
+    if found.groups or not ranked:
+        print(plain(title) + ": nothing found" * (not ranked))
+    else:
+        _print_papers(title, list(ranked.values()))
+    for group in found.groups:
+        print()
+        _print_papers(group.name, [ranked[it] for it in group.papers])
 
 
 def _print_papers(title: str, ranked: list[tuple[int, Paper]]) -> None:
+    def lines(paper: Paper) -> list[str]:
+        brief = replace(paper, reasons=paper.reasons[:_REASONS_SHOWN])
+        return [*paper_lines(brief), *(f'{it.source}: "{it.sentence}"' for it in paper.cited_as)]
+
     print_table(
         {"#": "number", "Paper": "text", "Year": "number", "Links": "number", "Score": "number"},
         (
-            (str(rank), paper_lines(it), str(it.year or ""), str(it.links), f"{it.score:.4g}")
+            (str(rank), lines(it), str(it.year or ""), str(it.links), f"{it.score:.4g}")
             for rank, it in ranked
         ),
         title,

@@ -21,6 +21,10 @@ class HarvestRequest(Struct, forbid_unknown_fields=True):
     """Identifiers of works to fetch too, which are not the user's own."""
     key: str = ""
     """For OpenAlex. It is held in memory, and only until this run ends."""
+    about: str = ""
+    """Text about the work, whose start is sent to OpenAlex."""
+    sentences: bool = False
+    """Whether to fetch citing sentences from Semantic Scholar too."""
 
     def __post_init__(self) -> None:
         check_bibliographies([Bibliography(entries=self.entries)])

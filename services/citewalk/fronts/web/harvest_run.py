@@ -72,6 +72,8 @@ class HarvestRun:
             saved = SavedHarvest(
                 request.entries,
                 settings,
+                about=request.about,
+                sentences=request.sentences,
                 title=request.title,
                 folder=folder_named(request.name) if request.name else None,
                 with_earlier=True,
@@ -97,8 +99,10 @@ class HarvestRun:
 
 
 def _success(name: str, report: HarvestReport) -> HarvestState:
+    sentences = f" and {report.sentences:,} citing sentences" if report.sentences else ""
     spent = (
-        f"Harvested {report.papers:,} papers. This run took {report.credits:,} OpenAlex credits."
+        f"Harvested {report.papers:,} papers{sentences}. "
+        f"This run took {report.credits:,} OpenAlex credits."
     )
     notices = [spent, *report.notices]
     # The page has the cause of a stop, and each unmatched entry, from the record.

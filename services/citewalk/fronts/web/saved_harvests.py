@@ -26,6 +26,7 @@ from citewalk.operations.resolve import match_entry
 
 _UNFINISHED = "It ended before it had fetched everything. Press Continue to go on."
 _TITLES_TRIED = 5
+_TITLE_CHARACTERS = 80
 
 
 class HarvestSummary(Struct, frozen=True, kw_only=True):
@@ -43,6 +44,8 @@ class HarvestSummary(Struct, frozen=True, kw_only=True):
 
 class HarvestDescription(HarvestSummary, frozen=True, kw_only=True):
     entries: list[SavedEntry]
+    about: str
+    """The start of the latest text that it was for."""
 
 
 def folder_named(name: str) -> Path:
@@ -53,8 +56,11 @@ def folder_named(name: str) -> Path:
 
 def list_harvests() -> list[HarvestSummary]:
     """Those that can be opened or continued, the newest first."""
-    summaries = [_summary(it, read_record(it), _snapshot(it)) for it in online_folders().values()]
-    usable = [it for it in summaries if it.snapshot or (it.stopped and it.entry_count)]
+    usable = []
+    for folder in online_folders().values():
+        summary = _summary(folder, record := read_record(folder), _snapshot(folder))
+        if summary.snapshot or (summary.stopped and (record.entries or record.about)):
+            usable.append(summary)
     return sorted(usable, key=lambda it: -it.time)
 
 
@@ -71,7 +77,9 @@ def describe_harvest(name: str) -> HarvestDescription:
                 replace(it, id="".join(snapshot.ids.take(numbers(paper))))
                 for it, paper in zip(entries, found, strict=True)
             ]
-    return HarvestDescription(**asdict(_summary(folder, record, snapshot)), entries=entries)
+    return HarvestDescription(
+        **asdict(_summary(folder, record, snapshot)), entries=entries, about=record.about
+    )
 
 
 def _snapshot(folder: Path) -> Snapshot | None:
@@ -92,13 +100,17 @@ def _summary(folder: Path, record: HarvestRecord, snapshot: Snapshot | None) -> 
     )
     return HarvestSummary(
         name=folder.name,
-        title=record.title or _first_title(record.entries, snapshot),
+        title=record.title or _shortened(record.about) or _first_title(record.entries, snapshot),
         time=last_run(folder),
         snapshot=snapshot.id if snapshot else "",
         papers=snapshot.size if snapshot else 0,
         entry_count=len(record.entries),
         stopped=record.stopped or (_UNFINISHED if is_unfinished else ""),
     )
+
+
+def _shortened(text: str) -> str:
+    return text[:_TITLE_CHARACTERS].rstrip() + "…" * (len(text) > _TITLE_CHARACTERS)
 
 
 def _first_title(entries: list[SavedEntry], snapshot: Snapshot | None) -> str:

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct, field
 from citewalk.ingest.details import detail_of
 from citewalk.ingest.dumps.batch_builder import BatchBuilder, Paper
 from citewalk.ingest.dumps.json_records import decode
-from citewalk.ingest.dumps.sentences import masked_sentence
+from citewalk.ingest.dumps.sentences import masked_sentence, sentence_context
 from citewalk.ingest.values import (
     BrokenRecordError,
     Scalar,
@@ -150,9 +150,7 @@ def _cite(
     batch.add_citation(SOURCE, citing, cited)
     for sentence in filter(None, (record and record.contexts) or ()):
         if masked := masked_sentence(sentence):
-            text, offset = masked
-            spans = {"start": offset, "end": offset, "sentence": [0, len(text)], "markers": []}
-            batch.add_context(citing, cited, {"text": text, **spans})
+            batch.add_context(citing, cited, sentence_context(*masked))
 
 
 def _add_paper(record: _Record, batch: BatchBuilder) -> str | None:

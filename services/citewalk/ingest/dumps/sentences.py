@@ -1,6 +1,7 @@
 """Removes citation markers from sentences that come without the markers' offsets."""
 
 import re
+from typing import Any
 
 from citewalk.core import limits
 from citewalk.text.markers import mask_markers
@@ -25,3 +26,8 @@ def masked_sentence(sentence: str) -> tuple[str, int] | None:
     pairs = enumerate(zip(sentence, masked, strict=False))
     offset = next((place for place, (was, now) in pairs if was != now), len(masked))
     return masked, len(masked[:offset].rstrip())
+
+
+def sentence_context(text: str, offset: int) -> dict[str, Any]:
+    """A masked sentence as a context's text and offsets."""
+    return {"text": text, "start": offset, "end": offset, "sentence": [0, len(text)], "markers": []}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 import numpy as np
@@ -13,9 +13,11 @@ from citewalk.core.progress import Progress
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, is_model
 from citewalk.ingest.build.builder import build_snapshot
-from citewalk.ingest.build.records import PAPER_SCHEMA, Batch
+from citewalk.ingest.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch
+from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.openalex import SOURCE
 from citewalk.ingest.dumps.selection import Selection
+from citewalk.ingest.dumps.sentences import sentence_context
 from citewalk.ingest.formats import read_files
 from citewalk.ingest.harvest.cache import Cache
 from citewalk.ingest.harvest.works import Record, bare_id, is_paratext
@@ -25,6 +27,7 @@ CUT_SHORT = (
     "This corpus is from a harvest that was cut short, so relevant papers may be missing. "
     "Continue the harvest to complete it."
 )
+_CONTEXTS_A_BATCH = 50_000
 _EDITION = "2"
 """Raised when a build keeps more of the same records, so that older snapshots are built again."""
 
@@ -41,7 +44,7 @@ def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
             return None
         raise
     # Training makes a new snapshot of the same papers, and a harvest may die just after a build.
-    if not is_own and not _holds_only(snapshot, cache.all_ids()):
+    if not is_own and not _holds_only(snapshot, cache):
         raise InvalidInputError(
             f"{corpus.path} holds a corpus with records from other files, which a harvest would "
             "replace. Harvest into a new folder."
@@ -49,10 +52,17 @@ def own_snapshot(corpus: Corpus, cache: Cache) -> Snapshot | None:
     return snapshot
 
 
-def _holds_only(snapshot: Snapshot, works: set[str]) -> bool:
-    if snapshot.size > len(works) or "mentions.offsets" in snapshot:
+def _holds_only(snapshot: Snapshot, cache: Cache) -> bool:
+    """Whether the cache has all the snapshot's papers and citing sentences."""
+    if snapshot.size > len(works := cache.all_ids()):
         return False
-    return works.issuperset(snapshot.ids.take(np.arange(snapshot.size, dtype=np.uint32)))
+    if not works.issuperset(snapshot.ids.take(np.arange(snapshot.size, dtype=np.uint32))):
+        return False
+    if "mentions.offsets" not in snapshot:
+        return True
+    fetched = {sentence.text for sentence in cache.all_sentences()}
+    batches = read_contexts(snapshot.folder / "source.contexts.bin")
+    return all(fetched.issuperset(batch.contexts["text"].to_pylist()) for batch in batches)
 
 
 def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -> Snapshot:
@@ -69,8 +79,11 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
         keywords = previous.manifest.keyword_strategy if previous else None
         build_snapshot(
             corpus,
-            lambda _: chain(read_files([path], progress, _AS_GIVEN), _aliases(cache)),
+            lambda _: chain(
+                read_files([path], progress, _AS_GIVEN), _aliases(cache), _contexts(cache)
+            ),
             keywords=keywords,
+            embeddings=bool(previous and previous.vectors),
             progress=progress,
             wait=True,
             notices=notices,
@@ -120,3 +133,21 @@ def _aliases(cache: Cache) -> Iterator[Batch]:
     ]
     if rows:
         yield Batch(str(cache.folder), pa.Table.from_pylist(rows, PAPER_SCHEMA))
+
+
+def _contexts(cache: Cache) -> Iterator[Batch]:
+    """The citing sentences of which the harvest has both papers."""
+    if next(cache.all_sentences(), None) is None:
+        return
+    named = cache.all_identifiers()
+
+    def work_of(identifiers: str) -> str | None:
+        return next(filter(None, map(named.get, identifiers.split(" "))), None)
+
+    rows = (
+        {"citing": citing, "cited": cited, **sentence_context(it.text, it.marker)}
+        for it in cache.all_sentences()
+        if (citing := work_of(it.citing)) and (cited := work_of(it.cited))
+    )
+    while some := list(islice(rows, _CONTEXTS_A_BATCH)):
+        yield Batch(str(cache.folder), contexts=pa.Table.from_pylist(some, CONTEXT_SCHEMA))

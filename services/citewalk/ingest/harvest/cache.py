@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from time import time
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -17,16 +17,37 @@ from citewalk.ingest.harvest.works import Record, Work, is_paratext, summarise
 FRESH_DAYS = 30
 """Anything older is asked for again when it is needed. It stays in the corpus meanwhile."""
 
-_SCHEMA = """
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
+_MIGRATIONS = (
+    # The first release made these two tables, and recorded no version.
+    """
     CREATE TABLE IF NOT EXISTS works (id TEXT PRIMARY KEY, written REAL, summary BLOB, record BLOB);
     CREATE TABLE IF NOT EXISTS notes (
         kind TEXT, key TEXT, written REAL, value BLOB, PRIMARY KEY (kind, key)
     );
-"""
+    """,
+    """
+    CREATE TABLE sentences (
+        citing TEXT, cited TEXT, text TEXT, marker INTEGER, PRIMARY KEY (citing, cited, text)
+    ) WITHOUT ROWID;
+    """,
+)
+FORMAT_VERSION = len(_MIGRATIONS)
 
 Value = TypeVar("Value")
+
+
+class Sentence(NamedTuple):
+    """A citing sentence. Either paper is given by its identifiers, with spaces between them.
+
+    One whose other paper is not in the harvest is kept too, since an extension may bring it.
+    """
+
+    citing: str
+    cited: str
+    text: str
+    """Without its citation markers."""
+    marker: int
+    """The offset of the first."""
 
 
 class Notes(Generic[Value]):
@@ -153,9 +174,39 @@ class Cache:
         for (packed,) in self._database.execute("SELECT record FROM works ORDER BY id"):
             yield _unpacked(packed)
 
+    def all_identifiers(self) -> dict[str, str]:
+        """The work that each identifier names, even if its record is due to be fetched again."""
+        named: dict[str, str] = {}
+        for (summary,) in self._database.execute("SELECT summary FROM works ORDER BY id"):
+            work = msgspec.json.decode(summary, type=Work)
+            for identifier in (work.id, *work.identifiers):
+                named.setdefault(identifier, work.id)
+        return named | self.aliases.known
+
+    def add_sentences(self, sentences: Iterable[Sentence]) -> None:
+        query = "INSERT OR IGNORE INTO sentences VALUES (?, ?, ?, ?)"
+        if self._database.executemany(query, sentences).rowcount > 0:
+            self.has_unbuilt_changes = True
+
+    def all_sentences(self) -> Iterator[Sentence]:
+        return map(Sentence._make, self._database.execute("SELECT * FROM sentences"))
+
 
 def _unpacked(packed: bytes) -> Record:
     return msgspec.json.decode(zlib.decompress(packed), type=Record)
+
+
+def _migrate(database: sqlite3.Connection, folder: Path) -> None:
+    """Bring the cache up to this release's format. Each step is made whole or not at all."""
+    [(version,)] = database.execute("PRAGMA user_version")
+    if version > FORMAT_VERSION:
+        raise CorpusError(
+            f"{folder} is from a newer citewalk: its format is {version}, and this one reads up to "
+            f"{FORMAT_VERSION}. Upgrade citewalk, or harvest into a new folder."
+        )
+    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+    for number, script in enumerate(_MIGRATIONS[version:], version + 1):
+        database.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT")
 
 
 @contextmanager
@@ -168,7 +219,7 @@ def open_cache(corpus_folder: Path) -> Iterator[Cache]:
             FileLock(folder / ".lock", blocking=False),
             closing(sqlite3.connect(folder / "cache.sqlite")) as database,
         ):
-            database.executescript(_SCHEMA)
+            _migrate(database, folder)
             yield Cache(database, folder)
     except Timeout:
         raise CorpusError(f"Another harvest is writing to {corpus_folder}. Wait for it.") from None

@@ -21,6 +21,10 @@ PAGE_SIZE = 100
 LAST_NUMBERED_PAGE = 10_000 // PAGE_SIZE
 FIRST_CURSOR = "*"
 FILTER_VALUES = 100
+MEANING_CHARACTERS = 1500
+MEANING_RESULTS = 50
+MEANING_SECONDS = 1
+"""Between two meaning searches. A run makes one, so only another attempt has to wait."""
 URL_BYTES = 8190
 FILTER_BYTES = 7000
 """Leaves room in a URL for the host, the fields and a cursor."""
@@ -84,7 +88,7 @@ class Client:
         self._progress, self._attempts = progress, attempts
         self._longest_wait = longest_wait
         self._step: tuple[str, float | None] = ("Asking OpenAlex", None)
-        self._transport = Transport(settings, lambda: progress(*self._step), timeout)
+        self._transport = Transport.to_openalex(settings, lambda: progress(*self._step), timeout)
         self._rejections = 0
 
     def close(self) -> None:
@@ -142,6 +146,10 @@ class Client:
         query = {"search.title": words, "include_pulled": "true", "corpus": "all"}
         return self._list(query if in_title else {"search": words}, size, SEARCH_CREDITS).records
 
+    def search_meaning(self, text: str) -> list[Record]:
+        """The works whose titles and abstracts are nearest to the text in meaning."""
+        return self._list({"search.semantic": text}, MEANING_RESULTS, SEARCH_CREDITS).records
+
     def _whole(self, filters: str) -> Iterator[Record]:
         try:
             yield from self._list(
@@ -161,10 +169,13 @@ class Client:
         request = self._transport.request(path, params)
         if len(str(request.url)) > URL_BYTES:
             raise RejectedError("its URL would be too long")
+        first_wait = MEANING_SECONDS if "search.semantic" in query else 0.5
         retrying = Retrying(
             retry=retry_if_exception_type(_PassingError),
             stop=stop_after_attempt(self._attempts),
-            wait=lambda state: max(0.25 * 2**state.attempt_number, _failure(state).retry_after),
+            wait=lambda it: max(
+                first_wait * 2 ** (it.attempt_number - 1), _failure(it).retry_after
+            ),
             before_sleep=lambda it: self.report(f"Waiting for OpenAlex ({_failure(it)})", None),
             sleep=self._transport.sleep,
             reraise=True,

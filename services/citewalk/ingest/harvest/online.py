@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.core.errors import CorpusError
+from citewalk.ingest.harvest.about_query import AboutQuery
 from citewalk.ingest.harvest.entries import digest, fingerprint, is_usable, searchable_texts
 from citewalk.ingest.harvest.settings import Settings
 
@@ -44,6 +45,8 @@ class HarvestRecord(Struct, frozen=True, kw_only=True):
     entries: list[SavedEntry] = field(default_factory=list)
     stopped: str | None = None
     """Why the last run was cut short. Empty if it was not, and None if it left no word."""
+    about: str = ""
+    """What was to be sent of the latest text about the work."""
 
 
 def online_home() -> Path:
@@ -60,9 +63,9 @@ def online_folders() -> dict[str, Path]:
     return {it.name: it for it in folders if re.fullmatch("[0-9a-f]{1,64}", it.name)}
 
 
-def folder_for(entries: Sequence[Entry], texts: Sequence[str] = ()) -> Path:
-    """The folder of the most similar earlier bibliography, or else a new one."""
-    members = _members(entries, texts)
+def folder_for(entries: Sequence[Entry], texts: Sequence[str] = (), about: str = "") -> Path:
+    """The folder of the most similar earlier bibliography and text, or else a new one."""
+    members = _members(entries, texts, about)
     earlier = {folder: _read_members(folder) for folder in online_folders().values()}
     similar = [
         folder
@@ -88,11 +91,14 @@ def extended_record(folder: Path, entries: Sequence[Entry], title: str = "") -> 
         if it.status in ("", "waiting") and names.isdisjoint(_names(it.entry))
     ]
     room = max(0, limits.ENTRIES - len(given))
-    return HarvestRecord(title=before.title or title, entries=given + others[:room])
+    return msgspec.structs.replace(
+        before, title=before.title or title, entries=given + others[:room]
+    )
 
 
 def write_record(folder: Path, record: HarvestRecord, texts: Sequence[str] = ()) -> None:
-    unlisted = _members([it.entry for it in record.entries], texts) - _read_members(folder)
+    members = _members([it.entry for it in record.entries], texts, record.about)
+    unlisted = members - _read_members(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (partial := folder / f".{uuid.uuid4().hex}").write_bytes(msgspec.json.encode(record))
@@ -123,9 +129,9 @@ def last_run(folder: Path) -> float:
     return max((it.stat().st_mtime for it in files if it.exists()), default=0)
 
 
-def _members(entries: Sequence[Entry], texts: Sequence[str]) -> set[str]:
+def _members(entries: Sequence[Entry], texts: Sequence[str], about: str) -> set[str]:
     members = {fingerprint(entry) for entry in entries if is_usable(entry)}
-    return members or set(map(digest, searchable_texts(texts)))
+    return members | AboutQuery.of(about).fingerprints or set(map(digest, searchable_texts(texts)))
 
 
 def _names(entry: Entry) -> tuple[str, str]:

@@ -32,7 +32,8 @@ class Ranking:
         shared = sum(self._weights[name] for name in self._weights.keys() & work.references)
         return shared**2 / max(len(work.references), 5)
 
-    def _vote(self, work: Work) -> float:
+    def vote(self, work: Work) -> float:
+        """How much it counts that this work cites another."""
         if work.id in self._weights:
             return SEED_VOTE
         return self.closeness(work) + LEAST_VOTE * (work.id in self._cited_by_seeds)
@@ -42,7 +43,7 @@ class Ranking:
         works = self._cache.works
         for work in islice(works.values(), self._counted, None):
             self._votes.pop(work.id, None)
-            vote = self._vote(work)
+            vote = self.vote(work)
             for name in work.references if vote else ():
                 if name not in works:
                     self._votes[name] += vote

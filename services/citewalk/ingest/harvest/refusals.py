@@ -117,7 +117,7 @@ def out_of_credits(settings: Settings, budget: Budget) -> StoppedError:
     advice = f"{settings.wording.resume} to go on{f', or {more}' if more else ''}."
     # With less than a search's price, another run would stop at the same entry.
     if more and budget.limit < SEARCH_CREDITS:
-        advice = f"To go on, {more}: a page costs 1, and a search for a title {SEARCH_CREDITS}."
+        advice = f"To go on, {more}: a page costs 1, and a search {SEARCH_CREDITS}."
     return StoppedError(
         InvalidInputError(f"The budget of {budget.limit:,} credits ran out. {advice}")
     )

@@ -57,3 +57,7 @@ class HarvestReport(Struct, kw_only=True):
     stopped: str
     """Why it is not complete, and what to do. It is also the first of the notices."""
     notices: list[str]
+    about_seeds: list[str] = []
+    """The ids of the works that best fit the text about the work, and were harvested around."""
+    sentences: int = 0
+    """The citing sentences in the corpus."""

@@ -1,7 +1,7 @@
 """The order of spending: identifiers, then pages, with a search whenever pages stop finding."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 
 from citewalk.core.errors import UnavailableError
 from citewalk.ingest.harvest.budget import SEARCH_CREDITS
@@ -24,8 +24,8 @@ class PagesDue:
         # The first release credited only the entries.
         self.note_works(cache.notes("match", str).known.items())
 
-    def admit(self, entries: Mapping[str, str], pages: int, depth: float) -> None:
-        """Each entry earns its share of `pages * depth` once, until that ages out.
+    def admit(self, entries: Mapping[str, str], shares: int, pages: int, depth: float) -> None:
+        """Each entry earns one of the `shares` of `pages * depth`, once until that ages out.
 
         `entries` maps a fingerprint to the id of its work, where that is known already. A work
         that has earned under another entry does not earn again.
@@ -33,7 +33,7 @@ class PagesDue:
         earned, known = 0.0, self._depths.known
         for name, work in entries.items():
             if (more := depth - max(known.get(name, 0), known.get(work, 0))) > 0:
-                earned += more * pages / len(entries)
+                earned += more * pages / shares
                 self._depths.set(name, depth)
         if earned:
             self.count = min(
@@ -79,12 +79,15 @@ class Schedule:
         self._finder, self._frontier = finder, frontier
         self._search_outage: StoppedError | None = None
 
-    def run(self, texts: Sequence[str]) -> StoppedError | None:
-        """Fetch until all is done, or give the reason why it could not be."""
+    def run(self, search_texts: Callable[[], None]) -> StoppedError | None:
+        """Fetch until all is done, or give the reason why it could not be.
+
+        `search_texts` is called after the look-ups, which are cheaper, and may add seeds.
+        """
         try:
             self._client.report("Looking up the entries on OpenAlex", None)
             self._finder.look_up_identifiers()
-            self._finder.search_texts(texts)
+            search_texts()
             self._finder.match_at_hand()
             self._fetch()
             if self._search_outage:

@@ -1,7 +1,7 @@
 """Which work each entry is: by identifier, among the works at hand, and at last by a search."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -68,6 +68,10 @@ class SeedFinder:
     def seeds(self) -> dict[str, Work]:
         works = [work for it in self.sought for work in (it.work, *it.rivals) if work]
         return {work.id: work for work in works + self._text_results}
+
+    def add_seeds(self, works: Iterable[Work]) -> None:
+        """Works to harvest around that are no entry's."""
+        self._text_results += works
 
     def is_waiting(self, sought: Sought) -> bool:
         if sought.work:

@@ -1,4 +1,4 @@
-"""One HTTP exchange with OpenAlex: within its rate, bounded in size and time, and stoppable."""
+"""One HTTP exchange with a service: within its rate, bounded in size and time, and stoppable."""
 
 import math
 import threading
@@ -28,28 +28,37 @@ class Reply:
 
 
 class Transport:
-    """Sends requests to OpenAlex one at a time, within its rate.
+    """Sends requests to a service one at a time, within its rate.
 
     `heartbeat` is called often during any wait, and may raise to end it.
     """
 
     def __init__(
-        self, settings: Settings, heartbeat: Callable[[], None], timeout: float | None = None
+        self,
+        url: httpx.URL,
+        headers: Mapping[str, str],
+        requests_a_second: int,
+        heartbeat: Callable[[], None],
+        timeout: float | None = None,
     ) -> None:
-        self._heartbeat = heartbeat
-        self._rate = KEYED_REQUESTS_A_SECOND if settings.key else KEYLESS_REQUESTS_A_SECOND
+        self._heartbeat, self._rate = heartbeat, requests_a_second
         self._last_start = -math.inf
         self._ends = deque([-math.inf] * self._rate, maxlen=self._rate)
-        headers = {"User-Agent": "citewalk", "Accept": "application/json"}
-        if settings.key:
-            headers["Authorization"] = f"Bearer {settings.key}"
         self._http = httpx.Client(
-            base_url=settings.url,
-            headers=headers,
+            base_url=url,
+            headers={"User-Agent": "citewalk", "Accept": "application/json", **headers},
             timeout=timeout or TIMEOUT,
             # A proxy cannot reach this machine's own ports.
-            trust_env=settings.url.host not in ("localhost", "127.0.0.1", "::1"),
+            trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),
         )
+
+    @classmethod
+    def to_openalex(
+        cls, settings: Settings, heartbeat: Callable[[], None], timeout: float | None = None
+    ) -> "Transport":
+        headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
+        rate = KEYED_REQUESTS_A_SECOND if settings.key else KEYLESS_REQUESTS_A_SECOND
+        return cls(settings.url, headers, rate, heartbeat, timeout)
 
     def close(self) -> None:
         self._http.close()
