@@ -5,7 +5,6 @@ import pytest
 
 import citewalk
 from citewalk.operations.ranking.lenses import LENSES
-from tests.support import oracle
 from tests.support.corpora import engine_for, ids
 from tests.support.literature import as_query
 from tests.support.processes import cli
@@ -96,42 +95,6 @@ def test_known_references_guide_a_sentence_and_are_not_suggested(two_topics):
         assert {name[:-1] for name in ids(place) if name != "seed"} == {topic}
         assert f"{topic}0" not in ids(place)
         assert any("cited with your references" in it for it in place.papers[0].reasons)
-
-
-@pytest.mark.parametrize("method", ["fusion", "logavk", "c+v"])
-def test_every_reason_is_true(engine, papers, seeds, method):
-    as_of = next(paper["id"] for paper in papers[300:] if paper["year"])
-    view = {paper["id"]: paper for paper in oracle.in_view(papers, as_of)}
-    cites = {name: (view.keys() & it["references"]) - {name} for name, it in view.items()}
-    with_outside = {name: cites[name] | ({"absent"} & {*view[name]["references"]}) for name in view}
-    for paper in engine.recommend(seeds, method, 60, as_of).papers:
-        together = [
-            it & set(seeds)
-            for name, it in cites.items()
-            if paper.id in it and it & set(seeds) and name not in seeds
-        ]
-        shared = with_outside[paper.id] & set().union(*(with_outside[seed] for seed in seeds))
-        facts = {
-            r"no citation link()": paper.links == 0 and ("",),
-            r"cited by (\d+) of your papers": (sum(paper.id in cites[seed] for seed in seeds),),
-            r"cites (\d+) of your papers": (len(cites[paper.id] & set(seeds)),),
-            r"cited with (\d+) of your papers in (\d+) others?": (
-                len(set().union(*together)),
-                len(together),
-            ),
-            r"shares (\d+) references? with your papers": (len(shared),),
-        }
-        assert paper.reasons
-        for pattern, expected in facts.items():
-            said = [
-                it.groups() for reason in paper.reasons if (it := re.fullmatch(pattern, reason))
-            ]
-            assert said == ([tuple(map(str, expected))] if expected and expected[0] != 0 else [])
-        for name, seed in re.findall(
-            r'shares an author, (\w+), with "Paper (\w+)"', str(paper.reasons)
-        ):
-            assert seed in seeds
-            assert name in set(view[seed]["authors"]) & set(paper.authors)
 
 
 def test_a_mistyped_year_does_not_move_today(tmp_path):

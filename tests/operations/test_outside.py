@@ -23,7 +23,7 @@ def engine(tmp_path_factory):
 def test_they_couple_papers_that_have_no_other_tie(engine, method):
     reasons = {paper.id: paper.reasons for paper in engine.recommend("seed", method).papers}
     assert reasons.keys() == {"twin", "cousin", "late"}
-    assert "shares 3 references with your paper" in reasons["twin"]
+    assert any(it.startswith("shares 3 references with your ") for it in reasons["twin"])
 
 
 def test_the_most_cited_are_named(engine):

@@ -28,6 +28,11 @@ def grouped(positions: Numbers, items: list[T], groups: int) -> list[list[T]]:
     return [items[start:end] for start, end in pairwise(bounds)]
 
 
+def evenly_spaced(items: Numbers, most: int) -> Numbers:
+    """All the items, or a sample from their whole range."""
+    return items if len(items) <= most else items[np.arange(most) * len(items) // most]
+
+
 class Sparse(NamedTuple):
     """A sparse vector, such as scores by paper: values at distinct numbers, in any order."""
 

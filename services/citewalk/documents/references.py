@@ -10,7 +10,6 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.documents.about import about_of
 from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
 from citewalk.documents.bibliography.readers.content import read_start
-from citewalk.documents.bibliography.readers.formats import is_tagged
 from citewalk.documents.manuscripts import (
     DRAFT_SUFFIXES,
     Manuscript,
@@ -19,16 +18,11 @@ from citewalk.documents.manuscripts import (
     plain,
     read_manuscript,
 )
-from citewalk.documents.manuscripts.builder import REFERENCES
 from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, regular_file
 from citewalk.documents.manuscripts.reference_list import reference_list
+from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
 from citewalk.text.decoding import NotTextError, decode
 
-LEAST_DRAFT_WORDS = 50
-_SIGN_OF_DRAFT = re.compile(
-    rf"\[\?\]|\[citation needed\]|(?:{REFERENCES}):?[ \t\r]*+$", re.I | re.M
-)
-_PROSE_WORDS = frozenset({"we", "our", "this", "that", "is", "are", "was", "were", "has", "have"})
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 
 
@@ -52,41 +46,36 @@ def references_and_text(path: Path) -> tuple[list[Bibliography], str]:
     return _of_draft(path, manuscript, manuscript.bibliographies, manuscript.sources[path])
 
 
-def uploaded_draft(name: str, content: bytes) -> tuple[list[Bibliography], str]:
-    """The same for a draft's content, or nothing if it is no draft. It opens no other file."""
+def uploaded_draft(
+    name: str, content: bytes, *, is_text: bool = False
+) -> tuple[list[Bibliography], str]:
+    """The same for a draft's content, and nothing for a plain list unless `is_text`.
+
+    It opens no file that the draft names.
+    """
     path = Path(name)
-    if format_of(path) == "plain":
-        return _plain_draft(path, content) or ([], "")
+    if format_of(path) == "plain" and ((draft := _plain_draft(path, content)) or not is_text):
+        return draft or ([], "")
     try:
         source = decode(content)
     except NotTextError as error:
         raise InvalidInputError(f"{name} {error}") from None
-    if format_of(path) != "latex":
+    if format_of(path) == "plain":
+        return [], about_of(plain.read(None, source, True))
+    if format_of(path) == "markdown":
         manuscript, listed = markdown.read(None, source, True), reference_list(path, source)
     else:
         manuscript, listed = latex.read(None, source, True), []
         if "\\bibitem" in source:
             listed = [parse_bibliography(content, name)]
+    if is_text:
+        return listed, about_of(manuscript)
     return _of_draft(path, manuscript, listed, source)
 
 
 def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] | None:
-    """A text file is a list of references, unless it has prose and a gap or a list at its end."""
-    try:
-        source = decode(content) if len(content) <= DRAFT_BYTES else ""
-    except NotTextError:
-        return None
-    if not _SIGN_OF_DRAFT.search(source) or is_tagged(source):
-        return None
-    manuscript = plain.read(path, source, True)
-    # Titles and references make many words too, but prose has more of the small ones.
-    words = f"{manuscript.abstract} {manuscript.body}".lower().split()
-    is_prose = len(words) >= LEAST_DRAFT_WORDS and sum(
-        it in _PROSE_WORDS for it in words
-    ) * 50 >= len(words)
-    if is_prose and (manuscript.bibliographies or manuscript.gaps):
-        return manuscript.bibliographies, about_of(manuscript)
-    return None
+    manuscript = plain_draft(path, content)
+    return manuscript and (manuscript.bibliographies, about_of(manuscript))
 
 
 def _of_draft(

@@ -1,4 +1,4 @@
-"""Bulk recommendation: many seed sets, with a row for each set and method."""
+"""Bulk recommendation: many sets of seeds or text, with a row for each set and method."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -78,7 +78,7 @@ def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item
     )
     papers = 0
     for row, (position, family, method, part) in enumerate(parts):
-        papers += part.k
+        papers += part.k * (1 + limits.TOPICS * (part.topics is True))
         if row >= limits.JOB_ROWS or papers > limits.JOB_PAPERS:
             raise InvalidInputError(
                 f"A job gives at most {limits.JOB_ROWS:,} lists and {limits.JOB_PAPERS:,} papers. "
@@ -91,8 +91,10 @@ def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item
 def _line(snapshot: Snapshot, deadline: Deadline, item: Item) -> Line:
     """One row. A request that cannot be answered gives a failure row, and the job goes on."""
     answer: Recommendation | Failure
+    # A job's size is bounded before it runs, so topics' lists must be asked for.
+    request = msgspec.structs.replace(item.request, topics=item.request.topics is True)
     try:
-        answer = recommend(snapshot, item.request, deadline).lists[0]
+        answer = recommend(snapshot, request, deadline).lists[0]
     except (InvalidInputError, NotFoundError) as error:
         answer = Failure(
             method=item.method,

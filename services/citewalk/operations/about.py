@@ -7,6 +7,7 @@ from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError
 from citewalk.core.validation import some_of
 from citewalk.corpus.arrays import NONE, Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.vectors import meaning_notice
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
 from citewalk.text.terms import terms_of
 
@@ -72,6 +73,8 @@ def read_about(snapshot: Snapshot, given: str) -> About:
             f"The list may be poor, since no paper in this corpus has these words of your text: "
             f"{some_of(unknown, _UNKNOWN_SHOWN)}. {_LANGUAGE}"
         )
+    if unused_vectors := meaning_notice(snapshot):
+        notices.append(unused_vectors)
     return About(
         text,
         numbers(known.values()),

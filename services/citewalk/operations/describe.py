@@ -11,10 +11,11 @@ from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
+from citewalk.operations.about import About
 from citewalk.operations.messages.describe import DescribeRequest, Description, Hop
 from citewalk.operations.ranking.seeds import resolve_seeds
 from citewalk.operations.results.papers import describe, records
-from citewalk.operations.results.reasons import add_seed_reasons
+from citewalk.operations.results.reasons import add_reasons
 
 LONGEST_PATH = 12
 
@@ -30,8 +31,8 @@ def detail(snapshot: Snapshot, request: DescribeRequest, deadline: _native.Deadl
         resolved = resolve_seeds(view, request.seeds, {}, [], deadline)
         seeds, notices = np.setdiff1d(resolved.papers.numbers, paper), resolved.notices
         described, chain = describe(view, Sparse.zeros(paper), seeds), paper
+        add_reasons(view, described, paper, seeds, About())
         if len(seeds):
-            add_seed_reasons(view, described, paper, seeds)
             try:
                 chain = _shortest_path(view, paper, seeds, deadline)
                 notices += ["No chain of citations leads to your papers."] * (len(chain) == 1)

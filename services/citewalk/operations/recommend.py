@@ -8,31 +8,33 @@ import numpy as np
 from msgspec.structs import replace
 
 from citewalk import _native
-from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError, error_for
+from citewalk.core import limits
+from citewalk.core.errors import error_for
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
-from citewalk.methods.base import Family, Method, spread
+from citewalk.methods.base import Family, spread
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS, Query
 from citewalk.methods.registry import Choice, choose
-from citewalk.operations.about import About, read_about
+from citewalk.operations.about import About
 from citewalk.operations.messages.recommend import (
     DEFAULT_METHOD,
-    TRY_ABOUT,
     Comparison,
     Failure,
     Recommendation,
     RecommendRequest,
+    Topic,
 )
-from citewalk.operations.ranking.filters import named_works
 from citewalk.operations.ranking.lenses import PLAIN, Lens, lens_named
-from citewalk.operations.ranking.rank import ListOptions, Ranker
+from citewalk.operations.ranking.rank import ListOptions, Ranker, Ranking
 from citewalk.operations.ranking.reranker import Reranker
-from citewalk.operations.ranking.seeds import ResolvedSeeds, resolve_seeds, view_for
+from citewalk.operations.ranking.seeds import view_for
+from citewalk.operations.recommend_inputs import Inputs
 from citewalk.operations.results.outside import outside_works
 from citewalk.operations.results.papers import describe
 from citewalk.operations.results.reasons import add_reasons
+from citewalk.operations.results.topics import topic_names, topics_among
 
 FOUNDATIONAL_NOVELTY = 0.5
 """What the foundational lens takes off the novelty, to favour much-cited papers."""
@@ -49,17 +51,6 @@ class _List:
     choice: Choice
     lens_name: str = ""
     lens: Lens = PLAIN
-
-
-@dataclass(frozen=True)
-class _Given:
-    """The papers that a request names, and its text."""
-
-    seeds: ResolvedSeeds
-    excluded: Numbers
-    unlike: Numbers
-    about: About
-    notices: list[str]
 
 
 def _lists(request: RecommendRequest) -> list[_List]:
@@ -95,121 +86,96 @@ def recommend(
     lists = _lists(request)
     with blaming_damage(snapshot):
         view = view_for(snapshot, request.as_of)
-        seeds = resolve_seeds(
-            view, request.seeds, request.weights, request.bibliographies, deadline
-        )
-        if not request.text:
-            _check_seeds(snapshot, seeds)
-        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
-        unlike, more_notices = named_works(snapshot, request.unlike, "Marked as unwanted")
-        notices = snapshot.notices + seeds.notices + notices + more_notices
-        if not request.text and any(_is_phrase(it) for it in {*seeds.unknown} & {*request.seeds}):
-            notices.append(TRY_ABOUT)
-        given = _Given(seeds, excluded, unlike, read_about(snapshot, request.text), notices)
+        inputs = Inputs.read(view, request, deadline)
+        topics = topics_among(view, inputs.seeds.papers.numbers) if request.wants_topics else []
+        named = list(zip(topic_names(view, topics), topics, strict=True))
         answers, failures = [], []
         for asked in lists:
-            if error := _lacking(given, asked):
+            name, lens = asked.choice.name, asked.lens_name
+            if error := inputs.too_little_for(
+                asked.choice.method, lens, needs_seeds=asked.lens.unlinked
+            ):
                 failures.append(
-                    Failure(
-                        method=asked.choice.name,
-                        lens=asked.lens_name,
-                        status=error.status,
-                        message=str(error),
-                    )
+                    Failure(method=name, lens=lens, status=error.status, message=str(error))
                 )
             else:
-                answers.append(_answer(view, request, given, asked, deadline))
+                answers.append(_ListMaker(view, inputs, asked, deadline).answer(named))
     if not answers:
         raise error_for(failures[0].status, failures[0].message)
     return Comparison(lists=answers, failures=failures)
 
 
-def _check_seeds(snapshot: Snapshot, seeds: ResolvedSeeds) -> None:
-    try:
-        seeds.check_usable(snapshot)
-    except NotFoundError as error:
-        raise NotFoundError(f"{error} {TRY_ABOUT}") from None
+class _ListMaker:
+    """Makes one method's or lens's list, and its list for each topic of the seeds."""
 
-
-def _is_phrase(seed: str) -> bool:
-    return " " in seed.strip() and not any(map(str.isdigit, seed))
-
-
-def _lacking(given: _Given, asked: _List) -> CitewalkError | None:
-    """Why the request has too little for this list, if it has."""
-    method, has_seeds = asked.choice.method, len(given.seeds.papers.numbers) > 0
-    if not has_seeds and (asked.lens.unlinked or not method.uses_text):
-        name = f"The {asked.lens_name} lens" if asked.lens_name else method.name
-        message = f"{name} needs seed papers. Add some, or use {DEFAULT_METHOD}, which reads text."
-        if given.seeds.notices:
-            return NotFoundError(" ".join(["No usable seed.", *given.seeds.notices, message]))
-        return InvalidInputError(message)
-    if not given.about and (method.needs == "text" or not has_seeds):
-        return given.about.fault or InvalidInputError(
-            f"{method.name} needs text about your work: a phrase, an abstract or a draft."
+    def __init__(
+        self, view: View, inputs: Inputs, asked: _List, deadline: _native.Deadline
+    ) -> None:
+        self._view, self._inputs, self._asked, self._deadline = view, inputs, asked, deadline
+        request, lens, self._seeds = inputs.request, asked.lens, inputs.seeds.papers.numbers
+        too_linked = _too_linked(view, self._seeds, lens.max_links(request.max_links, self._seeds))
+        self._options = ListOptions(
+            request.k,
+            np.concatenate([inputs.excluded, inputs.unlike, too_linked]),
+            request.min_year,
+            request.max_year,
+            lens,
+            Reranker(request.diversity, request.novelty - FOUNDATIONAL_NOVELTY * lens.foundational),
         )
-    return None
 
+    def answer(self, topics: list[tuple[str, Numbers]]) -> Recommendation:
+        view, inputs, choice = self._view, self._inputs, self._asked.choice
+        about = inputs.about if choice.method.uses_text else About()
+        ranking = self._rank(inputs.seeds.papers, about, self._options)
+        listed, notices = ranking.top.numbers, inputs.notices_for(choice.method)
+        if ranking.cut_short:
+            notices.append(CUT_SHORT)
+        if not len(listed):
+            notices.append(_why_empty(view, self._seeds, ranking.scores, choice))
+        unwanted = inputs.request.exclude + inputs.request.unlike
+        return Recommendation(
+            method=choice.name,
+            lens=self._asked.lens_name,
+            snapshot=view.snapshot.id,
+            model=choice.model_name(view.snapshot, with_text=bool(about)),
+            unknown_seeds=inputs.seeds.unknown,
+            notices=notices,
+            outside=outside_works(view, self._seeds, listed, unwanted),
+            topics=[self._topic(*it) for it in topics if choice.method.needs == "seeds"],
+            **self._described(ranking.top, self._seeds, about),
+        )
 
-def _text_notices(request: RecommendRequest, given: _Given, method: Method[Any]) -> list[str]:
-    if not method.uses_text:
-        is_explicit = bool(request.about and request.about.strip())
-        return [f"{method.name} reads no text, so its list is from the seeds alone."] * is_explicit
-    if given.about.fault:
-        return [f"{given.about.fault} The list is from the seeds alone."]
-    has_no_seed = not len(given.seeds.papers.numbers) and bool(given.seeds.notices or request.draft)
-    return (
-        given.about.notices
-        + ["With no usable seed, the list is from your text alone."] * has_no_seed
-    )
+    def _topic(self, name: str, seeds: Numbers) -> Topic:
+        weights = self._inputs.seeds.papers.at(seeds)
+        options = dataclasses.replace(
+            self._options,
+            k=min(self._options.k, limits.TOPIC_RESULTS),
+            excluded=np.concatenate([self._options.excluded, np.setdiff1d(self._seeds, seeds)]),
+        )
+        ranked = self._rank(Sparse(seeds, weights / weights.mean()), About(), options).top
+        ids = self._view.snapshot.ids.take(np.unique(self._view.listed_as(seeds)))
+        return Topic(name=name, seeds=ids, **self._described(ranked, seeds, About()))
 
+    def _rank(self, seeds: Sparse, about: About, options: ListOptions) -> Ranking:
+        unlike, exact = self._inputs.unlike, self._inputs.request.exact
+        text = dataclasses.replace(about.text, cache={})  # Each list counts its own work.
+        query = Query(
+            seeds, unlike[self._view.has(unlike)], text, exact=exact, deadline=self._deadline
+        )
+        return Ranker(self._view, query, options).rank(self._asked.choice)
 
-def _answer(
-    view: View, request: RecommendRequest, given: _Given, asked: _List, deadline: _native.Deadline
-) -> Recommendation:
-    snapshot, resolved, lens, method = view.snapshot, given.seeds, asked.lens, asked.choice.method
-    notices = given.notices + _text_notices(request, given, method)
-    about = given.about if method.uses_text else About()
-    seeds = resolved.papers.numbers
-    too_linked = _too_linked(view, seeds, lens.max_links(request.max_links, seeds))
-    novelty = request.novelty - FOUNDATIONAL_NOVELTY * lens.foundational
-    options = ListOptions(
-        request.k,
-        np.concatenate([given.excluded, given.unlike, too_linked]),
-        request.min_year,
-        request.max_year,
-        lens,
-        Reranker(request.diversity, novelty),
-    )
-    avoid = given.unlike[view.has(given.unlike)]
-    text = dataclasses.replace(about.text, cache={})  # Each list counts its own work.
-    query = Query(resolved.papers, avoid, text, exact=request.exact, deadline=deadline)
-    ranking = Ranker(view, query, options).rank(asked.choice)
-    ranked = ranking.top
-    if ranking.cut_short:
-        notices.append(CUT_SHORT)
-    if not len(ranked.numbers):
-        notices.append(_why_empty(view, seeds, ranking.scores, asked.choice))
+    def _described(self, ranked: Sparse, placed: Numbers, about: About) -> dict[str, Any]:
+        """A list's papers, and any groups. Reasons count every seed, not only a topic's."""
+        view, listed = self._view, ranked.numbers
+        papers = describe(view, ranked, self._seeds)
+        add_reasons(view, papers, listed, self._seeds, about)
+        if not self._inputs.request.group:
+            return {"papers": papers}
+        # SciPy takes longer to import than a query does.
+        from citewalk.operations.results.groups import citations_among, subtopics
 
-    papers = describe(view, ranked, seeds)
-    add_reasons(view, papers, ranked.numbers, seeds, about)
-    found = Recommendation(
-        method=asked.choice.name,
-        lens=asked.lens_name,
-        snapshot=snapshot.id,
-        model=asked.choice.model_name(snapshot, with_text=bool(about)),
-        papers=papers,
-        unknown_seeds=resolved.unknown,
-        notices=notices,
-        outside=outside_works(view, seeds, ranked.numbers, request.exclude + request.unlike),
-    )
-    if not request.group:
-        return found
-    # SciPy takes longer to import than a query does.
-    from citewalk.operations.results.groups import citations_among, subtopics
-
-    groups = subtopics(view, ranked.numbers, seeds)
-    return replace(found, groups=groups, citations=citations_among(view, ranked.numbers))
+        groups = subtopics(view, listed, placed)
+        return {"papers": papers, "groups": groups, "citations": citations_among(view, listed)}
 
 
 def _too_linked(view: View, seeds: Numbers, max_links: int | None) -> Numbers:

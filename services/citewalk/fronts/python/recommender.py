@@ -85,6 +85,11 @@ class Options(CommonOptions, total=False):
     """More seeds, for when the others are a mapping."""
     group: bool
     """Also sort each list into named subtopics."""
+    topics: bool | None
+    """Whether seeds that span several topics also get a list for each, in `topics`.
+
+    By default they do, except with text and in exact mode.
+    """
 
 
 class CiteOptions(CommonOptions, total=False):

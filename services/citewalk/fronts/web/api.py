@@ -16,8 +16,11 @@ from msgspec.structs import asdict
 
 from citewalk.core import limits
 from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError, StateError
+from citewalk.core.validation import check_range
+from citewalk.documents.references import uploaded_draft
 from citewalk.fronts.web.guard import REPORT_POLICY
 from citewalk.fronts.web.harvest_messages import HarvestName, HarvestRequest
+from citewalk.methods.query import MOST_ABOUT_CHARACTERS
 from citewalk.methods.registry import all_methods
 from citewalk.operations.cite_request import cite_request
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest, EvaluationRequest
@@ -53,6 +56,17 @@ class _Text(Struct, forbid_unknown_fields=True):
     k: int = 5
 
 
+class _Draft(Struct, forbid_unknown_fields=True):
+    name: str
+    content: bytes
+    is_text: bool = False
+    """Whether a plain file is text about the work even if it looks like a list of references."""
+
+    def __post_init__(self) -> None:
+        check_range("A file name's length", len(self.name), 0, limits.FIELD_CHARACTERS)
+        check_range("The size of the file in bytes", len(self.content), 0, limits.UPLOAD_BYTES)
+
+
 class _Evaluation(Struct, forbid_unknown_fields=True):
     evaluation: EvaluationRequest | None = None
     context_evaluation: ContextEvaluationRequest | None = None
@@ -73,6 +87,7 @@ class Api:
             it.name: (it.request, partial(_ask, it)) for it in OPERATIONS
         } | {
             "CiteText": (_Text, _cite_text),
+            "ReadDraft": (_Draft, _read_draft),
             "Overview": (None, self._overview),
             "CreateJob": (
                 _Evaluation,
@@ -156,6 +171,7 @@ class Api:
             "corpus": await _ask(OVERVIEW, workers, None),
             "can_harvest": bool(self._harvests),
             "methods": {name: it.summary for name, it in all_methods("seeds").items()},
+            "text_methods": {name: it.summary for name, it in all_methods("text").items()},
             "context_methods": {name: it.summary for name, it in all_methods("passage").items()},
         }
 
@@ -180,6 +196,12 @@ def _decode(kind: type[T], body: bytes) -> T:
 
 async def _ask(operation: Operation[Any, Any], workers: Workers, request: object) -> object:
     return await ask(workers, operation, request, SECONDS)
+
+
+async def _read_draft(_: Workers, draft: _Draft) -> object:
+    read = partial(uploaded_draft, draft.name, draft.content, is_text=draft.is_text)
+    bibliographies, text = await asyncio.to_thread(read)
+    return {"bibliographies": bibliographies, "text": text[: MOST_ABOUT_CHARACTERS + 1]}
 
 
 async def _cite_text(workers: Workers, asked: _Text) -> object:

@@ -7,18 +7,15 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
-from citewalk import _native
 from citewalk.core import limits
-from citewalk.corpus.arrays import Floats, Numbers, Sparse
+from citewalk.corpus.arrays import Floats, Numbers
 from citewalk.corpus.view import View
-from citewalk.methods.text_vectors import TextVectors
 from citewalk.operations.messages.recommend import Citation, Group
 from citewalk.operations.results.group_names import keywords_of_groups
+from citewalk.operations.results.similarity import similarities
 
 MOST_GROUPS = 8
 MOST_SEEDS_PLACED = 500
-WORDS, REFERENCES, CITERS, LINK = 0.5, 0.22, 0.22, 0.06
-"""The weights of a pair's similarity. Words lead, since they must name the groups."""
 
 
 def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
@@ -26,7 +23,8 @@ def subtopics(view: View, papers: Numbers, seeds: Numbers) -> list[Group]:
     if not len(papers):
         return []
     seeds = _most_linked(view, seeds, papers)
-    similarity = _similarity(view, np.concatenate([papers, seeds]))[:, : len(papers)]
+    every = np.concatenate([papers, seeds])
+    similarity = similarities(view, every, limits.ENTRIES_A_STEP // 10)[:, : len(papers)]
     labels = _clusters(similarity[: len(papers)])
     members = [labels == label for label in dict.fromkeys(labels.tolist())]
     closeness = np.array([similarity[len(papers) :, it].mean(axis=1) for it in members])
@@ -52,25 +50,6 @@ def _most_linked(view: View, seeds: Numbers, papers: Numbers) -> Numbers:
     ends = view.references.meeting(seeds, papers)[0], view.references.meeting(papers, seeds)[1]
     links = np.bincount(np.concatenate(ends), minlength=len(seeds))
     return seeds[np.sort(np.argsort(links, kind="stable")[-MOST_SEEDS_PLACED:])]
-
-
-def _similarity(view: View, papers: Numbers) -> Floats:
-    bounded = view.with_budget(_native.Budget(limits.ENTRIES_A_STEP // 10))
-
-    def cosines(out: _native.Matrix, back: _native.Matrix) -> Floats:
-        shared = back.together(Sparse.ones(out.spread(Sparse.ones(papers))[0]), papers, papers)
-        counts = shared.reshape(len(papers), -1).astype(float)
-        lengths = np.sqrt(counts.diagonal().clip(min=1))
-        return np.asarray(counts / np.outer(lengths, lengths))
-
-    texts = TextVectors(view.snapshot.text, papers)
-    similarity: Floats = WORDS * texts.cosines(texts).astype(float)
-    similarity += REFERENCES * cosines(bounded.references, view.citers)
-    similarity += CITERS * cosines(bounded.citers, view.references)
-    citing, cited = view.references.meeting(papers, papers)
-    similarity[citing, cited] += LINK
-    similarity[cited, citing] += LINK
-    return similarity
 
 
 def _clusters(similarity: Floats) -> NDArray[np.intp]:

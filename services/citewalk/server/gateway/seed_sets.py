@@ -19,10 +19,11 @@ def check_seed_sets(sets: Sequence[pb.RecommendRequest]) -> Family:
     lists = papers = 0
     for one in sets:
         names = (tuple(it[: limits.METHODS + 1]) for it in (one.methods, one.lenses))
-        if (key := (*names, one.k, *one.params.items())) not in known:
+        if (key := (*names, one.k, one.topics, *one.params.items())) not in known:
             request = from_message(one, RecommendRequest)
             parts = one_for_each_list(request)
-            known[key] = parts[0][0], len(parts), len(parts) * request.k
+            each = request.k * (1 + limits.TOPICS * one.topics)
+            known[key] = parts[0][0], len(parts), len(parts) * each
         lists, papers = lists + known[key][1], papers + known[key][2]
         if lists > limits.JOB_ROWS or papers > limits.JOB_PAPERS:
             raise InvalidInputError(

@@ -10,15 +10,16 @@ const LENSES = {
   best: ["Best", "The most relevant, by every signal together."],
   "non-obvious": ["Non-obvious", "Relevant, but with few or no citation links to your papers."],
   recent: ["Recent", "From the corpus's last three years."],
-  foundational: ["Foundational", "Earlier work that your papers build on."],
+  foundational: ["Foundational", "Earlier work that yours builds on."],
   surprising: ["Surprising", "Close in authors, venues and keywords, ignoring citations."],
 };
 const SUFFIXES = { bibtex: "bib", ris: "ris", "csl-json": "json", csv: "csv" };
 
+const allMethods = () => ({ ...overview.value?.methods, ...overview.value?.text_methods });
+
 export const isLens = (view) => Object.hasOwn(LENSES, view);
 export const viewName = (view) => (isLens(view) ? LENSES[view][0] : view);
-export const viewSummary = (view) =>
-  isLens(view) ? LENSES[view][1] : (overview.value?.methods[view] ?? "");
+export const viewSummary = (view) => (isLens(view) ? LENSES[view][1] : (allMethods()[view] ?? ""));
 
 for (const name of ["versus", "from", "to", "k", "order"]) {
   const field = $(name);
@@ -71,7 +72,7 @@ function options(label, views) {
 }
 
 onPaint(() => {
-  const [lenses, methods] = [Object.keys(LENSES), Object.keys(overview.value?.methods ?? {})];
+  const [lenses, methods] = [Object.keys(LENSES), Object.keys(allMethods())];
   fill($("lenses"), [state.view], () => lenses.map(lens));
   fill($("method"), [overview.value], () => [
     h("option", { value: "" }, "by lens"),

@@ -2,7 +2,7 @@
 
 import { Resource } from "./api.js";
 import { $, button, failure, h, loading, muted } from "./dom.js";
-import { bibtexCopier, heading, publication, sources, surname, titleOf } from "./paper.js";
+import { bibtexCopier, heading, publication, quotes, sources, surname, titleOf } from "./paper.js";
 import { addSeeds, adjust, go, link, state, without } from "./state.js";
 
 export const description = new Resource("Describe");
@@ -71,6 +71,7 @@ export function detail(listed) {
           paper.reasons.map((it) => h("li", {}, it)),
         ),
       ],
+      quotes(paper),
     ],
     description.isLoading && loading("Loading"),
     description.error && failure(description.error, description.retry),

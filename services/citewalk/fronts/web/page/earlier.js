@@ -1,9 +1,10 @@
 // The list of this machine's harvests.
 
+import { hasStart } from "./about.js";
 import { overview, Resource } from "./api.js";
 import { $, count, dateOf, fill, h } from "./dom.js";
 import { onPaint } from "./paint.js";
-import { harvestName, state } from "./state.js";
+import { harvestName } from "./state.js";
 
 const harvests = new Resource("ListHarvests");
 
@@ -39,7 +40,7 @@ function item({ name, title, time, snapshot, papers, entry_count, stopped }) {
 
 onPaint(() => {
   const all = harvests.want(overview.value?.can_harvest ? null : undefined).value ?? [];
-  const isWelcome = !state.seed.length && !harvestName();
+  const isWelcome = !hasStart() && !harvestName();
   fill($("earlier"), [harvests.value, harvestName(), isWelcome], () => {
     const others = all.filter((it) => it.name !== harvestName());
     return (

@@ -1,11 +1,12 @@
 // The entries that the user gave, and which paper each is in the page's corpus.
 
+import { readDraft, textChanges } from "./about.js";
 import { call } from "./api.js";
+import { upload } from "./files.js";
 import { kept } from "./kept.js";
 import { onPaint, repaint } from "./paint.js";
 import { addSeeds, adjust, go, harvestName, state } from "./state.js";
 
-const MOST_BYTES = 8 << 20;
 const PASTED = "The pasted text";
 const UNREAD = / line (\d+): (?:the entry (.+?)|an entry) was not read: (.+)$/;
 const MORE_UNREAD = /^And ([\d,]+) more such problems/;
@@ -98,25 +99,18 @@ function unreadable(notice) {
   return Array.from({ length: more }, () => ({ status: "unreadable", key: "" }));
 }
 
-function asBibliography(file) {
-  return new Promise((resolve, reject) => {
-    if (!file.size) throw new Error(`${file.name} is empty.`);
-    if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 8 MiB. Split it.`);
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",").at(-1) });
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
-    reader.readAsDataURL(file);
-  });
-}
-
 /** Each file is a request of its own, so that a bad one spoils no other. */
-export async function addFiles(files) {
+export async function addFiles(files, { isText = false } = {}) {
   pending.add(files);
   change({ errors: [] });
   const [rows, notices, errors] = [[], [], []];
+  const texts = [];
   for (const file of files) {
     try {
-      const found = await call("Resolve", { bibliographies: [await asBibliography(file)] });
+      const { bibliographies, text } = await readDraft(await upload(file), isText);
+      if (text) texts.push(text);
+      if (!bibliographies.length) continue;
+      const found = await call("Resolve", { bibliographies });
       const name = file.name === PASTED ? "" : file.name;
       for (const row of [...found.entries.map(rowOf), ...found.notices.flatMap(unreadable)]) {
         rows.push({ ...row, file: name });
@@ -129,6 +123,7 @@ export async function addFiles(files) {
   if (!pending.delete(files)) return;
   change({ rows: withRows(rows), notices, errors, isDismissed: false });
   addSeeds(idsOf(rows));
+  if (texts.length) (idsOf(rows).length ? adjust : go)(textChanges(texts.join("\n\n")));
 }
 
 export const addText = (text) => addFiles([new File([text], PASTED)]);

@@ -1,7 +1,8 @@
 // The ways to name papers: search as you type, paste, choose or drop a file, or take the example.
 
+import { ask as askAbout, isDraft } from "./about.js";
 import { overview, Resource } from "./api.js";
-import { $, failure, fill, h, loading, muted } from "./dom.js";
+import { $, button, failure, fill, h, loading, muted } from "./dom.js";
 import { addFiles, addText } from "./entries.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
@@ -83,6 +84,11 @@ $("file").addEventListener("change", () => {
   addFiles([...$("file").files]);
   $("file").value = "";
 });
+$("choose-draft").addEventListener("click", () => $("draft-file").click());
+$("draft-file").addEventListener("change", () => {
+  addFiles([...$("draft-file").files], { isText: true });
+  $("draft-file").value = "";
+});
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
@@ -98,7 +104,8 @@ addEventListener("drop", (event) => {
     addDraft(files[0]);
   } else {
     if (state.tab !== "explore") go({ tab: "explore" });
-    addFiles(files);
+    const isText = event.target.id === "about" && files.every((it) => isDraft(it.name));
+    addFiles(files, { isText });
   }
 });
 $("example").addEventListener("click", () => {
@@ -129,7 +136,15 @@ onPaint(() => {
     if (search.error) return failure(search.error);
     if (papers.length) return papers.map(option);
     if (search.isLoading) return loading("Searching");
-    return muted("No title here has these words. Press Enter to add it as a reference.");
+    const asTopic = () => {
+      askAbout(input.value);
+      clear();
+    };
+    return muted(
+      "No title here has these words. Press Enter to add it as a reference, or ",
+      button("use it as your topic", asTopic, { class: "link" }),
+      ".",
+    );
   });
   $(`found-${active}`)?.scrollIntoView({ block: "nearest" });
 });

@@ -1,5 +1,6 @@
 // The header and the tabs. Each other module paints its own part.
 
+import "./about.js";
 import { overview } from "./api.js";
 import "./earlier.js";
 import "./evaluations.js";
@@ -30,6 +31,7 @@ onPaint(
     fill($("corpus"), [corpus, state.corpus], () => [
       corpus &&
         `${count(corpus.papers, "paper")} in ${state.corpus ? "your harvest" : "this corpus"} `,
+      corpus?.has_vectors && "(with embeddings) ",
       state.corpus && h("a", { href: "#" }, "Leave the harvest"),
     ]);
     fill(

@@ -75,7 +75,7 @@ function mark(node) {
     else return;
     event.preventDefault();
   }
-  const kind = isSeed ? "seed" : paper.links ? "linked" : "unlinked";
+  const kind = isSeed ? "seed" : paper.links || !state.seed.length ? "linked" : "unlinked";
   const [show, hide] = [() => highlight(paper.id), () => highlight()];
   return svg(
     "g",

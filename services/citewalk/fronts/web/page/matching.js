@@ -1,5 +1,6 @@
 // The report on the entries: its tally, and each unmatched entry's cause and remedy.
 
+import { ask } from "./about.js";
 import { overview } from "./api.js";
 import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
 import { amend, asEntry, change, pending, report } from "./entries.js";
@@ -57,8 +58,15 @@ function explanation(row) {
   return [causeOf(row), remedy];
 }
 
+/** Typed words that are no reference, since they have no year or number. */
+const isPhrase = ({ file, entry }) => !file && /^\D+$/.test(entry?.title || entry?.text || "");
+
 function unmatched(row) {
   const place = placeOf(row) || (row.status === "unreadable" && row.line && `line ${row.line}`);
+  const asTopic = () => {
+    ask(row.entry.title || row.entry.text);
+    amend(row);
+  };
   return h(
     "li",
     {},
@@ -68,6 +76,7 @@ function unmatched(row) {
       h("span", { class: "missing" }, nameOf(row)),
       place && h("span", { class: "byline" }, place),
       h("span", { class: "why muted" }, explanation(row).join(" ")),
+      isPhrase(row) && button("Use it as your topic", asTopic, { class: "link" }),
     ),
     button("×", () => amend(row), {
       class: "remove",

@@ -28,6 +28,16 @@ export const heading = (paper) => [
   h("span", { class: "byline" }, byline(paper)),
 ];
 
+export const quotes = (paper, tag = "blockquote") =>
+  paper.cited_as.map(({ source, sentence }) =>
+    h(
+      tag,
+      { class: "quote" },
+      h("span", { class: "muted" }, source ? `${source}: ` : "Cited elsewhere as: "),
+      sentence,
+    ),
+  );
+
 /** Such as "Conference paper · volume 3 · issue 2 · pages 1–9 · ACM". */
 export function publication({ type, volume, issue, pages, publisher }) {
   return [

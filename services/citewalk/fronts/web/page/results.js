@@ -1,5 +1,6 @@
 // The recommendations: one list with its map, or two lists side by side.
 
+import { aboutText, hasStart } from "./about.js";
 import { overview, Resource } from "./api.js";
 import { isLens, offerExport, viewName, viewSummary } from "./controls.js";
 import { description, detail } from "./detail.js";
@@ -8,17 +9,20 @@ import { isHarvesting } from "./harvest.js";
 import { drawMap, highlight, revealOnMap } from "./map.js";
 import { outsideWorks } from "./outside.js";
 import { onPaint, repaint } from "./paint.js";
-import { heading, titleOf } from "./paper.js";
+import { heading, quotes, titleOf } from "./paper.js";
 import { seedPapers } from "./seeds.js";
 import { adjust, state, without } from "./state.js";
+import { offerTopics, shownList } from "./topics.js";
 
 const [first, second] = [new Resource("Recommend"), new Resource("Recommend")];
 let [revealed, lastQuestion] = ["", ""];
 
 function request(view, group) {
-  if (!view || !state.seed.length) return undefined;
+  if (!view || !hasStart()) return undefined;
   return {
     seeds: state.seed,
+    about: aboutText() || undefined,
+    topics: state.versus ? false : undefined,
     unlike: state.reject,
     [isLens(view) ? "lenses" : "methods"]: [view],
     k: Number(state.k),
@@ -28,7 +32,7 @@ function request(view, group) {
   };
 }
 
-const listOf = (resource) => resource.value?.lists[0];
+const listOf = (resource) => shownList(resource.value?.lists[0]);
 const ranksOf = (list) => new Map(list?.papers.map((paper, place) => [paper.id, place + 1]));
 
 function item(paper, rank, side, note) {
@@ -43,9 +47,10 @@ function item(paper, rank, side, note) {
       "span",
       { class: "why" },
       note && h("b", { class: "tag" }, note),
-      !paper.links && h("b", { class: "tag unlinked" }, "no link to yours"),
+      state.seed.length && !paper.links && h("b", { class: "tag unlinked" }, "no link to yours"),
       !isSelected && why.join("; "),
     ),
+    !isSelected && quotes(paper, "span"),
   ];
   return h(
     "li",
@@ -121,9 +126,10 @@ function summary() {
   }
   if (!list) return failure(first.error, first.retry);
   const unlinked = list.papers.filter((it) => !it.links).length;
-  const reach = unlinked ? `${unlinked} with no citation link to yours` : "all linked to yours";
+  const links = unlinked ? `${unlinked} with no citation link to yours` : "all linked to yours";
+  const reach = state.seed.length ? links : "from your text";
   const tally = list.papers.length
-    ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, "subtopic")}, ${reach}. `
+    ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, list.isByTopic ? "topic" : "subtopic")}, ${reach}. `
     : "No papers. ";
   return [
     h("p", {}, tally, h("span", { class: "muted" }, viewSummary(state.view))),
@@ -152,13 +158,15 @@ onPaint(() => {
   description.want(state.paper ? { paper: state.paper, seeds: state.seed } : undefined);
   const list = listOf(first);
   const ids = [...new Set([...ranksOf(list).keys(), ...ranksOf(listOf(second)).keys()])];
-  const versions = [...first.version, ...second.version, state.versus];
-  $("explore").classList.toggle("empty", !state.seed.length);
+  const versions = [...first.version, ...second.version, state.versus, state.topic];
+  $("explore").classList.toggle("empty", !hasStart());
+  $("explore").classList.toggle("seedless", !state.seed.length);
   $("panes").classList.toggle("comparing", Boolean(state.versus));
   $("panes").setAttribute("aria-busy", `${first.isLoading || second.isLoading}`);
   $("figure").hidden = Boolean(state.versus) || !list?.papers.length;
   offerExport(ids);
-  if (!state.seed.length) return;
+  offerTopics(first.value?.lists[0]);
+  if (!hasStart()) return;
 
   fill($("summary"), versions, summary);
   const isOnPath = document.activeElement.matches(".path a");
@@ -171,7 +179,9 @@ onPaint(() => {
   ]);
   if (isOnPath && description.isLoading) $("list").querySelector(".selected button")?.focus();
   if (!$("figure").hidden) drawMap(list, seedPapers());
-  const question = [state.view, state.versus, state.order, state.from, state.to].join();
+  const question = ["view", "versus", "order", "from", "to", "topic", "about", "text"]
+    .map((it) => state[it])
+    .join();
   if (question !== lastQuestion) $("list").scrollTop = 0;
   lastQuestion = question;
   // Again when its abstract has come, since that makes it taller.

@@ -50,7 +50,7 @@ function rows(list, verb) {
 
 function startAgain() {
   forget({ isRestored: true });
-  go({ harvest: "", seed: [], reject: [], pick: [], paper: "" });
+  go({ harvest: "", about: "", text: "", seed: [], reject: [], pick: [], paper: "" });
   $("find").focus();
 }
 

@@ -7,6 +7,11 @@ const DEFAULTS = {
   corpus: "",
   // A harvest that was begun, and whose corpus the page does not answer from yet.
   harvest: "",
+  // A short text about the work. A longer one stays in the tab, and `text` is its key.
+  about: "",
+  text: "",
+  // A topic's number, "one" for a single list, or nothing for the best of each.
+  topic: "",
   view: "best",
   versus: "",
   from: "",
@@ -26,6 +31,7 @@ const ALLOWED = {
   to: YEAR,
   k: /^(20|80|160)$/,
   order: /^rank$/,
+  topic: /^([1-9]|one)$/,
 };
 
 export const state = {};
@@ -50,7 +56,9 @@ export function link(changes) {
 }
 
 /** A change that Back undoes. */
-export function go(changes) {
+export function go(given) {
+  // Other papers have other topics.
+  const changes = given.seed && state.topic !== "one" ? { topic: "", ...given } : given;
   if (link(changes) !== link({})) history.pushState(null, "", link(changes));
   read();
 }

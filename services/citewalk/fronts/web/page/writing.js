@@ -4,7 +4,7 @@ import { overview, Resource } from "./api.js";
 import { $, count, failure, fill, h, loading, muted, notices, telling } from "./dom.js";
 import { kept } from "./kept.js";
 import { onPaint } from "./paint.js";
-import { bibtexCopier, copier, heading, sources } from "./paper.js";
+import { bibtexCopier, copier, heading, quotes, sources } from "./paper.js";
 import { state } from "./state.js";
 
 const citations = new Resource("CiteText");
@@ -38,6 +38,14 @@ $("example-draft").addEventListener("click", () => {
   $("draft-form").requestSubmit();
 });
 
+function chance({ confidence }) {
+  if (confidence == null) return null;
+  const percent = Math.round(100 * confidence);
+  const title = "The chance that an author would cite this paper here";
+  const label = `${percent < 1 ? "under 1" : Math.min(percent, 99)}% likely`;
+  return h("b", { class: "tag confidence", title }, label);
+}
+
 function suggestion(paper) {
   const isMarkdown = () => /\[@|^#{1,3} \w/m.test(text) && !text.includes("\\cite");
   const citation = ({ keys: [key] }) => (isMarkdown() ? `[@${key}]` : `\\cite{${key}}`);
@@ -45,10 +53,8 @@ function suggestion(paper) {
     "li",
     {},
     heading(paper),
-    h("span", { class: "why" }, paper.reasons.join("; ")),
-    paper.cited_as.map((it) =>
-      h("blockquote", {}, h("span", { class: "muted" }, "Cited elsewhere as: "), it.sentence),
-    ),
+    h("span", { class: "why" }, chance(paper), paper.reasons.join("; ")),
+    quotes(paper),
     h(
       "div",
       { class: "row" },
@@ -59,14 +65,15 @@ function suggestion(paper) {
   );
 }
 
-function placeholder({ context, line, papers, notices: messages }) {
+function placeholder({ context, line, papers, weak, notices: messages }) {
   const [before, after] = context.split("[?]");
   return h(
     "section",
-    { class: "placeholder" },
+    { class: weak ? "placeholder weak" : "placeholder" },
     h(
       "h3",
       {},
+      weak && h("b", { class: "tag unlinked" }, "weak match"),
       line && h("span", { class: "muted" }, `Line ${line}: `),
       before,
       " ",

@@ -1,0 +1,66 @@
+"""A list for each topic of a library."""
+
+import pytest
+
+import citewalk
+from tests.support.corpora import ids, import_papers
+from tests.support.processes import cli
+from tests.support.topics import topical_papers
+
+CORAL = [f"c{it}" for it in range(10, 34)]
+GLACIER = [f"g{it}" for it in range(20, 27)]
+SOIL = ["s35", "s36", "s37"]
+LIBRARY = [*CORAL, *GLACIER, *SOIL]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    import_papers(path := tmp_path_factory.mktemp("topics") / "corpus", topical_papers())
+    return path
+
+
+@pytest.fixture(scope="module")
+def engine(folder):
+    return citewalk.open(folder)
+
+
+def test_each_topic_gets_the_list_of_its_own_seeds(engine):
+    found = engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015)
+    assert {it[0] for it in ids(found)} == {"c"}
+    assert [set(it.seeds) for it in found.topics] == [set(CORAL), set(GLACIER), set(SOIL)]
+    for topic, name in zip(
+        found.topics, ["coral reefs", "glacier melt", "soil microbes"], strict=True
+    ):
+        assert topic.name.startswith(name)
+        assert ids(topic) == ids(engine.recommend(topic.seeds, "paperrank", k=5, max_year=2015))
+    assert (
+        engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015, topics=False).papers
+        == found.papers
+    )
+
+
+def test_one_topic_with_a_stray_is_not_split(engine):
+    assert engine.recommend([*CORAL, "g20", "s20"]).topics == []
+
+
+def test_seeds_past_the_sample_join_their_topic(engine, monkeypatch):
+    monkeypatch.setattr("citewalk.operations.results.topics.MOST_COMPARED", 16)
+    glacier = [f"g{it}" for it in range(10, 30)]
+    found = engine.recommend([*CORAL, *glacier], "cf")
+    assert [set(it.seeds) for it in found.topics] == [set(CORAL), set(glacier)]
+
+
+def test_with_text_or_in_a_job_topics_must_be_asked_for(engine):
+    assert engine.recommend(LIBRARY, about="coral").topics == []
+    assert len(engine.recommend(LIBRARY, about="coral", topics=True).topics) == 3
+    requests = [citewalk.RecommendRequest(seeds=LIBRARY, **it) for it in ({}, {"topics": True})]
+    rows = engine.recommend_many(citewalk.BulkRequest(requests=requests))
+    assert [len(it.topics) for it in rows] == [0, 3]
+
+
+def test_the_command_line_shows_them_and_exports_them_when_asked(folder):
+    command = ["recommend", *LIBRARY, "--method", "paperrank", "-k", 2, "--corpus", folder]
+    printed = cli(*command).stdout
+    assert "Your papers span 3 topics" in printed
+    assert printed.partition("Topic 3: soil microbes")[2].count("On soil microbes") == 2
+    assert cli(*command, "--format", "ris", "--topics").stdout.count("On glacier melt") == 2
