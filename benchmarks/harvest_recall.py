@@ -1,14 +1,17 @@
 """What a harvest costs, and how much of the full corpus's recall@10 it keeps.
 
 python -m benchmarks.harvest_recall PAPERS.jsonl.gz QUERIES.jsonl --sample 40 [--titles]
+python -m benchmarks.harvest_recall PAPERS.jsonl.gz TEXT-QUERIES.jsonl --about abstract|title
 
-A loopback stand-in serves the papers, whose ids must be arXiv ids, as of each query.
+A loopback stand-in serves the papers, whose ids must be arXiv ids, as of each query. With
+`--about`, a harvest starts from the query paper's own text and no entry.
 """
 
 import gzip
 import json
 import os
 import random
+from enum import StrEnum
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -27,6 +30,11 @@ from tests.support.openalex import Literature, StandIn
 
 K = 10
 ENTRIES = 30
+
+
+class Text(StrEnum):
+    ABSTRACT = "abstract"
+    TITLE = "title"
 
 
 class Outcome(NamedTuple):
@@ -50,22 +58,33 @@ def entry_of(paper: dict[str, Any], with_identifier: bool) -> Entry:
     )
 
 
+def text_of(paper: dict[str, Any], text: Text) -> str:
+    abstract = paper.get("abstract") or "" if text is Text.ABSTRACT else ""
+    return f"{paper['title']}. {abstract}"
+
+
 def run_query(
     query: dict[str, Any],
     server: StandIn,
     full: citewalk.Recommender,
     with_identifiers: bool,
+    text: Text | None,
     budget: int | None,
 ) -> Outcome:
     literature, hidden = server.literature, set(query["hidden"])
-    seeds = random.Random(query["query"]).sample(query["seeds"], ENTRIES)
+    seeds = [] if text else random.Random(query["query"]).sample(query["seeds"], ENTRIES)
+    about = text_of(literature.papers[query["query"]], text) if text else ""
+    # A text query's other references are right too, and must not fill the list.
+    known = query["known"] if text else []
     entries = [entry_of(literature.papers[seed], with_identifiers) for seed in seeds]
     server.as_of(query["query"])
     with TemporaryDirectory() as folder:
-        report = harvest(Corpus(Path(folder)), entries, budget=budget)
-        answer = citewalk.open(folder).recommend([found.id for found in report.found], k=K)
+        report = harvest(Corpus(Path(folder)), entries, about=about, budget=budget)
+        found, exclude = [it.id for it in report.found], list(map(literature.work_id, known))
+        answer = citewalk.open(folder).recommend(found, about=about, k=K, exclude=exclude)
     ours = {literature.names[paper.id] for paper in answer.papers}
-    theirs = {paper.id for paper in full.recommend(seeds, k=K, as_of=query["query"]).papers}
+    in_full = full.recommend(seeds, about=about, k=K, as_of=query["query"], exclude=known)
+    theirs = {paper.id for paper in in_full.papers}
     return Outcome(
         requests=len(server.requests),
         credits=server.credits,
@@ -94,13 +113,14 @@ def main(
     queries: Path,
     sample: int = 40,
     titles: Annotated[bool, typer.Option("--titles", help="Give no identifiers.")] = False,
+    about: Annotated[Text | None, typer.Option(help="Start from this text alone.")] = None,
     budget: int | None = None,
     full: Annotated[Path | None, typer.Option(help="The papers, already imported.")] = None,
 ) -> None:
     with gzip.open(papers) as file:
         literature = Literature(paper | {"arxiv": paper["id"]} for paper in map(json.loads, file))
     listed = map(json.loads, queries.read_text().splitlines())
-    eligible = [query for query in listed if len(query["seeds"]) >= ENTRIES]
+    eligible = [query for query in listed if about or len(query["seeds"]) >= ENTRIES]
     random.Random(0).shuffle(eligible)
     with TemporaryDirectory() as scratch, StandIn(literature) as server:
         os.environ |= {URL_VARIABLE: server.url} | dict.fromkeys(KEY_VARIABLES, "")
@@ -108,7 +128,7 @@ def main(
             import_files(Corpus(full := Path(scratch)), [papers])
         engine, outcomes = citewalk.open(full), []
         for query in eligible[:sample]:
-            outcomes.append(run_query(query, server, engine, not titles, budget))
+            outcomes.append(run_query(query, server, engine, not titles, about, budget))
             typer.echo(f"{query['query']}: {outcomes[-1]}", err=True)
     summarise(outcomes)
 

@@ -49,6 +49,16 @@ def test_a_harvest_sends_a_drafts_references_and_none_of_its_words(server, tmp_p
     assert not any(request.is_search for request in server.requests)
 
 
+def test_only_the_text_of_about_is_sent(server, tmp_path):
+    (tmp_path / "abstract.txt").write_text("Bosons on a lattice.")
+    arguments = ["draft.tex", "--about", "abstract.txt", "--online", "--format", "json"]
+    done = cli("recommend", *arguments, cwd=tmp_path)
+    assert json.loads(done.stdout)["papers"]
+    assert "OpenAlex was sent all of your text" in done.stderr
+    assert "Bosons on a lattice." in [it.query.get("search.semantic") for it in server.requests]
+    assert not any("tachyon" in it.url for it in server.requests)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

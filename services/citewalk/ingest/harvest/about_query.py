@@ -19,6 +19,7 @@ NO_WORDS = 'Your text has no word to search for: those such as "the" and "of" do
 
 _SYNTAX = re.compile(r'["\u201c\u201d*?!~|()\\\x00-\x1f\x7f-\x9f]')
 _OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")
+_COMPOUND = re.compile(r"(?<![\w-])(?:\w{1,2}-\w+|\w+-\d{1,3})(?![\w-])")
 _STOCK_WORDS = """
 abstract analyse analysis analyze approach article based case consider demonstrate describe
 different discuss find first found general give given important including introduce investigate
@@ -72,12 +73,26 @@ def _within_limits(text: str) -> str:
     return text
 
 
+def _words(text: str) -> list[str]:
+    """Folded. The parts of "co-citation" or "IL-6" say little apart, so they stay one keyword."""
+    compounds, words = set(map(fold, _COMPOUND.findall(text))), list[str]()
+    for word in fold(text).split():
+        if words and f"{words[-1]} {word}" in compounds:
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+    return words
+
+
 def _keywords(text: str) -> list[str]:
     """The commonest words, and among equals the longest, which tend to be the rarest."""
-    title = set(fold(text[: sentence_spans(text)[0][1]]).split())
+    title = set(_words(text[: sentence_spans(text)[0][1]]))
     counts, spellings = Counter[str](), dict[str, str]()
-    for word in fold(text).split():
-        for term in [] if word.isdigit() else terms_of(word):
+    for word in _words(text):
+        if not word.replace(" ", "").isdigit() and (
+            stems := [it for part in word.split() for it in terms_of(part)]
+        ):
+            term = " ".join(stems)
             counts[term] += 1
             spellings.setdefault(term, word[:40])
 

@@ -85,7 +85,8 @@ class Schedule:
         `search_texts` is called after the look-ups, which are cheaper, and may add seeds.
         """
         try:
-            self._client.report("Looking up the entries on OpenAlex", None)
+            if self._finder.sought:
+                self._client.report("Looking up the entries on OpenAlex", None)
             self._finder.look_up_identifiers()
             search_texts()
             self._finder.match_at_hand()
