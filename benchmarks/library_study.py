@@ -1,8 +1,9 @@
 """Measures the lists for a library's topics, and how far reasons tell results apart.
 
-python benchmarks/library_study.py CORPUS YEAR [SEED]
+python benchmarks/library_study.py CORPUS YEAR [TEST_PAPERS]
 
-Every query is made from papers of the five years before YEAR, in the view before it.
+Every query is made from papers of the five years before YEAR, but for test papers, in the view
+before it.
 """
 
 import random
@@ -25,7 +26,9 @@ PAPERS, LIBRARIES, LISTS = 400, 100, 50
 
 
 def references(view: View, paper: int) -> list[int]:
-    return list(view.references.entries(numbers([paper]))[1].tolist())
+    """Less those that the corpus knows only from this paper, which a user's would not bring in."""
+    cited = view.references.entries(numbers([paper]))[1]
+    return list(cited[view.links.degrees(cited) > 1].tolist())
 
 
 def without(view: View, papers: list[int]) -> View:
@@ -75,11 +78,13 @@ def distinct_reasons(folder: Path, view: View, papers: list[int], most: int) -> 
     return list(np.mean(shares, axis=0).round(2).tolist())
 
 
-def main(folder: Path, year: int, seed: int) -> None:
-    view, rng = View.before_year(Corpus(folder).open(), year), random.Random(seed)
+def main(folder: Path, year: int, test_papers: Path | None) -> None:
+    view, rng = View.before_year(Corpus(folder).open(), year), random.Random(7)
     papers = view.papers()
     is_usable = (view.snapshot.years[papers] >= year - 5) & (view.references.degrees(papers) >= 10)
-    pool = papers[is_usable].tolist()
+    left_out = set(test_papers.read_text().split()) if test_papers else set()
+    named = zip(papers[is_usable].tolist(), view.snapshot.ids.take(papers[is_usable]), strict=True)
+    pool = [it for it, name in named if name not in left_out and len(references(view, it)) >= 10]
     drawn = rng.sample(pool, min(PAPERS, len(pool)))
     split = [bool(topics_among(without(view, [it]), numbers(references(view, it)))) for it in drawn]
     print(f"One paper's references are split: {np.mean(split):.3f} of {len(drawn)}")
@@ -92,4 +97,4 @@ def main(folder: Path, year: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]) if len(sys.argv) > 3 else 0)
+    main(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]) if len(sys.argv) > 3 else None)

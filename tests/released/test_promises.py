@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,45 @@ def lost(then, now, path=""):
     return [] if is_same else [f"{path}: {then!r} is now {now!r}"]
 
 
+def facts(reason):
+    """What a reason from seeds says, in the release's wording or in that which names them."""
+    found = re.fullmatch(
+        r"(cited by|cites|cited with|shares \d+ references? with) (.*?)(?:,? in (\d+) other.*)?",
+        reason,
+    )
+    if not found or "your references" in reason or "your" not in reason:
+        return reason
+    relation, yours, others = found.groups()
+    if relation.startswith("shares"):
+        return relation
+    if counted := re.fullmatch(r"(\d+) of your papers", yours):
+        return relation, int(counted[1]), others
+    more = re.search(r" and (\d+) more$", yours)
+    return relation, 2 + int(more[1]) if more else 1 + (" and " in yours), others
+
+
+def as_promised(answer, then):
+    """An answer without what later releases changed on purpose. `then` is the release's.
+
+    Reasons name the seeds, a list's papers quote a citing sentence, notices may be added, and the
+    `recent` lens has another order, and so other papers at its top.
+    """
+    if isinstance(answer, list) and isinstance(then, list) and len(answer) == len(then):
+        return list(map(as_promised, answer, then))
+    if not (isinstance(answer, dict) and isinstance(then, dict)):
+        return answer
+    kept = {key: as_promised(value, then.get(key)) for key, value in answer.items()}
+    if "reasons" in answer:
+        kept["reasons"] = list(map(facts, answer["reasons"]))
+        if then.get("cited_as") == [] and all(it.get("source") for it in answer["cited_as"]):
+            kept["cited_as"] = []
+    if "notices" in answer:
+        kept["notices"] = [it for it in answer["notices"] if it in then.get("notices", [])]
+    if answer.get("lens") == "recent":
+        kept["papers"] = [{"is_recent": it["year"] >= 2017} for it in answer["papers"]]
+    return kept
+
+
 @pytest.fixture
 def records(unpack):
     return {path.stem: json.loads(path.read_text()) for path in unpack("records").iterdir()}
@@ -46,7 +86,8 @@ def test_a_users_program_gets_the_same_answers(unpack, records, services):
     program = [sys.executable, Path(__file__).with_name("client.py")]
     answers = subprocess.check_output([*program, corpus, server.address, page_of(server)])
     assert records["answers"]["open"]["many"][0]["model"].startswith("trained")
-    assert lost(records["answers"], json.loads(answers)) == []
+    then = records["answers"]
+    assert lost(as_promised(then, then), as_promised(json.loads(answers), then)) == []
 
 
 def test_no_name_is_gone(records):
@@ -88,4 +129,5 @@ def test_finished_jobs_can_be_read_and_the_others_finish_alike(unpack, services)
 
         assert len(jobs) == 12
         for name, job in jobs.items():
-            assert lost(figures(jobs[f"succeeded-{name[-1]}"]), figures(job)) == [], name
+            then = figures(jobs[f"succeeded-{name[-1]}"])
+            assert lost(as_promised(then, then), as_promised(figures(job), then)) == [], name

@@ -1,14 +1,19 @@
 """The topics that seeds span, by repeated spectral bisection (Shi and Malik, 2000).
 
 A cut is judged by the mean similarity across it, over the geometric mean of that within each
-side. Unlike the normalised cut, this lets a small topic leave a large one.
+side. Unlike the normalised cut, this lets a small topic leave a large one. The sides must
+also be little more alike than random papers: in a broad corpus, one paper's references often pass
+the first test.
 """
+
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citewalk.core import limits
-from citewalk.corpus.arrays import Floats, Numbers, Sparse, evenly_spaced
+from citewalk.corpus.arrays import Floats, Numbers, Sparse, evenly_spaced, numbers
 from citewalk.corpus.view import View
 from citewalk.methods.text_vectors import TextVectors
 from citewalk.operations.results.group_names import keywords_of_groups
@@ -20,9 +25,12 @@ MOST_LINKS = 20_000
 WORDS_BY_CHANCE = 0.03
 """About the cosine of two unrelated abstracts."""
 LEAST_SEEDS, FEW_SEEDS = 3, 5
-MOST_ACROSS, MOST_ACROSS_FEW = 0.11, 0.05
+MOST_ACROSS, MOST_ACROSS_FEW = 0.14, 0.07
 LEAST_WITHIN, LEAST_WITHIN_FEW = 0.01, 0.12
 """A few strays are common in one paper's references, so fewer than FEW_SEEDS need a clearer cut."""
+RANDOM_PAPERS, TIMES_RANDOM = 100, 2
+PRIOR_ACROSS = 0.3
+"""Added to the sum across a cut, since a few pairs may have nothing in common by luck."""
 
 Places = NDArray[np.intp]
 
@@ -36,9 +44,8 @@ def topics_among(view: View, seeds: Numbers) -> list[Numbers]:
         return []
     works = seeds[firsts]
     compared = evenly_spaced(works, MOST_COMPARED)
-    similarity = similarities(view, compared, MOST_LINKS, WORDS_BY_CHANCE)
-    np.fill_diagonal(similarity, 0)
-    parts = [compared[it] for it in _parts(similarity)]
+    at_random = cache(lambda: _mean_at_random(view))
+    parts = [compared[it] for it in _parts(_between(view, compared), at_random)]
     if len(parts) < 2:
         return []
     labels = _nearest(view, works, parts) if len(compared) < len(works) else np.full(len(works), -1)
@@ -53,19 +60,31 @@ def topic_names(view: View, topics: list[Numbers]) -> list[str]:
     return [", ".join(it) or f"Topic {place}" for place, it in enumerate(keywords, 1)]
 
 
-def _parts(similarity: Floats) -> list[Places]:
+def _between(view: View, papers: Numbers) -> Floats:
+    similarity = similarities(view, papers, MOST_LINKS, WORDS_BY_CHANCE)
+    np.fill_diagonal(similarity, 0)
+    return similarity
+
+
+def _mean_at_random(view: View) -> float:
+    papers = numbers({place * view.end // RANDOM_PAPERS: 0 for place in range(RANDOM_PAPERS)})
+    papers = papers[view.has(papers)]
+    return float(_between(view, papers).sum()) / max(len(papers) * (len(papers) - 1), 1)
+
+
+def _parts(similarity: Floats, at_random: Callable[[], float]) -> list[Places]:
     """Cuts the largest part that can be cut, until none can. A paper like no other is left out."""
     whole, uncut = [], [np.flatnonzero(similarity.any(axis=1))]
     while uncut and len(whole) + len(uncut) < limits.TOPICS:
         part = uncut.pop()
-        if sides := _bisect(similarity[np.ix_(part, part)]):
+        if sides := _bisect(similarity[np.ix_(part, part)], at_random):
             uncut = sorted([*uncut, *(part[it] for it in sides)], key=len)
         else:
             whole.append(part)
     return whole + uncut
 
 
-def _bisect(similarity: Floats) -> list[Places]:
+def _bisect(similarity: Floats, at_random: Callable[[], float]) -> list[Places]:
     """The two sides of the best cut along the leading eigenvectors, if it is good enough."""
     count = len(similarity)
     if count < 2 * LEAST_SEEDS or not similarity.any():
@@ -89,6 +108,8 @@ def _bisect(similarity: Floats) -> list[Places]:
         is_good = (within >= np.where(is_few, LEAST_WITHIN_FEW, LEAST_WITHIN)).all(axis=0) & (
             ratios < np.where(is_few.any(axis=0), MOST_ACROSS_FEW, MOST_ACROSS)
         )
+        if is_good.any():
+            is_good &= (across + PRIOR_ACROSS) / (left * right) < TIMES_RANDOM * at_random()
         ratios[~is_good] = np.inf
         if ratios.min() < best:
             best, sides = ratios.min(), np.split(order, [left[ratios.argmin()]])

@@ -74,7 +74,7 @@ onPaint(() => {
   fill($("about-note"), [state.text], () => {
     if (!state.text) return null;
     return text
-      ? muted("This text goes only to this server, and is not kept in the link.")
+      ? muted("This text is kept in this tab, and not in the link.")
       : notices(["This link was made with a long text, which links do not hold. Paste it again."]);
   });
 });

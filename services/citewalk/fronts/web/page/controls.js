@@ -13,6 +13,7 @@ const LENSES = {
   foundational: ["Foundational", "Earlier work that yours builds on."],
   surprising: ["Surprising", "Close in authors, venues and keywords, ignoring citations."],
 };
+const NEED_PAPERS = ["non-obvious", "surprising"];
 const SUFFIXES = { bibtex: "bib", ris: "ris", "csl-json": "json", csv: "csv" };
 
 const allMethods = () => ({ ...overview.value?.methods, ...overview.value?.text_methods });
@@ -58,9 +59,11 @@ export function offerExport(ids) {
 }
 
 function lens(name) {
+  const disabled = NEED_PAPERS.includes(name) && !state.seed.length;
   const attributes = {
+    disabled,
     "aria-pressed": `${state.view === name}`,
-    title: viewSummary(name),
+    title: disabled ? "Add a paper of yours to use this lens." : viewSummary(name),
     "data-key": name,
   };
   return button(viewName(name), () => go({ view: name }), attributes);
@@ -73,7 +76,7 @@ function options(label, views) {
 
 onPaint(() => {
   const [lenses, methods] = [Object.keys(LENSES), Object.keys(allMethods())];
-  fill($("lenses"), [state.view], () => lenses.map(lens));
+  fill($("lenses"), [state.view, !state.seed.length], () => lenses.map(lens));
   fill($("method"), [overview.value], () => [
     h("option", { value: "" }, "by lens"),
     options("Methods", methods),

@@ -6,7 +6,7 @@ import { byline, titleOf } from "./paper.js";
 import { adjust, state } from "./state.js";
 
 const [LEAST_YEAR_WIDTH, AXIS_HEIGHT] = [36, 22];
-const MOST_SEEDS = 50;
+const [MOST_SEEDS, LEAST_IN_LANE] = [50, 5];
 const DIRECTIONS = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] };
 
 let drawn = { nodes: new Map(), links: [] };
@@ -127,7 +127,13 @@ function mostLinked(seeds, list) {
     links.set(id, (links.get(id) ?? 0) + 1);
   }
   const weight = (paper) => links.get(paper.id) ?? 0;
-  return seeds.toSorted((one, other) => weight(other) - weight(one)).slice(0, MOST_SEEDS);
+  const sorted = seeds.toSorted((one, other) => weight(other) - weight(one));
+  // Each lane has its own first, or a small topic would show none.
+  const firsts = list.groups.flatMap((group) => {
+    const own = new Set(group.seeds);
+    return sorted.filter((it) => own.has(it.id)).slice(0, LEAST_IN_LANE);
+  });
+  return [...new Set([...firsts, ...sorted])].slice(0, MOST_SEEDS);
 }
 
 export function drawMap(list, yours) {
