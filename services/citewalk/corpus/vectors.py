@@ -13,7 +13,7 @@ from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import NONE, Numbers, Sparse
 from citewalk.corpus.manifest import Manifest
 from citewalk.text.embedding_model import MODEL_ID, load_encoder
-from citewalk.text.encoder import DIMENSIONS, Encoder
+from citewalk.text.encoder import DIMENSIONS, Encoder, import_onnxruntime
 
 if TYPE_CHECKING:
     from citewalk.corpus.snapshot import Snapshot
@@ -29,6 +29,15 @@ _INDEX_COST = 100
 def quantised(vector: NDArray[np.float32]) -> NDArray[np.int8]:
     """A vector as it is stored: its direction, in one byte for each dimension."""
     return np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8)
+
+
+def index_class() -> Any:
+    """usearch's `Index`. Import it only through this function."""
+    # Importing onnxruntime 1.32 after usearch 2.26 crashes the process. This order is safe.
+    import_onnxruntime()
+    from usearch.index import Index
+
+    return Index
 
 
 def _unit(stored: NDArray[np.int8]) -> NDArray[np.float32]:
@@ -88,13 +97,11 @@ class Vectors:
             return found
 
     def _open_index(self) -> Any:
-        from usearch.index import Index
-
         content = self._store.array("vectors.index").data
         # usearch trusts the offsets in it, so damage would kill the process.
         if hashlib.sha256(content).hexdigest() != self._manifest.files["vectors.index.bin"].sha256:
             raise CorpusError("The index of the corpus's vectors is damaged. Run `citewalk embed`.")
-        return Index.restore(content, view=True, enable_key_lookups=False)
+        return index_class().restore(content, view=True, enable_key_lookups=False)
 
 
 def _cosines(query: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.float64]:

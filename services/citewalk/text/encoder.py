@@ -1,6 +1,8 @@
 """Turns a text into a vector of its meaning, with MiniLM on ONNX Runtime."""
 
 import os
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +14,19 @@ MAX_TOKENS = 128
 _MAX_CHARACTERS = 4_000
 
 
+def import_onnxruntime() -> ModuleType:
+    # Otherwise importing it starts a thread that reports usage to its maker.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    return import_module("onnxruntime")
+
+
 class Encoder:
     """It starts no threads, so threads may share it and a forked process may keep it."""
 
     def __init__(self, weights: bytes, tokeniser: bytes) -> None:
-        # Otherwise importing it starts a thread that reports usage to its maker.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])

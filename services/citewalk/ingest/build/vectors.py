@@ -18,7 +18,7 @@ from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, share_files
-from citewalk.corpus.vectors import EXACT_UP_TO, quantised
+from citewalk.corpus.vectors import EXACT_UP_TO, index_class, quantised
 from citewalk.ingest.build.database import scratch_database
 from citewalk.ingest.build.writer import SnapshotWriter
 from citewalk.text.embedding_model import MODEL_ID, install_model, load_encoder
@@ -139,9 +139,7 @@ def _copy_known(
 
 def build_index(vectors: NDArray[np.int8], progress: Progress = no_progress) -> NDArray[np.uint8]:
     """A usearch HNSW graph of the vectors, whose keys are their rows, as bytes."""
-    from usearch.index import Index
-
-    index = Index(ndim=DIMENSIONS, metric="cos", dtype="i8", enable_key_lookups=False)
+    index = index_class()(ndim=DIMENSIONS, metric="cos", dtype="i8", enable_key_lookups=False)
     for papers in _batches(np.arange(len(vectors), dtype=np.uint32)):
         progress("Indexing vectors", int(papers[0]) / len(vectors))
         # On one thread, equal imports give equal graphs.
