@@ -92,7 +92,7 @@ def main(papers: Path, contexts: Path, test_papers: Path, sample: int = 10) -> N
         and len(literature.papers.keys() & it["references"]) >= LEAST_REFERENCES
     ]
     shown = (it for paper in served for it in contexts_of[paper["id"]])
-    hits = defaultdict(list)
+    hits = defaultdict[tuple[str, bool], list[bool]](list)
     with StandIn(literature) as openalex, SemanticScholarStandIn(served, shown) as scholar:
         os.environ |= {URL_VARIABLE: openalex.url, SEMANTIC_SCHOLAR_URL: scholar.url}
         os.environ |= dict.fromkeys([*KEY_VARIABLES, SEMANTIC_SCHOLAR_KEY], "")

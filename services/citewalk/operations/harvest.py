@@ -88,12 +88,11 @@ class SavedHarvest:
         folder: Path | None = None,
         with_earlier: bool = False,
     ) -> None:
-        """`with_earlier` also takes up the folder's entries, and the text of an unfinished run."""
+        """`with_earlier` also takes up the folder's entries, and its text if none is given."""
         self._sentences = SemanticScholarSettings.from_environment() if sentences else None
         self.folder = folder or online.folder_for(entries, texts, about)
         record = online.extended_record(self.folder, entries, title)
-        is_continued = with_earlier and record.stopped and not about.strip()
-        self._about = record.about if is_continued else about
+        self._about = record.about if with_earlier and not about.strip() else about
         query = AboutQuery.of(self._about)
         record = replace(
             record,

@@ -18,6 +18,7 @@ from tests.fronts.web.actions import drop, enter, press
 from tests.support.corpora import import_papers
 from tests.support.openalex import Literature, Reply, StandIn
 from tests.support.page import page_of
+from tests.support.semantic_scholar import SemanticScholarStandIn
 from tests.support.topics import topical_papers
 
 KEY = "a-key-0123456789"
@@ -131,6 +132,38 @@ def test_adding_papers_extends_the_harvest_and_keeps_ticks_and_rejections(page, 
     expect(page.locator("#harvest button")).to_have_count(0)
     page.get_by_role("link", name="Leave the harvest").click()
     expect(page.locator("#earlier li")).to_contain_text(["a.txtwhole4 entries"])
+
+
+def test_text_is_sent_only_by_its_own_button_and_sentences_only_when_ticked(
+    page, services, corpus, openalex
+):
+    said = [
+        {"citing": name, "cited": cited, "text": "It is known [1]."}
+        for name, paper in PAPERS.items()
+        for cited in paper["references"]
+    ]
+    with SemanticScholarStandIn(PAPERS.values(), said) as scholar:
+        env = {"CITEWALK_SEMANTIC_SCHOLAR_URL": scholar.url, "CITEWALK_SENTENCE_LISTS": "1"}
+        page.goto(page_of(services.serve("--corpus", corpus, "--http", ":0", env=env)))
+        drop(page, {"draft.md": "# Soil microbes\n\nHumus is fungal.", "a.txt": "10.1234/nothing"})
+        expect(page.get_by_label("Your topic or abstract")).to_have_value(re.compile("Humus"))
+        press(page, "Harvest from OpenAlex")
+        expect(page.locator("#matching")).to_contain_text("1 not found on OpenAlex")
+        assert not any(it.is_search for it in openalex.requests)
+
+        page.get_by_label("Your topic or abstract").fill("coral  bleaching")
+        press(page, "Find papers")
+        press(page, "Search OpenAlex for this text")
+        expect(page.locator("#harvest")).to_contain_text("OpenAlex was sent all of your text")
+        page.get_by_role("link", name="Leave the harvest").click()
+        page.locator("#earlier a").click()
+        expect(page.get_by_label("Your topic or abstract")).to_have_value("coral bleaching")
+        expect(page.locator("#harvest button")).to_have_count(0)
+
+        assert scholar.requests == []
+        page.get_by_label("Also fetch citing sentences").check()
+        press(page, "Fetch the sentences")
+        expect(page.locator("#harvest")).to_contain_text("11 citing sentences. This run took 0")
 
 
 def test_any_tab_stops_a_harvest_that_waits_for_a_reply(page, serve, openalex):

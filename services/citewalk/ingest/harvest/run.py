@@ -1,6 +1,6 @@
 """One harvest, from entries and text to a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 
 from citewalk.core import limits
@@ -64,17 +64,7 @@ def harvest(
     texts = [] if usable else searchable_texts(texts)
     check_entries(entries, texts, about)
     query = AboutQuery.of(about)
-    if budget is not None and budget < 0:
-        raise InvalidInputError(f"A budget is 0 or more credits, not {budget}.")
-    about_seeds = ABOUT_SEEDS if query else 0
-    size = len(usable) + ENTRIES_PER_TEXT * len(texts) + about_seeds
-    titles = sum(not identifiers(entry) for entry in usable.values()) + 2 * len(texts)
-    searches = titles + MOST_SEARCHES * bool(query)
-    default, pages = default_budget(size, searches), default_pages(size)
-    spending = Budget(default if budget is None else budget)
-    # Credits beyond the default all go on pages.
-    depth = 1 + max(0, spending.limit - default) / pages
-
+    spending, pages, depth = _allowance(usable.values(), texts, query, budget)
     settings = settings or Settings.from_environment()
 
     with closing(Client(settings, spending, progress)) as client, open_cache(corpus.path) as cache:
@@ -86,7 +76,7 @@ def harvest(
         pages_due, search = PagesDue(cache), AboutSearch(client, cache, query)
         works = {name: _work_at_hand(cache, entry) for name, entry in usable.items()}
         works |= dict.fromkeys(map(digest, texts), "")
-        shares = len(works) + about_seeds
+        shares = len(works) + ABOUT_SEEDS * bool(query)
         pages_due.admit(works, shares, pages, depth)
 
         def search_texts() -> None:
@@ -150,6 +140,20 @@ def harvest(
         about_seeds=search.best(),
         sentences=sentence_count,
     )
+
+
+def _allowance(
+    entries: Collection[Entry], texts: Sequence[str], query: AboutQuery, budget: int | None
+) -> tuple[Budget, int, float]:
+    """The budget, the pages of a whole harvest by default, and how many times those it affords."""
+    if budget is not None and budget < 0:
+        raise InvalidInputError(f"A budget is 0 or more credits, not {budget}.")
+    size = len(entries) + ENTRIES_PER_TEXT * len(texts) + ABOUT_SEEDS * bool(query)
+    titles = sum(not identifiers(entry) for entry in entries)
+    default = default_budget(size, titles + 2 * len(texts) + MOST_SEARCHES * bool(query))
+    spending, pages = Budget(default if budget is None else budget), default_pages(size)
+    # Credits beyond the default all go on pages.
+    return spending, pages, 1 + max(0, spending.limit - default) / pages
 
 
 def _nothing_found(

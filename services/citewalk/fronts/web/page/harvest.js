@@ -1,5 +1,6 @@
-// Building a corpus from OpenAlex around the user's papers, and continuing or extending it.
+// Building a corpus from OpenAlex around the user's papers or text, and continuing or extending it.
 
+import { aboutText, hasStart, textChanges } from "./about.js";
 import { call, overview, Resource } from "./api.js";
 import { $, button, count, dateOf, failure, fill, h, muted, telling } from "./dom.js";
 import { change, enter, lookUp, matchAgain, portableRows, report, restore } from "./entries.js";
@@ -10,6 +11,8 @@ import { adjust, harvestName, link, state } from "./state.js";
 
 const POLL_MS = 400;
 const IDLE = { remarks: [] };
+// A harvest keeps only the start of a long text, which is never shorter than this.
+const LEAST_CUT_TEXT = 250;
 
 const saved = new Resource("DescribeHarvest");
 const fetched = new Resource("Resolve");
@@ -20,8 +23,12 @@ let takenUp = null;
 let pollNow = () => {};
 /** The outside works that this tab's last run was to fetch. */
 let works = [];
+/** The harvest for which this tab's last run was to fetch citing sentences. */
+let withSentences = "";
 
 $("key").value = kept("openalex-key", () => $("key").value) ?? "";
+$("sentences").checked = kept("sentences", () => $("sentences").checked) ?? false;
+$("sentences").addEventListener("change", repaint);
 
 const ask = (name, body) => call(name, body, { corpus: "" });
 export const isHarvesting = () => Boolean(progress.running);
@@ -60,8 +67,12 @@ async function watch(hasRun = false) {
   }
 }
 
-/** `outside` are works to fetch too, which do not become the user's papers. */
-export async function start(outside = []) {
+/**
+ * `outside` are works to fetch too, which do not become the user's papers. `about` goes to
+ * OpenAlex. A dropped draft fills the box too, so only the button that says so passes it.
+ */
+export async function start(outside = [], about = "") {
+  const sentences = $("sentences").checked;
   show({ running: true, step: "Starting", name: harvestName() });
   try {
     // If another tab has begun one meanwhile, this one waits for it.
@@ -74,9 +85,12 @@ export async function start(outside = []) {
         title: files.join(", ").slice(0, 200),
         works: outside,
         key: $("key").value,
+        about,
+        sentences,
       });
       if (!begun.name) throw new Error(begun.error);
       works = outside;
+      withSentences = sentences ? begun.name : "";
       change({ harvest: begun.name, isRestored: true, isDismissed: false });
       if (!state.corpus) adjust({ harvest: begun.name });
       show({ ...begun, running: true });
@@ -98,7 +112,10 @@ const stop = telling(() => ask("StopHarvest").then(() => pollNow()));
 async function takeUp(harvest) {
   [takenUp, isTakingUp] = [harvest, true];
   try {
-    if (!report.isRestored) await restore(harvest);
+    if (!report.isRestored) {
+      if (harvest.about && !hasStart()) adjust(textChanges(harvest.about));
+      await restore(harvest);
+    }
     const isReady = harvest.snapshot && (progress.corpus === harvest.name || !harvest.stopped);
     await (isReady && !state.corpus ? enter(harvest) : matchAgain(harvest));
   } catch (error) {
@@ -141,8 +158,26 @@ function offer(harvest, stopped) {
   }
   const covered = new Set(harvest?.entries.map((it) => it.id));
   const added = state.corpus && state.seed.filter((it) => !covered.has(it)).length;
-  return added ? { label: `Fetch around ${count(added, "added paper")}` } : null;
+  if (added) return { label: `Fetch around ${count(added, "added paper")}` };
+  const wantsSentences = harvest?.snapshot && $("sentences").checked;
+  return wantsSentences && withSentences !== harvest.name ? { label: "Fetch the sentences" } : null;
 }
+
+/** Whether there is text that the harvest, if any, has not searched for. */
+function hasNewText(harvest) {
+  if (harvestName() && (!harvest || isTakingUp)) return false;
+  const [text, known] = [aboutText().split(/\s+/).join(" "), harvest?.about ?? ""];
+  const isKnown = known.length < LEAST_CUT_TEXT ? text === known : text.startsWith(known);
+  return Boolean(text) && !isKnown;
+}
+
+const textOffer = () => [
+  button("Search OpenAlex for this text", () => start([], aboutText()), { "data-key": "text" }),
+  muted(
+    `${harvestName() ? "Widens the harvest" : "Builds a corpus"} with the papers that fit it. ` +
+      "It sends OpenAlex the first 1,500 characters of your text, and your papers' DOIs and titles.",
+  ),
+];
 
 onPaint(() => {
   const [canHarvest, name] = [overview.value?.can_harvest, harvestName()];
@@ -159,8 +194,11 @@ onPaint(() => {
   // While its description loads, the run's own error says the same.
   const stopped = !progress.running && (harvest ? harvest.stopped : saved.isLoading && last.error);
   const next = canHarvest && !progress.running && offer(harvest, stopped);
+  const offersText = canHarvest && !progress.running && hasNewText(harvest);
   $("key-form").hidden = !next?.isPressing;
-  const inputs = [JSON.stringify([progress, name, stopped, next]), report.isDismissed, harvest];
+  $("sentences-choice").hidden = progress.running || !(next || offersText || harvest);
+  const shown = JSON.stringify([progress, name, stopped, next, offersText]);
+  const inputs = [shown, report.isDismissed, harvest];
   fill(
     $("harvest"),
     [...inputs, saved.error, fetched.value, fetched.value && location.hash],
@@ -185,6 +223,7 @@ onPaint(() => {
             stopped,
           ),
         next && [button(next.label, () => start(), act), next.note && muted(next.note)],
+        offersText && textOffer(),
       ];
     },
   );
