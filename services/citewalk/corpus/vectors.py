@@ -3,7 +3,7 @@
 import hashlib
 import math
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,6 @@ from citewalk.corpus.manifest import Manifest
 from citewalk.text.embedding_model import MODEL_ID, load_encoder
 from citewalk.text.encoder import DIMENSIONS, Encoder, import_onnxruntime
 
-if TYPE_CHECKING:
-    from citewalk.corpus.snapshot import Snapshot
-
 EXACT_UP_TO = 100_000
 """Up to this many papers, a search compares them all. A larger snapshot has an index."""
 _SEARCH_WIDTH = 256
@@ -28,7 +25,7 @@ _INDEX_COST = 100
 
 def quantised(vector: NDArray[np.float32]) -> NDArray[np.int8]:
     """A vector as it is stored: its direction, in one byte for each dimension."""
-    return np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8)
+    return np.asarray(np.rint(vector * (127 / (np.abs(vector).max() or 1))), np.int8)
 
 
 def index_class() -> Any:
@@ -104,10 +101,17 @@ class Vectors:
         return index_class().restore(content, view=True, enable_key_lookups=False)
 
 
+class _Snapshot(Protocol):
+    """The part of a `Snapshot` that is read here. Its own module imports this one."""
+
+    vectors: Vectors | None
+
+
 def _cosines(query: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.float64]:
     import numkong
 
-    return 1 - np.asarray(numkong.cdist(query[None], rows, metric="angular"), float).reshape(-1)
+    distances = numkong.cdist(query[None], rows, metric="angular")
+    return 1 - np.asarray(distances, np.float64).reshape(-1)
 
 
 def _best(papers: Numbers, cosines: NDArray[np.float64], count: int) -> Sparse:
@@ -119,7 +123,7 @@ def _best(papers: Numbers, cosines: NDArray[np.float64], count: int) -> Sparse:
     return Sparse(found.numbers[order], found.values[order])
 
 
-def meaning_of(snapshot: "Snapshot", text: str) -> NDArray[np.float32] | None:
+def meaning_of(snapshot: _Snapshot, text: str) -> NDArray[np.float32] | None:
     """The text's unit vector, or None without the corpus's vectors, the extra or the model.
 
     It never downloads. A paper's vector is that of its "Title. Abstract".
@@ -132,7 +136,7 @@ def meaning_of(snapshot: "Snapshot", text: str) -> NDArray[np.float32] | None:
         return None
 
 
-def meaning_notice(snapshot: "Snapshot") -> str | None:
+def meaning_notice(snapshot: _Snapshot) -> str | None:
     """Why the corpus's vectors go unused, if it has some and they do."""
     try:
         if snapshot.vectors:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from citewalk.core.errors import CorpusError, StateError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.corpus.array_store import ArrayStore
-from citewalk.corpus.arrays import Numbers
+from citewalk.corpus.arrays import Mask, Numbers
 from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, share_files
@@ -131,7 +131,7 @@ def _copy_known(
     known = earlier.array("vectors.digests")
     order = np.argsort(known)
     sources = order[np.searchsorted(known[order], digests).clip(max=len(known) - 1)]
-    is_known = known[sources] == digests
+    is_known: Mask = known[sources] == digests
     for batch in _batches(papers[is_known]):
         vectors[batch] = earlier.vectors.stored[sources[batch]]
     return papers[~is_known]
