@@ -24,18 +24,21 @@ def describe_setting(
     protocol: str,
     choices: Sequence[Choice],
     notices: list[str],
+    *,
+    with_text: bool = False,
 ) -> Setting:
     corpus = {"papers": snapshot.size, "citations": snapshot.citation_count}
     for kind in ENTITY_KINDS:
         corpus[kind] = snapshot.entities[kind].count
         corpus[f"links to {kind}"] = len(snapshot.array(f"{kind}.papers.targets"))
+    models = {it.name: it.model_name(snapshot, with_text=with_text) for it in choices}
     return Setting(
         snapshot=snapshot.id,
         corpus=corpus,
         keyword_strategy=snapshot.manifest.keyword_strategy,
         protocol=protocol,
         methods=[choice.name for choice in choices],
-        models={it.name: name for it in choices if (name := it.model_name(snapshot))},
+        models={name: model for name, model in models.items() if model},
         params=dict(sorted(pair for choice in choices for pair in choice.given.items())),
         notices=notices,
     )

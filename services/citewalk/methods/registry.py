@@ -76,7 +76,10 @@ class Choice:
         """The name of the model that it uses, or empty if it has none."""
         if not isinstance(self.params, ModelParams):
             return ""
-        return model_for(snapshot, self.method.name, self.params).name
+        name = self.method.name
+        if with_text and self.method is fusion.METHOD:
+            name = fusion.text_model(snapshot)
+        return model_for(snapshot, name, self.params).name
 
 
 def choose(names: Iterable[str], params: Mapping[str, float]) -> list[Choice]:

@@ -2,9 +2,10 @@
 
 import random
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from citewalk.core.errors import InvalidInputError, NotFoundError
@@ -13,7 +14,18 @@ from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
+from citewalk.evaluation.seeds.query_text import WHOLE_TEXT, query_text
+from citewalk.methods.query import Query, WorkText
 from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
+
+
+class Posed(NamedTuple):
+    """A trial as `recommend` would put it to a method, and its answers as a list names them."""
+
+    view: View
+    query: Query
+    excluded: Numbers
+    hidden: Numbers
 
 
 class Trial(Struct, frozen=True, array_like=True):
@@ -23,26 +35,34 @@ class Trial(Struct, frozen=True, array_like=True):
     paper: int
     seeds: list[int]
     hidden: list[int]
+    excluded: list[int] = field(default_factory=list)
+    """References that are neither given nor sought, and may not fill the list."""
+    text_words: int | None = None
+    """How much of the paper's text is given, as `query_text` takes it. None gives none."""
 
-    def posed(self, snapshot: Snapshot) -> tuple[View, Sparse, Numbers]:
-        """Its view, its seeds as `recommend` takes them, and its answers as a list names them."""
+    def posed(self, snapshot: Snapshot) -> Posed:
         view = View.as_of(snapshot, self.paper)
         seeds = Sparse.ones(view.with_versions(numbers(self.seeds)))
-        return view, seeds, np.unique(view.listed_as(numbers(self.hidden)))
+        text = "" if self.text_words is None else query_text(snapshot, self.paper, self.text_words)
+        hidden = np.unique(view.listed_as(numbers(self.hidden)))
+        query = Query(seeds, about=WorkText.of(text) if text else WorkText())
+        return Posed(view, query, numbers(self.excluded), hidden)
 
 
 def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[Trial], list[str]]:
     """The trials, and a notice if there are fewer than were asked for."""
     if request.queries:
-        trials = _given(snapshot, request.queries)
+        trials = _given(snapshot, request.queries, request.max_seeds)
         wanted = request.sample or len(trials)
         kept = random.Random(request.seed).sample(range(len(trials)), min(wanted, len(trials)))
         trials = [trials[position] for position in sorted(kept)]
     else:
         wanted = request.sample or DEFAULT_SAMPLE
         trials = _random_hide(snapshot, request, wanted)
-    if request.max_seeds:
+    if request.max_seeds is not None:
         trials = [_with_fewer_seeds(trial, request.max_seeds, request.seed) for trial in trials]
+    if request.with_text:
+        trials = [replace(trial, text_words=request.text_words or WHOLE_TEXT) for trial in trials]
     short = f"There are only {len(trials):,} possible queries, not {wanted:,}. All were used."
     return trials, [short] if len(trials) < wanted else []
 
@@ -85,12 +105,13 @@ def _random_hide(snapshot: Snapshot, request: EvaluationRequest, wanted: int) ->
     return trials
 
 
-def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
+def _given(snapshot: Snapshot, queries: list[HiddenQuery], max_seeds: int | None) -> list[Trial]:
     """Trials for given queries. One that does not fit is refused, not silently dropped."""
     trials, uses = [], Counter[str]()
     for position, query in enumerate(queries, 1):
         where = f"Query {position} ({query.query!r})"
-        names = [query.query, *query.seeds, *query.hidden]
+        known = query.known or []
+        names = [query.query, *query.seeds, *known, *query.hidden]
         found = require_papers(snapshot, names, f"{where} names papers")
         papers = dict(zip(names, found.tolist(), strict=True))
         view = View.as_of(snapshot, papers[query.query])
@@ -99,11 +120,12 @@ def _given(snapshot: Snapshot, queries: list[HiddenQuery]) -> list[Trial]:
                 f"{where} names papers not published before it: {some_of(late)}. Its own versions "
                 "and the papers that cite it count as later."
             )
-        seeds = {papers[name] for name in query.seeds}
-        if both := [name for name in query.hidden if papers[name] in seeds]:
+        seeds = {papers[name] for name in query.seeds + known[:max_seeds]}
+        excluded = {papers[name] for name in known} - seeds
+        if both := [name for name in query.hidden if papers[name] in seeds | excluded]:
             raise InvalidInputError(f"{where} hides papers that are its seeds: {some_of(both)}.")
         uses[query.query] += 1
         label = query.query if uses[query.query] == 1 else f"{query.query}#{uses[query.query]}"
         hidden = sorted({papers[name] for name in query.hidden})
-        trials.append(Trial(label, papers[query.query], sorted(seeds), hidden))
+        trials.append(Trial(label, papers[query.query], sorted(seeds), hidden, sorted(excluded)))
     return trials

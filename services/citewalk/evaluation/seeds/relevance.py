@@ -12,6 +12,8 @@ CUTOFFS = np.array([10, 20, 30, 40, 50])
 
 def future_relevance(view: View, seeds: Numbers) -> list[Sparse]:
     """Each kind of relevance, for the papers of the view that a later one cites with a seed."""
+    if not len(seeds):
+        return [Sparse.ones(NONE) for _ in KINDS]
     snapshot = view.snapshot
     _, dated = View.present(snapshot).span_of_years(1, 9999)
     dated_citers = snapshot.citers.within(columns=(dated, NONE))

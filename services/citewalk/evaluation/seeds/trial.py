@@ -1,6 +1,7 @@
 """Runs one query, and keeps what every table and figure can be derived from."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from msgspec import Struct, structs
@@ -14,7 +15,6 @@ from citewalk.evaluation.seeds.queries import Trial
 from citewalk.evaluation.seeds.relevance import at_cutoffs, future_relevance
 from citewalk.evaluation.seeds.slices import ALL, DELTA_GROUPS, RELEVANCE_SLICES
 from citewalk.methods.base import spread
-from citewalk.methods.query import Query
 from citewalk.methods.registry import Choice
 from citewalk.operations.ranking.rank import ListOptions, Ranker, Ranking
 
@@ -59,8 +59,8 @@ class Outcome(Struct, frozen=True):
 class TrialRunner:
     def __init__(self, snapshot: Snapshot, trial: Trial) -> None:
         self._label = trial.label
-        self._view, seeds, self._hidden = trial.posed(snapshot)
-        self._seeds = seeds.numbers
+        self._view, self._query, self._excluded, self._hidden = trial.posed(snapshot)
+        self._seeds = self._query.seeds.numbers
         self._deltas = spread(Sparse.ones(self._seeds), self._view.links)
         self._relevance = future_relevance(self._view, self._seeds)
 
@@ -91,8 +91,10 @@ class TrialRunner:
         return Facts(self._label, seed_ids, [HiddenPaper(*row) for row in columns], best)
 
     def ranker(self, exact: bool, deadline: _native.Deadline, k: int = LIST_LENGTH) -> Ranker:
-        query = Query(Sparse.ones(self._seeds), exact=exact, deadline=deadline)
-        return Ranker(self._view, query, ListOptions(k))
+        # Each method is timed with its own reading of the text.
+        about = replace(self._query.about, cache={})
+        query = replace(self._query, about=about, exact=exact, deadline=deadline)
+        return Ranker(self._view, query, ListOptions(k, self._excluded))
 
     def outcome(
         self, choice: Choice, ranking: Ranking, exact: bool, deadline: _native.Deadline

@@ -1,6 +1,7 @@
 """Examples for `fusion`: papers as of their own day, with some of their references hidden."""
 
 import random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from citewalk.corpus.view import View
 from citewalk.evaluation.seeds.queries import Trial, references_in_view
 from citewalk.evaluation.training.examples import Example, Examples, gather
 from citewalk.methods.fusion.seed_features import seed_features
-from citewalk.methods.query import Query
 from citewalk.methods.registry import choose
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 
@@ -29,16 +29,9 @@ def seed_examples(
     snapshot: Snapshot, before: int | None, excluded: Numbers, count: int, progress: Progress
 ) -> Examples:
     """Training and validation examples. The latest papers are used only for validation."""
-    papers = _query_papers(snapshot, before, excluded, count)
-    held_out = int(len(papers) * VALIDATION_SHARE)
-    rng = random.Random(0)
-    validation = [_trial(rng, *paper) for paper in papers[:held_out]]
-    # Longer reference lists are both more like real use and richer in answers.
-    ordered = sorted(papers[held_out:], key=lambda paper: -min(len(paper[1]), 15))
-    uses = [
-        it for use in range(MOST_USES) for it in ordered if len(it[1]) >= LEAST_REFERENCES + 4 * use
-    ]
-    training = [_trial(rng, *paper) for paper in uses[:count]]
+    rng, papers = random.Random(0), query_papers(snapshot, before, excluded, count)
+    validation = [_trial(rng, *paper) for paper in papers.validation]
+    training = [_trial(rng, *paper) for paper in papers.training]
 
     def for_training(trial: Trial) -> Example:
         thinning = np.random.default_rng(trial.paper)
@@ -67,12 +60,34 @@ def with_unlinked_lists(examples: list[Example]) -> list[Example]:
 
 
 def example_for(snapshot: Snapshot, trial: Trial, *, with_baseline: bool = True) -> Example:
-    view, seeds, hidden = trial.posed(snapshot)
+    view, query, excluded, hidden = trial.posed(snapshot)
     baseline = choose(["paperrank"], {})[0] if with_baseline else None
-    return Example.of(Ranker(view, Query(seeds), ListOptions(10)), seed_features, hidden, baseline)
+    return Example.of(
+        Ranker(view, query, ListOptions(10, excluded)), seed_features, hidden, baseline
+    )
 
 
-def _query_papers(
+class QueryPapers(NamedTuple):
+    """Papers to ask about, each with its references. One may be asked several times."""
+
+    training: list[tuple[int, list[int]]]
+    validation: list[tuple[int, list[int]]]
+
+
+def query_papers(
+    snapshot: Snapshot, before: int | None, excluded: Numbers, count: int
+) -> QueryPapers:
+    papers = _latest_papers(snapshot, before, excluded, count)
+    held_out = int(len(papers) * VALIDATION_SHARE)
+    # Longer reference lists are both more like real use and richer in answers.
+    ordered = sorted(papers[held_out:], key=lambda paper: -min(len(paper[1]), 15))
+    uses = [
+        it for use in range(MOST_USES) for it in ordered if len(it[1]) >= LEAST_REFERENCES + 4 * use
+    ]
+    return QueryPapers(uses[:count], papers[:held_out])
+
+
+def _latest_papers(
     snapshot: Snapshot, before: int | None, excluded: Numbers, count: int
 ) -> list[tuple[int, list[int]]]:
     """Papers with their references, latest first, since those are most like tomorrow's."""

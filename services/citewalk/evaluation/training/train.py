@@ -14,6 +14,8 @@ from citewalk.evaluation.training.context_examples import context_examples
 from citewalk.evaluation.training.examples import Examples
 from citewalk.evaluation.training.fit import fit
 from citewalk.evaluation.training.seed_examples import seed_examples
+from citewalk.evaluation.training.text_examples import text_examples
+from citewalk.methods.fusion.fusion import MEANING_MODEL, SEEDS_MODEL, TEXT_MODEL, text_model
 from citewalk.methods.fusion.model import ModelParams, bundled_model, model_for
 
 LEAST_TRAINING_QUERIES = 100
@@ -48,11 +50,18 @@ def train(
     trained_on = f"snapshot {snapshot.id}, before {before or 'now'}, less {len(excluded)} papers"
 
     makers: dict[str, tuple[Callable[..., Examples], str]] = {
-        "fusion": (seed_examples, "paperrank")
+        SEEDS_MODEL: (seed_examples, "paperrank"),
+        text_model(snapshot): (text_examples, "text-bm25"),
     }
     if len(snapshot.text.texts.cited):
         makers["context-fusion"] = (context_examples, "bm25")
-    outcomes, kept = {}, {}
+    # The model for text that is not in use now stays, for a machine with or without the extra.
+    outcomes = {}
+    kept = {
+        name: snapshot.array(f"models.{name}").tobytes()
+        for name in (TEXT_MODEL, MEANING_MODEL)
+        if name not in makers and f"models.{name}" in snapshot
+    }
     for method, (make, baseline) in makers.items():
         examples = make(snapshot, before, excluded, queries, progress)
         useful = [example for example in examples.training if example.cited.any()]

@@ -59,7 +59,7 @@ def evaluate(
     queries: Annotated[
         Path | None,
         Option(
-            metavar="FILE", help='JSON lines of "query", "seeds" and "hidden". Default: random.'
+            metavar="FILE", help='JSON lines of "query", "hidden", and "seeds" or "known".'
         ),
     ] = None,
     run: Annotated[
@@ -80,6 +80,12 @@ def evaluate(
     ] = None,
     max_seeds: Annotated[
         int | None, Option(metavar="N", help="Give each method only N of a query's seeds.")
+    ] = None,
+    with_text: Annotated[
+        bool, Option("--with-text", help="Also give the title and abstract of a query's paper.")
+    ] = False,
+    text_words: Annotated[
+        int | None, Option(metavar="N", help="As its text, give only N words of its title.")
     ] = None,
     param: ParamOption = None,
     shard_size: ShardSizeOption = None,
@@ -106,6 +112,8 @@ def evaluate(
         min_references=min_references,
         max_references=max_references,
         max_seeds=max_seeds,
+        with_text=with_text or text_words is not None or msgspec.UNSET,
+        text_words=msgspec.UNSET if text_words is None else text_words,
         shard_size=shard_size,
     )
     with running(request, corpus, server, folder, detach, request_id, output) as results:
@@ -197,7 +205,7 @@ def evaluate_contexts(
 
 def recommend_many(
     file: Annotated[
-        Path, Argument(help='JSON lines, each with "seeds" and any other field of a request.')
+        Path, Argument(help='JSON lines, each with "seeds" or "about", and any other field.')
     ],
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="For lines that name no methods.")

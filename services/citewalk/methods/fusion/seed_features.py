@@ -47,26 +47,34 @@ def seed_features(view: View, query: Query) -> tuple[Numbers, Columns]:
         propose(found.signals, QUOTAS, seeds, query.candidates)
         + propose(found.signals, UNLINKED_QUOTAS, np.concatenate([seeds, deltas.numbers]), None)
     )
+    return papers, seed_columns(view, query, found, papers, TextVectors(view.snapshot.text, papers))
+
+
+def seed_columns(
+    view: View, query: Query, found: SeedSignals, papers: Numbers, vectors: TextVectors
+) -> Columns:
+    """Without seeds, those that compare a paper with them are zero."""
+    seeds = query.seeds.numbers
+    deltas, count = spread(Sparse.ones(seeds), view.links), max(len(seeds), 1)
     # Features that compare each candidate with each seed take an even sample of very many seeds.
-    compared = np.ascontiguousarray(seeds[:: -(-len(seeds) // MOST_COMPARED_SEEDS)])
+    compared = np.ascontiguousarray(seeds[:: -(-count // MOST_COMPARED_SEEDS)])
     citations = view.citers.degrees(papers).astype(float)
-    columns = signal_columns(found.signals, papers, seeds)
-    return papers, (
-        columns
+    return (
+        signal_columns(found.signals, papers, seeds)
         | _per_citation(view, papers, found, citations)
         | _pairs(view, papers, compared, found, citations)
         | _time(view, papers, seeds, citations)
-        | _text(view, papers, compared, found)
+        | _text(view, papers, vectors, compared, found)
         | _people(view, papers, query.seeds, found)
         | {
             "links.delta": deltas.at(papers),
-            "links.delta/seeds": deltas.at(papers) / len(seeds),
+            "links.delta/seeds": deltas.at(papers) / count,
             "links.references": view.references.degrees(papers),
             "query.seeds": len(seeds),
             "query.citers": len(found.citers.numbers),
             "query.closest_citer": found.citers.values.max(initial=0),
             "query.close_citers": float(found.citers.values[:10].sum()),
-            "query.links_within": float(deltas.at(seeds).mean()),
+            "query.links_within": float(deltas.at(seeds).sum() / count),
         }
     )
 
@@ -122,24 +130,31 @@ def _pairs(
         "given_paper": counts / (citations[:, None] + 2),
         "close_pathsim": 2 * weighted / (close_papers + close_own + 0.02),
     }
-    columns: Columns = {"pairs.seeds": (counts > 0).mean(axis=1)}
+    columns: Columns = {"pairs.seeds": _row_means(counts > 0)}
     for name, values in measures.items():
         leading = np.sort(values, axis=1)[:, -3:]
-        columns[f"pairs.{name}_most"] = leading[:, -1]
-        columns[f"pairs.{name}_top3"] = leading.mean(axis=1)
-        columns[f"pairs.{name}_mean"] = values.mean(axis=1)
+        columns[f"pairs.{name}_most"] = _row_means(leading[:, -1:])
+        columns[f"pairs.{name}_top3"] = _row_means(leading)
+        columns[f"pairs.{name}_mean"] = _row_means(values)
     return columns
 
 
+def _row_means(values: np.ndarray) -> Floats:
+    means: Floats = values.sum(axis=1) / max(values.shape[1], 1)
+    return means
+
+
 def _time(view: View, papers: Numbers, seeds: Numbers, citations: Floats) -> Columns:
-    own, theirs = ages(view, papers), np.sort(ages(view, seeds))
-    seed_citations = float(np.median(view.citers.degrees(seeds)))
+    own, theirs, seed_citations = ages(view, papers), np.zeros(1), 0.0
+    if len(seeds):
+        theirs = np.sort(ages(view, seeds))
+        seed_citations = float(np.median(view.citers.degrees(seeds)))
     columns: Columns = {
         "time.age": own,
         "time.age_less_median": own - np.median(theirs),
         "time.age_less_newest": own - theirs[0],
-        "time.newer_seeds": np.searchsorted(theirs, own) / len(seeds),
-        "time.nearest_seed": np.abs(own[:, None] - theirs[:: -(-len(seeds) // 300)]).min(axis=1),
+        "time.newer_seeds": np.searchsorted(theirs, own) / len(theirs),
+        "time.nearest_seed": np.abs(own[:, None] - theirs[:: -(-len(theirs) // 300)]).min(axis=1),
         "query.median_age": float(np.median(theirs)),
         "query.newest_age": theirs[0],
         "query.citations": seed_citations,
@@ -154,9 +169,10 @@ def _time(view: View, papers: Numbers, seeds: Numbers, citations: Floats) -> Col
     return columns
 
 
-def _text(view: View, papers: Numbers, seeds: Numbers, found: SeedSignals) -> Columns:
+def _text(
+    view: View, papers: Numbers, vectors: TextVectors, seeds: Numbers, found: SeedSignals
+) -> Columns:
     index = view.snapshot.text
-    vectors = TextVectors(index, papers)
     all_seeds = found.seed_vectors.size == len(seeds)
     cosines = np.sort(
         vectors.cosines(found.seed_vectors if all_seeds else TextVectors(index, seeds))
@@ -166,8 +182,8 @@ def _text(view: View, papers: Numbers, seeds: Numbers, found: SeedSignals) -> Co
     return {
         "text.centroid": vectors.dot(found.centroid),
         "text.citers_centroid": vectors.dot(of_citers),
-        "text.nearest_seed": cosines[:, -1],
-        "text.nearest_3": cosines[:, -3:].mean(axis=1),
+        "text.nearest_seed": _row_means(cosines[:, -1:]),
+        "text.nearest_3": _row_means(cosines[:, -3:]),
         "text.links_to_like": view.links.gather(papers, found.like_in_text)[0],
         "text.length": index.content.lengths[papers] * index.content.mean_length,
     }
@@ -182,7 +198,7 @@ def _people(view: View, papers: Numbers, seeds: Sparse, found: SeedSignals) -> C
         # How much more of the seeds than of everything an entity accounts for.
         lift = shared.scaled(1 / np.sqrt(entities.papers.degrees(shared.numbers) + 1.0))
         group = "text" if kind == "keywords" else "people"
-        columns[f"{group}.{kind}_most"] = most / len(seeds.numbers)
+        columns[f"{group}.{kind}_most"] = most / max(len(seeds.numbers), 1)
         columns[f"{group}.{kind}_mean"] = ratio(total, entities.of_paper.degrees(papers) + 0.5)
         columns[f"{group}.{kind}_lift"] = entities.of_paper.gather(papers, lift)[1]
 

@@ -75,7 +75,9 @@ def seed_signals(view: View, query: Query) -> SeedSignals:
 
     deep_enough = replace(query, depth=len(seeds.numbers) + WALK_DEPTH)
     signals = {
-        "walk.paperrank": walk(view, deep_enough, WALK, Route(0.85)),
+        "walk.paperrank": walk(view, deep_enough, WALK, Route(0.85))
+        if len(seeds.numbers)
+        else seeds,
         "cocitation.square": spread(powered(citers, 2), view.references),
         "cocitation.fourth": spread(powered(close, 4), view.references),
         "cocitation.rare": spread(powered(rare, 4), view.references),

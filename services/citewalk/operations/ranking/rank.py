@@ -64,8 +64,9 @@ class Ranker:
         candidates = CandidateFilter(self.allowed, self._count) if needs_more else None
         # Only scoring has a work limit. Filters and reasons state facts, so they read everything.
         self._budget = _native.Budget(limits.ENTRIES_A_STEP)
+        scored = options.lens.for_scoring(view)
         self.inputs = (
-            view if query.exact else view.with_budget(self._budget),
+            scored if query.exact else scored.with_budget(self._budget),
             replace(query, depth=self._count + len(seeds), candidates=candidates),
         )
         """What a method is given."""
@@ -87,6 +88,7 @@ class Ranker:
             if depth > query.depth + self._count // 4:
                 scores = choice.score(limited, replace(query, depth=depth))
         allowed = self.allowed(one_for_each_work(self._view, scores))
+        allowed = self._options.lens.adjusted(self._view, allowed)
         top = self._options.reranker.choose(self._view, query, allowed, self._options.k)
         return Ranking(top, allowed, scores, self._budget.was_reached)
 
