@@ -12,6 +12,7 @@ from tests.support.literature import random_literature
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Services
 from tests.support.rabbitmq import RabbitMQ
+from tests.support.topics import topical_papers
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("quick")
@@ -47,6 +48,12 @@ def corpus(tmp_path_factory, papers):
 @pytest.fixture(scope="session")
 def engine(corpus):
     return citewalk.open(corpus)
+
+
+@pytest.fixture(scope="session")
+def topics(tmp_path_factory):
+    import_papers(folder := tmp_path_factory.mktemp("topics") / "corpus", topical_papers())
+    return folder
 
 
 @pytest.fixture(scope="session")

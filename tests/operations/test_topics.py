@@ -3,9 +3,8 @@
 import pytest
 
 import citewalk
-from tests.support.corpora import ids, import_papers
+from tests.support.corpora import ids
 from tests.support.processes import cli
-from tests.support.topics import topical_papers
 
 CORAL = [f"c{it}" for it in range(10, 34)]
 GLACIER = [f"g{it}" for it in range(20, 27)]
@@ -14,14 +13,8 @@ LIBRARY = [*CORAL, *GLACIER, *SOIL]
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    import_papers(path := tmp_path_factory.mktemp("topics") / "corpus", topical_papers())
-    return path
-
-
-@pytest.fixture(scope="module")
-def engine(folder):
-    return citewalk.open(folder)
+def engine(topics):
+    return citewalk.open(topics)
 
 
 def test_each_topic_gets_the_list_of_its_own_seeds(engine):
@@ -58,8 +51,8 @@ def test_with_text_or_in_a_job_topics_must_be_asked_for(engine):
     assert [len(it.topics) for it in rows] == [0, 3]
 
 
-def test_the_command_line_shows_them_and_exports_them_when_asked(folder):
-    command = ["recommend", *LIBRARY, "--method", "paperrank", "-k", 2, "--corpus", folder]
+def test_the_command_line_shows_them_and_exports_them_when_asked(topics):
+    command = ["recommend", *LIBRARY, "--method", "paperrank", "-k", 2, "--corpus", topics]
     printed = cli(*command).stdout
     assert "Your papers span 3 topics" in printed
     assert printed.partition("Topic 3: soil microbes")[2].count("On soil microbes") == 2

@@ -3,18 +3,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.corpora import import_papers
 from tests.support.page import page_of
 from tests.support.processes import Services
-from tests.support.topics import topical_papers
 
 PATIENCE_MS = 60_000
-
-
-@pytest.fixture(scope="session")
-def topics(tmp_path_factory):
-    import_papers(folder := tmp_path_factory.mktemp("topics") / "corpus", topical_papers())
-    return folder
 
 
 @pytest.fixture(scope="session")
