@@ -112,3 +112,14 @@ def test_the_sentence_nearest_to_the_query_is_quoted_from_the_view(quoted):
     assert quote("seed", as_of="draft") == ("early", "Early 2005", whales)
     assert quote(method="text-bm25", about="whale song") == ("early", "Early 2005", whales)
     assert f'Late 2010: "{frogs}"' in cli("recommend", "seed", "--corpus", quoted).stdout
+
+
+def test_half_of_a_word_is_not_called_the_whole(tmp_path):
+    papers = [{"id": "half", "title": "Citation counts"}, {"id": "whole", "title": "Co-citation"}]
+    found = engine_for(tmp_path / "corpus", papers).recommend(
+        method="text-bm25", about="co-citation"
+    )
+    assert [it.reasons for it in found.papers] == [
+        ["has your words: co-citation"],
+        ["has your words: citation"],
+    ]

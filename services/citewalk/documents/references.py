@@ -75,7 +75,7 @@ def uploaded_draft(
 
 def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] | None:
     manuscript = plain_draft(path, content)
-    return manuscript and (manuscript.bibliographies, about_of(manuscript))
+    return (manuscript.bibliographies, about_of(manuscript)) if manuscript else None
 
 
 def _of_draft(

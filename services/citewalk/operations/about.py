@@ -1,5 +1,6 @@
 """Reads a request's text about the work, and says what is wrong with it for a corpus."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -47,8 +48,10 @@ def read_about(snapshot: Snapshot, given: str) -> About:
     word_of: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for word, count in Counter(text.tokens).items():
+        # A paper with "citation" does not have "co-citation".
+        parts = {term: it for it in re.split("[-_]", word) for term in terms_of(it)}
         for term in terms_of(word):
-            word_of.setdefault(term, word)
+            word_of.setdefault(term, parts.get(term, word))
             counts[term] += count
     if not counts:
         return About(

@@ -195,10 +195,17 @@ def _print_papers(title: str, ranked: list[tuple[int, Paper]]) -> None:
         brief = replace(paper, reasons=paper.reasons[:_REASONS_SHOWN])
         return [*paper_lines(brief), *(f'{it.source}: "{it.sentence}"' for it in paper.cited_as)]
 
+    links = ["Links"] if any(it.links for _, it in ranked) else []
     print_table(
-        {"#": "number", "Paper": "text", "Year": "number", "Links": "number", "Score": "number"},
+        {"#": "number", "Paper": "text", **dict.fromkeys(["Year", *links, "Score"], "number")},
         (
-            (str(rank), lines(it), str(it.year or ""), str(it.links), f"{it.score:.4g}")
+            (
+                str(rank),
+                lines(it),
+                str(it.year or ""),
+                *(str(it.links) for _ in links),
+                f"{it.score:.4g}",
+            )
             for rank, it in ranked
         ),
         title,

@@ -23,13 +23,15 @@ def text_reasons(view: View, about: About, papers: Numbers) -> list[list[str]]:
 
     # The commonest words cost the most to search for, and change the order least.
     telling = order[:TERMS_READ]
-    terms, usual = Sparse(about.terms[telling], about.counts[telling] * 1.0), SearchParams()
+    terms, usual = Sparse(about.terms[telling], about.counts[telling].astype(float)), SearchParams()
     alike, _ = _native.top(view.search(terms, usual.k1, usual.b), NEIGHBOURS, NONE)
     citing = np.bincount(view.references.meeting(alike, papers)[1], minlength=len(papers))
 
     found = []
     for has, count in zip(having, citing.tolist(), strict=True):
         words = list(dict.fromkeys(about.words[it] for it in order[: len(has)][has].tolist()))
+        parts = {part for word in words if "-" in word for part in word.split("-")}
+        words = [it for it in words if it not in parts]
         reasons = [f"has your words: {', '.join(words[:WORDS_SHOWN])}"] if words else []
         if count:
             reasons.append(

@@ -74,7 +74,8 @@ def _mean_at_random(view: View) -> float:
 
 def _parts(similarity: Floats, at_random: Callable[[], float]) -> list[Places]:
     """Cuts the largest part that can be cut, until none can. A paper like no other is left out."""
-    whole, uncut = [], [np.flatnonzero(similarity.any(axis=1))]
+    whole: list[Places] = []
+    uncut = [np.flatnonzero(similarity.any(axis=1))]
     while uncut and len(whole) + len(uncut) < limits.TOPICS:
         part = uncut.pop()
         if sides := _bisect(similarity[np.ix_(part, part)], at_random):
