@@ -17,6 +17,23 @@ from tests.support.topics import topical_papers
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("quick")
 
+# These start first, so that no process is left with a long file when the others have finished.
+SLOWEST = (
+    "tests/server/faults/",
+    "tests/docs/test_examples.py",
+    "tests/reference/",
+    "tests/server/jobs/test_queued.py",
+    "tests/fronts/web/",
+    "tests/deploy/",
+    "tests/evaluation/",
+    "tests/server/",
+    "tests/released/",
+)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in SLOWEST])
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):

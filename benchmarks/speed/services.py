@@ -27,7 +27,7 @@ def measure(corpus: Path, queries: int, seed: int) -> None:
             "CITEWALK_CORPUS": str(corpus),
             "CITEWALK_DATABASE_URL": f"sqlite:///{folder}/jobs.sqlite",
         }
-        with Services(Path(folder), env) as services:
+        with Services(Path(folder), env, fork=False) as services:
             client, worker = citewalk.connect(services.gateway().address), services.worker()
             _round_trips(citewalk.open(corpus), client, _no_op(services, broker.url), asked)
             services.worker("--bulk")

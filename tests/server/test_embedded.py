@@ -105,7 +105,7 @@ def test_a_missing_gateway_is_explained():
 
 
 def test_a_bare_port_means_loopback_and_sigterm_stops_it(services, corpus):
-    server = services.start("serve", "--corpus", corpus, "--listen", ":0")
+    server = services.start("serve", "--corpus", corpus, "--listen", ":0", fork=False)
     assert server.address.startswith("127.0.0.1:")
     assert server.stop() == 0
 

@@ -98,7 +98,7 @@ def test_a_full_queue_is_refused(cluster, rabbitmq):
 
 
 def test_a_stopping_gateway_finishes_its_calls(cluster, engine, rabbitmq):
-    gateway, worker = cluster.gateway(), cluster.worker()
+    gateway, worker = cluster.gateway(fork=False), cluster.worker()
     worker.signal_all(signal.SIGSTOP)
     with citewalk.connect(gateway.address) as client, ThreadPoolExecutor() as pool:
         call = pool.submit(client.compare, SEEDS, ["paperrank", "locrank"])

@@ -10,6 +10,9 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.support.forks import Fork, can_fork
 
 ROOT = Path(__file__).parents[2]
 CITEWALK = [sys.executable, "-m", "citewalk"]
@@ -20,15 +23,26 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, lambda *_: None)
 
 
-def cli(*arguments, env=None, status=0, cwd=None):
-    done = subprocess.run(
-        [*CITEWALK, *map(str, arguments)],
-        env=os.environ | (env or {}),
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+def _run_in_fork(command, env, cwd):
+    with TemporaryDirectory() as folder:
+        outputs = Path(folder, "stdout"), Path(folder, "stderr")
+        fork = Fork(command, env, *outputs, cwd)
+        try:
+            status = fork.wait()
+        finally:
+            fork.kill()
+        return subprocess.CompletedProcess(command, status, *(it.read_text() for it in outputs))
+
+
+def cli(*arguments, env=None, status=0, cwd=None, fork=True):
+    """Run a command. A test of how the interpreter starts or ends passes `fork=False`."""
+    command, env = [*CITEWALK, *map(str, arguments)], os.environ | (env or {})
+    if fork and can_fork(command, env):
+        done = _run_in_fork(command, env, cwd)
+    else:
+        done = subprocess.run(
+            command, env=env, cwd=cwd, capture_output=True, text=True, check=False
+        )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -55,18 +69,22 @@ def wait_until(condition, seconds=90):
 class Process:
     """A program in its own process group, with its output in a file."""
 
-    def __init__(self, command, log, env=None, **options):
+    def __init__(self, command, log, env=None, fork=False, **options):
         self.log = log
+        command, env = list(map(str, command)), os.environ | (env or {})
         with log.open("w") as output:
-            self.popen = subprocess.Popen(
-                list(map(str, command)),
-                env=os.environ | (env or {}),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-                **options,
-            )
+            if fork and can_fork(command, env):
+                self.popen = Fork(command, env, log, log, **options)
+            else:
+                self.popen = subprocess.Popen(
+                    command,
+                    env=env,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                    **options,
+                )
 
     def wait_for(self, pattern):
         def printed():
@@ -99,20 +117,23 @@ class Process:
     def kill(self):
         if self.popen.returncode is None:
             self.signal_all(signal.SIGKILL)
+            # A fork that has only just started has no group yet.
+            self.popen.kill()
             self.popen.wait()
 
 
 class Services:
     """Starts citewalk's services, and kills whatever is left of them at the end."""
 
-    def __init__(self, folder, env=None):
-        self.folder = folder
+    def __init__(self, folder, env=None, fork=True):
+        self.folder, self.fork = folder, fork
         self.env = env or {}
         self.started = []
 
-    def start(self, *arguments, env=None, command=CITEWALK):
+    def start(self, *arguments, env=None, command=CITEWALK, fork=True):
         log = self.folder / f"{arguments[0]}-{len(self.started)}.log"
-        self.started.append(Process([*command, *arguments], log, self.env | (env or {})))
+        env = self.env | (env or {})
+        self.started.append(Process([*command, *arguments], log, env, fork and self.fork))
         return self.started[-1]
 
     def serve(self, *arguments, **options):

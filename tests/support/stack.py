@@ -49,7 +49,7 @@ def private_stack(folder, build=None):
             # What a killed worker leaves goes with the folder.
             "TMPDIR": str(folder),
         }
-        with Services(folder, env) as services:
+        with Services(folder, env, fork=False) as services:
             stack = Stack(broker, database, services, folder / "corpus")
             stack.import_corpus()
             yield stack

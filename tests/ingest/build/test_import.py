@@ -215,7 +215,7 @@ def test_an_interrupted_import_leaves_the_corpus_as_it_was(tmp_path, services, i
     folder = tmp_path / "corpus"
     before = import_papers(folder, CLEAN)
     large = write_jsonl(tmp_path / "large.jsonl", random_papers(seed=4, count=20_000))
-    importer = services.start("import", large, "--corpus", folder)
+    importer = services.start("import", large, "--corpus", folder, fork=False)
     wait_until(lambda: any(folder.glob(".building/snapshot/*")))
     importer.signal_all(signal.SIGSTOP)
     assert "Another import" in cli("import", large, "--corpus", folder, status=2).stderr
