@@ -112,6 +112,7 @@ def test_outside_works_are_named_once_and_never_in_an_export(whole):
 def test_methods_are_listed_with_their_parameters():
     assert [method["name"] for method in cli_json("methods")["methods"]] == [
         *all_methods("seeds"),
+        *all_methods("text"),
         *all_methods("passage"),
     ]
     assert "damping=0.85 (0.01 to 0.99)" in cli("methods").stdout
