@@ -1,17 +1,18 @@
-"""Trains the bundled models, and measures left-out corpora and ablations.
+"""Trains the bundled models of `fusion`, and measures left-out corpora and ablations.
 
 python -m benchmarks.fusion_study CORPORA QUERIES SCRATCH TASK...
 
 CORPORA has an imported corpus for each name below, and QUERIES their test queries and test papers.
-The tasks are bundle:fusion, bundle:context-fusion, leave-out and ablate:CORPUS. Examples are kept
-in SCRATCH between runs: empty it when a feature changes.
+For `fusion-meaning`, the corpora of its mix need embeddings. The tasks are bundle:MODEL,
+leave-out:MODEL:CORPUS and ablate:MODEL:CORPUS. Examples are kept in SCRATCH between runs: empty it
+when a feature changes.
 """
 
 import gzip
 import pickle
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -25,32 +26,29 @@ from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.corpus.view import View
-from citewalk.evaluation.contexts.markers import markers_of, sampled
 from citewalk.evaluation.measures import estimates
 from citewalk.evaluation.query_files import read_identifiers, read_queries
-from citewalk.evaluation.seeds.queries import choose_trials
-from citewalk.evaluation.training import context_examples, seed_examples
+from citewalk.evaluation.seeds.queries import Trial, choose_trials
+from citewalk.evaluation.seeds.query_text import WHOLE_TEXT, query_text
+from citewalk.evaluation.training import seed_examples, text_examples
 from citewalk.evaluation.training.examples import Example
-from citewalk.evaluation.training.fit import fit
+from citewalk.evaluation.training.fit import SETTINGS, TEXT_SETTINGS, fit
+from citewalk.methods.fusion.fusion import MEANING_MODEL, SEEDS_MODEL, TEXT_MODEL
+from citewalk.methods.fusion.model import Model
 from citewalk.operations.messages.evaluate import EvaluationRequest, HiddenQuery
 
-TEST_YEARS = {"hepth": 2002, "aan": 2010}
-# By the kind of example and the corpus: how many are made, and how many the bundled model takes.
-SEED_MIX = {
-    ("seeds", "hepth"): (10_000, 4000),
-    ("seeds", "aan"): (10_000, 4000),
-    ("seeds", "arxiv96"): (2000, 2000),
-    ("seeds", "elife"): (1000, 1000),
+TEST_YEARS = {"hepth": 2002, "aan": 2010, "ieeevis": 2019}
+OVERLAPPING = {"hepth": "arxiv96"}
+WITH_EMBEDDINGS = {"hepth": 8000, "ieeevis": 4000, "aan": 2500}
+MIXES = {
+    SEEDS_MODEL: {"hepth": 5000, "aan": 3000, "ieeevis": 1500, "arxiv96": 1000, "elife": 600},
+    TEXT_MODEL: WITH_EMBEDDINGS | {"arxiv96": 1000, "elife": 1000, "neurips2025": 1200},
+    MEANING_MODEL: WITH_EMBEDDINGS,
 }
-CONTEXT_MIX = {
-    ("contexts", "neurips2025"): (10_000, 5000),
-    ("contexts", "elife"): (10_000, 5000),
-    ("no-contexts", "neurips2025"): (2000, 2000),
-}
-BUNDLED_TREES = 300
+"""For each bundled model, the most queries that it takes from each corpus."""
+BUNDLED_TREES = {SEEDS_MODEL: 300, TEXT_MODEL: 400, MEANING_MODEL: 400}
 ABLATION_EXAMPLES, ABLATION_TREES = 2500, 120
-TEST_MARKERS = 2000
+TEST_SEEDS = (0, 1, 3, None)
 
 
 @dataclass(frozen=True)
@@ -59,13 +57,8 @@ class Study:
     queries: Path
     scratch: Path
 
-    def snapshot(self, name: str) -> Snapshot:
-        return Corpus(self.corpora / name).open()
-
-    def test_papers(self, name: str) -> Numbers:
-        path = self.queries / f"{name}.test-papers.txt"
-        found = find_papers(self.snapshot(name), read_identifiers(path) if path.exists() else [])
-        return numbers(paper for paper in found if paper is not None)
+    def snapshot(self, corpus: str) -> Snapshot:
+        return Corpus(self.corpora / corpus).open()
 
     def kept(self, name: str, make: Callable[[], list[Example]]) -> list[Example]:
         if not (path := self.scratch / f"{name}.examples").exists():
@@ -73,74 +66,99 @@ class Study:
         examples: list[Example] = pickle.loads(path.read_bytes())
         return examples
 
-    def training(self, kind: str, name: str, taken: int) -> list[Example]:
-        def make() -> list[Example]:
-            count = (SEED_MIX | CONTEXT_MIX)[kind, name][0]
-            what = (self.snapshot(name), TEST_YEARS.get(name), self.test_papers(name), count)
-            if kind == "seeds":
-                return seed_examples.seed_examples(*what, no_progress).training
-            full = kind == "contexts"
-            return context_examples.context_examples(
-                *what, no_progress, with_contexts=full
-            ).training
+    def training(self, model: str, corpus: str) -> list[Example]:
+        """The two models for text share their examples."""
+        make = seed_examples.seed_examples if model == SEEDS_MODEL else text_examples.text_examples
+        asked = (TEST_YEARS.get(corpus), self._test_papers(corpus), MIXES[model][corpus])
+        return self.kept(
+            f"{make.__name__}-{corpus}",
+            lambda: make(self.snapshot(corpus), *asked, no_progress).training,
+        )
 
-        examples = self.kept(f"{kind}-{name}", make)
-        return random.Random(0).sample(examples, min(taken, len(examples)))
+    def tests(self, model: str, corpus: str) -> dict[str, list[Example]]:
+        """The test queries' examples, by what they are given."""
+        snapshot = self.snapshot(corpus)
 
-    def test(self, name: str) -> list[Example]:
-        def make() -> list[Example]:
-            snapshot, withheld = self.snapshot(name), self.test_papers(name)
-            if name in TEST_YEARS:
-                path = self.queries / f"{name}.queries.jsonl"
-                queries = read_queries(path, lambda fields: parse(fields, HiddenQuery))
-                trials, _ = choose_trials(
-                    snapshot, EvaluationRequest(methods=["fusion"], queries=queries)
-                )
-                return [seed_examples.example_for(snapshot, trial) for trial in trials]
-            view = View.present(snapshot).for_testing(withheld)
-            markers = sampled(
-                [it for it in markers_of(view, withheld) if it.answers], TEST_MARKERS, 0
+        def from_seeds() -> list[Example]:
+            trials = self._trials(corpus, "queries")
+            return [seed_examples.example_for(snapshot, it) for it in trials]
+
+        def from_text(seeds: int | None) -> Callable[[], list[Example]]:
+            return lambda: [
+                text_examples.example_for(snapshot, it, query_text(snapshot, it.paper, WHOLE_TEXT))
+                for it in self._trials(corpus, "text-queries", max_seeds=seeds, with_text=True)
+            ]
+
+        if model == SEEDS_MODEL:
+            return {"all seeds": self.kept(f"test-{corpus}", from_seeds)}
+        kind = "meaning" if snapshot.vectors else "text"
+        return {
+            f"text and {'all' if seeds is None else seeds} seeds": self.kept(
+                f"test-{corpus}-{kind}-{seeds}", from_text(seeds)
             )
-            return [context_examples.example_for(view, it, training=False) for it in markers]
+            for seeds in TEST_SEEDS
+        }
 
-        return self.kept(f"test-{name}", make)
+    def bundle(self, model: str) -> None:
+        fitted = self._fit_mix(model, ())
+        path = Path(str(files("citewalk.methods.fusion") / f"bundled/{model}.json.gz"))
+        path.write_bytes(gzip.compress(fitted.content, mtime=0))
+        print(f"Wrote {fitted.name} to {path}")
 
-    def mixed(self, mix: dict[tuple[str, str], tuple[int, int]]) -> list[Example]:
-        return [it for source, (_, taken) in mix.items() for it in self.training(*source, taken)]
+    def leave_out(self, model: str, corpus: str) -> None:
+        fitted = self._fit_mix(model, (corpus, OVERLAPPING.get(corpus, "")))
+        for given, test in self.tests(model, corpus).items():
+            print(f"{model}, {corpus} left out, {given}: {figure(recalls(fitted, test))}")
 
-    def bundle(self, method: str) -> None:
-        mix = SEED_MIX if method == "fusion" else CONTEXT_MIX
-        trained_on = f"the training periods of {', '.join(sorted({name for _, name in mix}))}"
-        model = fit(self.mixed(mix), "bundled", trained_on, trees=BUNDLED_TREES)
-        path = Path(str(files("citewalk.methods.fusion") / f"bundled/{method}.json.gz"))
-        path.write_bytes(gzip.compress(model.content, mtime=0))
-        print(f"Wrote {model.name} to {path}")
-
-    def leave_out(self) -> None:
-        for name, overlapping in (("hepth", ("hepth", "arxiv96")), ("aan", ("aan",))):
-            mix = {
-                source: sizes for source, sizes in SEED_MIX.items() if source[1] not in overlapping
-            }
-            model, test = fit(self.mixed(mix), "bundled", "", trees=BUNDLED_TREES), self.test(name)
-            recall = np.array([example.recall(model) for example in test])
-            baseline = np.mean([example.baseline for example in test])
-            print(f"{name} left out: {figure(recall)}, {recall.mean() / baseline:.2f} x paperrank")
-
-    def ablate(self, name: str) -> None:
+    def ablate(self, model: str, corpus: str) -> None:
         """Only the model loses the group. Its signals still propose candidates."""
-        kind = "seeds" if name in TEST_YEARS else "contexts"
-        training, test = self.training(kind, name, ABLATION_EXAMPLES), self.test(name)
+        training = self.training(model, corpus)
+        training = random.Random(0).sample(training, min(ABLATION_EXAMPLES, len(training)))
+        test = [it for examples in self.tests(model, corpus).values() for it in examples]
+        names = _features(model, training)
 
         def recall_without(group: str) -> Any:
-            features = [it for it in test[0].names if not it.startswith(f"{group}.")]
-            model = fit(training, "", "", features=features, trees=ABLATION_TREES)
-            return np.array([example.recall(model) for example in test])
+            features = [it for it in names if not it.startswith(f"{group}.")]
+            return recalls(_fit(model, training, "", features, ABLATION_TREES), test)
 
         whole = recall_without("")
         ceiling = np.mean([example.cited.sum() / example.answers for example in test])
-        print(f"{name}: {figure(whole)} with every group; the candidates hold {ceiling:.3f}")
-        for group in dict.fromkeys(name.split(".")[0] for name in test[0].names):
+        print(f"{corpus}: {figure(whole)} with every group; the candidates hold {ceiling:.3f}")
+        for group in dict.fromkeys(name.split(".")[0] for name in names):
             print(f"  without {group}: {change(recall_without(group) - whole)}", flush=True)
+
+    def _fit_mix(self, model: str, left_out: Collection[str]) -> Model:
+        corpora = [corpus for corpus in MIXES[model] if corpus not in left_out]
+        examples = [it for corpus in corpora for it in self.training(model, corpus)]
+        trained_on = f"the training periods of {', '.join(sorted(corpora))}"
+        return _fit(model, examples, trained_on, _features(model, examples), BUNDLED_TREES[model])
+
+    def _test_papers(self, corpus: str) -> Numbers:
+        path = self.queries / f"{corpus}.test-papers.txt"
+        found = find_papers(self.snapshot(corpus), read_identifiers(path) if path.exists() else [])
+        return numbers(paper for paper in found if paper is not None)
+
+    def _trials(self, corpus: str, kind: str, **options: Any) -> list[Trial]:
+        path = self.queries / f"{corpus}.{kind}.jsonl"
+        queries = read_queries(path, lambda fields: parse(fields, HiddenQuery))
+        request = EvaluationRequest(methods=["fusion"], queries=queries, **options)
+        return choose_trials(self.snapshot(corpus), request)[0]
+
+
+def _features(model: str, examples: list[Example]) -> list[str]:
+    """Those of embeddings come last, so examples with and without them agree on the rest."""
+    return [it for it in examples[0].names if model == MEANING_MODEL or "meaning." not in it]
+
+
+def _fit(
+    model: str, examples: list[Example], trained_on: str, features: list[str], trees: int
+) -> Model:
+    settings = SETTINGS if model == SEEDS_MODEL else TEXT_SETTINGS
+    return fit(examples, "bundled", trained_on, features=features, trees=trees, settings=settings)
+
+
+def recalls(model: Model, examples: list[Example]) -> Any:
+    return np.array([example.recall(model) for example in examples])
 
 
 def change(gaps: Any) -> str:

@@ -8,6 +8,7 @@ from citewalk.operations.ranking.lenses import LENSES
 from tests.support.corpora import engine_for, ids
 from tests.support.literature import as_query
 from tests.support.processes import cli
+from tests.support.topics import topical_papers
 
 
 @pytest.fixture(scope="module")
@@ -104,3 +105,19 @@ def test_a_mistyped_year_does_not_move_today(tmp_path):
         {"id": "typo", "year": 2091},
     ]
     assert ids(engine_for(tmp_path / "corpus", papers).recommend("old", lens="recent")) == ["new"]
+
+
+def test_the_recent_lens_reaches_the_newest_year_where_papers_have_only_a_year(tmp_path):
+    seeds = [f"c{number}" for number in range(20, 26)]
+    newest = [
+        {
+            "id": f"new{it}",
+            "title": f"Coral reefs {it}",
+            "year": 2020,
+            "references": seeds[it % 3 :][:4],
+        }
+        for it in range(5)
+    ]
+    engine = engine_for(tmp_path / "corpus", topical_papers() + newest)
+    [found] = engine.compare(seeds, lenses=["recent"], k=5).lists
+    assert sum(paper.year == 2020 for paper in found.papers) >= 2

@@ -19,6 +19,7 @@ from citewalk.methods.registry import Choice
 from citewalk.operations.ranking.rank import Ranker
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 HARD_NEGATIVES = 45
 OTHER_NEGATIVES = 55
@@ -99,8 +100,8 @@ class Example:
 
 
 def gather(
-    make: Callable[[T], Example], items: Sequence[T], step: str, progress: Progress
-) -> Iterable[Example]:
+    make: Callable[[T], R], items: Sequence[T], step: str, progress: Progress
+) -> Iterable[R]:
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
     try:
         for done, example in enumerate(pool.map(make, items), 1):

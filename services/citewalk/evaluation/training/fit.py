@@ -1,8 +1,8 @@
-"""Fits LambdaMART with LightGBM, and writes its trees in citewalk's own format."""
+"""Fits boosted trees with LightGBM, and writes its trees in citewalk's own format."""
 
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -28,6 +28,14 @@ SETTINGS = {
     "seed": 0,
     "verbosity": -1,
 }
+TEXT_SETTINGS = SETTINGS | {
+    "objective": "binary",
+    "learning_rate": 0.06,
+    "num_leaves": 63,
+    "bagging_fraction": 0.5,
+    "bagging_freq": 1,
+}
+"""A query with text has many answers, and there a logistic loss validates better."""
 
 
 def fit(
@@ -38,14 +46,21 @@ def fit(
     *,
     features: Sequence[str] | None = None,
     trees: int = TREES,
+    settings: Mapping[str, Any] = SETTINGS,
 ) -> Model:
     """Train a model on the examples, with all their features or only the named ones."""
     names = list(features or examples[0].names)
-    booster = boost(examples, names, trees, progress)
+    booster = boost(examples, names, trees, progress, settings)
     return Model(msgspec.json.encode(as_file(booster, names, origin, trained_on)))
 
 
-def boost(examples: Sequence[Example], names: list[str], trees: int, progress: Progress) -> Any:
+def boost(
+    examples: Sequence[Example],
+    names: list[str],
+    trees: int,
+    progress: Progress,
+    settings: Mapping[str, Any] = SETTINGS,
+) -> Any:
     # Idle OpenMP threads otherwise spin, which doubles the time on cores that are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import lightgbm
@@ -61,7 +76,7 @@ def boost(examples: Sequence[Example], names: list[str], trees: int, progress: P
         ),
     )
     report = [lambda state: progress("Growing trees", (state.iteration + 1) / trees)]
-    return lightgbm.train(SETTINGS, data, trees, callbacks=report)
+    return lightgbm.train(dict(settings), data, trees, callbacks=report)
 
 
 def as_file(booster: Any, names: list[str], origin: str, trained_on: str) -> ModelFile:

@@ -1,4 +1,4 @@
-"""Examples for `fusion` with text: a paper's own words, with none, some or most of its references."""
+"""Examples for `fusion` with text: a paper's own words, with any number of its references."""
 
 import random
 from dataclasses import replace
@@ -14,7 +14,7 @@ from citewalk.corpus.view import View
 from citewalk.evaluation.seeds.queries import Trial
 from citewalk.evaluation.seeds.query_text import WHOLE_TEXT, query_text
 from citewalk.evaluation.training.examples import Example, Examples, gather
-from citewalk.evaluation.training.seed_examples import query_papers, with_unlinked_lists
+from citewalk.evaluation.training.seed_examples import query_papers
 from citewalk.methods.fusion.fusion import MEANING_MODEL, text_model
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.text_features import text_features
@@ -23,7 +23,7 @@ from citewalk.methods.registry import choose
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 
 ALL_SEEDS = 1000
-SEED_COUNTS = {0: 30, 1: 20, 2: 6, 3: 14, 5: 4, 10: 6, ALL_SEEDS: 20}
+SEED_COUNTS = {0: 26, 1: 17, 2: 5, 3: 12, 5: 4, 10: 6, ALL_SEEDS: 30}
 TEXTS = {"whole": 50, "abstract": 12, "title": 15, "words": 23}
 """How often, in a hundred queries, each number of seeds and each kind of text is asked."""
 LEADING = ("about.peer_votes/tenth", "about.agreed_votes/tenth", "about.new/tenth")
@@ -45,46 +45,43 @@ def text_examples(
     )
 
     def for_training(asked: TextTrial) -> Example:
-        example = example_for(snapshot, asked, with_baseline=False)
+        example = example_for(snapshot, *asked, with_baseline=False)
         return example.thinned(LEADING, np.random.default_rng(asked.trial.paper))
 
     def for_validation(asked: TextTrial) -> Example:
-        return example_for(snapshot, asked)
+        return example_for(snapshot, *asked)
 
     return Examples(
-        with_unlinked_lists(
-            list(gather(for_training, training, "fusion with text: making examples", progress))
-        ),
+        list(gather(for_training, training, "fusion with text: making examples", progress)),
         list(gather(for_validation, validation, "fusion with text: validation set", progress)),
     )
 
 
-def example_for(snapshot: Snapshot, asked: TextTrial, *, with_baseline: bool = True) -> Example:
-    view, query, excluded, hidden = asked.trial.posed(snapshot)
-    view, hidden = _without_giveaways(view, hidden)
+def example_for(
+    snapshot: Snapshot, trial: Trial, text: str, *, with_baseline: bool = True
+) -> Example:
+    view, query, excluded, hidden = trial.posed(snapshot)
 
-    paper = asked.trial.paper
+    paper = trial.paper
     whole = query_text(snapshot, paper, WHOLE_TEXT)
 
     def features(view: View, query: Query) -> tuple[Numbers, Columns]:
-        if snapshot.vectors and asked.text == whole and text_model(snapshot) == MEANING_MODEL:
+        if snapshot.vectors and text == whole and text_model(snapshot) == MEANING_MODEL:
             # The paper's own vector is that of this text, and encoding takes most of the time.
             return text_features(view, query, snapshot.vectors.of(numbers([paper]))[0])
         return text_features(view, query, meaning_of(snapshot, query.about.prose))
 
-    ranker = Ranker(view, replace(query, about=WorkText.of(asked.text)), ListOptions(10, excluded))
+    ranker = Ranker(view, replace(query, about=WorkText.of(text)), ListOptions(10, excluded))
     baseline = choose(["text-bm25"], {})[0] if with_baseline else None
     return Example.of(ranker, features, hidden, baseline)
 
 
-def _without_giveaways(view: View, hidden: Numbers) -> tuple[View, Numbers]:
-    """Withhold what the corpus has only because the query cites it: uncited, it would stand out."""
-    snapshot = view.snapshot
-    bare = np.array([not it for it in snapshot.abstracts.take(hidden)])
-    bare &= (snapshot.references.degrees(hidden) == 0) & (snapshot.citers.degrees(hidden) == 1)
-    if bare.all() or not bare.any():
-        return view, hidden
-    return replace(view, withheld=np.union1d(view.withheld, hidden[bare])), hidden[~bare]
+def _giveaways(snapshot: Snapshot, cited: Numbers) -> list[int]:
+    """Those that the corpus has only because the query cites them. Uncited, they stand out."""
+    bare = np.array([not it for it in snapshot.abstracts.take(cited)])
+    bare &= (snapshot.references.degrees(cited) == 0) & (snapshot.citers.degrees(cited) == 1)
+    found: list[int] = [] if bare.all() else cited[bare].tolist()
+    return found
 
 
 def text_trial(
@@ -92,9 +89,11 @@ def text_trial(
 ) -> TextTrial:
     """Every reference that is not a seed is an answer."""
     [count] = rng.choices(list(SEED_COUNTS), list(SEED_COUNTS.values()))
-    most = len(references) - max(1, round(len(references) * rng.uniform(0.1, 0.25)))
+    most = len(references) - max(1, round(len(references) * rng.uniform(0.1, 0.35)))
     seeds = set(rng.sample(references, min(count, most)))
-    trial = Trial("", paper, sorted(seeds), sorted(set(references) - seeds))
+    others = sorted(set(references) - seeds)
+    excluded = _giveaways(snapshot, numbers(others))
+    trial = Trial("", paper, sorted(seeds), sorted(set(others) - set(excluded)), excluded)
 
     own = numbers([paper])
     [title], [abstract] = snapshot.titles.take(own), snapshot.abstracts.take(own)

@@ -10,9 +10,10 @@ from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import check_range
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.store import Corpus
+from citewalk.evaluation.training.context_calibration import calibrated
 from citewalk.evaluation.training.context_examples import context_examples
 from citewalk.evaluation.training.examples import Examples
-from citewalk.evaluation.training.fit import fit
+from citewalk.evaluation.training.fit import SETTINGS, TEXT_SETTINGS, fit
 from citewalk.evaluation.training.seed_examples import seed_examples
 from citewalk.evaluation.training.text_examples import text_examples
 from citewalk.methods.fusion.fusion import MEANING_MODEL, SEEDS_MODEL, TEXT_MODEL, text_model
@@ -55,8 +56,8 @@ def train(
     }
     if len(snapshot.text.texts.cited):
         makers["context-fusion"] = (context_examples, "bm25")
-    # The model for text that is not in use now stays, for a machine with or without the extra.
     outcomes = {}
+    # The model for text that is not in use now stays, for a machine with or without the extra.
     kept = {
         name: snapshot.array(f"models.{name}").tobytes()
         for name in (TEXT_MODEL, MEANING_MODEL)
@@ -74,13 +75,16 @@ def train(
         recall, best = {}, next(iter(models))
         enough = len(examples.validation) >= LEAST_VALIDATION_QUERIES
         if enough and len(useful) >= LEAST_TRAINING_QUERIES:
-            models["trained"] = fit(useful, "trained", trained_on, progress)
+            settings = TEXT_SETTINGS if make is text_examples else SETTINGS
+            models["trained"] = fit(useful, "trained", trained_on, progress, settings=settings)
             recall = {
                 name: mean(it.recall(model) for it in examples.validation)
                 for name, model in models.items()
             }
             best = max(recall, key=recall.__getitem__)
             recall[baseline] = mean(example.baseline for example in examples.validation)
+            if best == "trained" and make is context_examples:
+                models[best] = calibrated(models[best], snapshot, before, excluded, progress)
         if best != "bundled":
             kept[method] = models[best].content
         outcomes[method] = Outcome(

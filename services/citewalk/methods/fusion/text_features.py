@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from citewalk import _native
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
+from citewalk.corpus.snapshot import EntityKind
 from citewalk.corpus.text.texts import PaperText, Parts
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
@@ -20,7 +20,6 @@ from citewalk.methods.fusion.signals import (
     signal_columns,
 )
 from citewalk.methods.fusion.text_meaning import Meaning
-from citewalk.methods.fusion.text_phrases import shared_phrases
 from citewalk.methods.fusion.text_signals import TextSignals, text_signals
 from citewalk.methods.fusion.voters import voter_columns
 from citewalk.methods.query import Query
@@ -31,20 +30,19 @@ QUOTAS = {
     "about.peer_votes": 90,
     "about.recent_votes": 60,
     "about.votes": 50,
-    "about.walk": 70,
     "about.search": 50,
     "about.new": 40,
     "about.authors": 15,
-    "walk.paperrank": 40,
-    "cocitation.fourth": 40,
+    "walk.paperrank": 50,
+    "cocitation.fourth": 50,
     "cocitation.recent": 40,
-    "cocitation.ridge": 30,
-    "links.cites_seeds": 15,
-    "people.authors": 10,
+    "cocitation.ridge": 40,
+    "links.cites_seeds": 20,
+    "people.authors": 15,
 }
-UNLINKED_QUOTAS = {"about.peer_votes": 40, "about.search": 20, "cocitation.fourth": 15}
+UNLINKED_QUOTAS = {"about.agreed_votes": 40, "about.search": 20, "cocitation.fourth": 15}
 MEANING_QUOTAS = {"meaning.nearest": 40, "meaning.joint_votes": 80}
-TELLING_TERMS = 25
+CLOSE_SHARERS = 600
 
 
 def text_features(
@@ -65,35 +63,27 @@ def text_features(
     return papers, (
         seed_columns(view, query, of_seeds, papers, vectors)
         | signal_columns(of_text.signals, papers, seeds)
-        | _words(view, query, papers, vectors, of_text)
+        | _words(view, papers, vectors, of_text)
         | _votes(view, papers, of_text)
-        | _terms(view, papers, of_text)
-        | _setting(view, papers, of_text)
+        | _people(view, papers, of_text)
+        | _usual(view, papers, of_text)
         | (of_meaning.columns(papers, seeds) if of_meaning else {})
     )
 
 
-def _words(
-    view: View, query: Query, papers: Numbers, vectors: TextVectors, found: TextSignals
-) -> Columns:
-    """The candidate's own title, abstract and authors' names against the text."""
+def _words(view: View, papers: Numbers, vectors: TextVectors, found: TextSignals) -> Columns:
+    """The candidate's own title and abstract against the text."""
     index, terms, texts = view.snapshot.text, found.terms, view.snapshot.text.texts
     titles = Parts.of(numbers(range(len(papers))), texts.of_papers(papers, [PaperText.TITLE]))
     rows, title_terms, _ = texts.bags().entries(titles)
     idf = index.content.idf(title_terms)
     length = np.sqrt(np.bincount(rows, idf**2, len(papers)))
 
-    def over_title(weights: Floats) -> Floats:
-        return np.bincount(rows, idf * weights, len(papers)).astype(float)
+    def title_cosine(weights: Floats) -> Floats:
+        return ratio(np.bincount(rows, idf * weights, len(papers)), length)
 
     cosines, in_text = vectors.dot(terms.vector), terms.vector.at(title_terms)
-    in_title, anywhere = shared_phrases(index, terms.in_order, papers)
-    words = set(_native.fold(" ".join(query.about.tokens[:2000])).split())
-    authors = view.entities("authors")
-    places, own = authors.of_paper.entries(papers)
-    each, which = np.unique(own, return_inverse=True)
-    surnames = (name.rpartition(" ")[2].lower() for name in authors.names.take(each))
-    named = np.array([len(it) > 3 and it in words for it in surnames], float)
+    # The text's words that its neighbours use too, which leaves out the incidental ones.
     topical = terms.vector.scaled(np.sqrt(found.topic.at(terms.vector.numbers)))
     topical = topical.scaled(1 / (np.linalg.norm(topical.values) or 1))
     return {
@@ -102,15 +92,9 @@ def _words(
         "words.lead_cosine": vectors.dot(terms.title),
         "words.topic_cosine": vectors.dot(found.topic),
         "words.topical_cosine": vectors.dot(topical),
-        "words.title_topical_cosine": ratio(over_title(topical.at(title_terms)), length),
-        "words.title_cosine": ratio(over_title(in_text), length),
-        "words.title_lead_cosine": ratio(over_title(terms.title.at(title_terms)), length),
-        "words.title_covered": ratio(over_title(idf * (in_text > 0)), length**2),
-        "words.title_phrases": in_title,
-        "words.phrases": anywhere,
-        "words.authors_named": ratio(
-            np.bincount(places, named[which], len(papers)), authors.of_paper.degrees(papers) * 1.0
-        ),
+        "words.title_cosine": title_cosine(in_text),
+        "words.title_topical_cosine": title_cosine(topical.at(title_terms)),
+        "words.title_covered": ratio(title_cosine(idf * (in_text > 0)), length),
         "query.terms": min(len(terms.vector.numbers), 100),
         "query.closest_text": found.closest,
         "query.close_texts": float(powered(found.neighbours, 5).values.sum()),
@@ -122,107 +106,69 @@ def _words(
 def _votes(view: View, papers: Numbers, found: TextSignals) -> Columns:
     """How the papers like the text cite a candidate, and what it cites in turn."""
     citations, references = view.citers.degrees(papers) + 1.0, view.references.degrees(papers) + 1.0
-    neighbours, columns = found.neighbours, Columns()
-    rounds = {
-        "neighbours": powered(neighbours, 4),
-        "agreeing": found.agreeing,
-        "peers": found.peers,
-    }
-    for name, voters in rounds.items():
-        columns |= voter_columns(view, f"votes.{name}", papers, voters)
-    for count in (3, 10, 40):
-        leading = Sparse.ones(neighbours.numbers[:count])
-        columns[f"votes.of_{count}"] = view.citers.gather(papers, leading)[0]
-    in_text = view.citers.gather(papers, powered(found.matches, 2))[0]
-    cites_predicted = view.references.gather(papers, found.predicted)[0]
-    leaders = best(found.predicted, 20)
-    counts = view.references.together(
-        Sparse.ones(found.signals["about.sharing"].numbers[:600]), papers, leaders.numbers
-    ).reshape(len(papers), len(leaders.numbers))
-    counts[papers[:, None] == leaders.numbers] = 0
-    close = found.signals["about.sharing"].numbers[:600]
-    own = view.citers.gather(leaders.numbers, Sparse.ones(close))[0]
-    mine = view.citers.gather(papers, Sparse.ones(close))[0]
-    pathsim = 2 * counts / (mine[:, None] + own + 2) * leaders.values
-    return columns | {
-        "votes.pathsim_most": pathsim.max(axis=1, initial=0),
-        "votes.pathsim_sum": ratio(pathsim.sum(axis=1), leaders.values.sum()),
-        "votes.close_share": mine / citations,
+    neighbours, predicted = found.neighbours, _shares(found.predicted)
+    sharers = Sparse.ones(found.signals["about.sharing"].numbers[:CLOSE_SHARERS])
+
+    def cited_by(voters: Sparse) -> Floats:
+        return view.citers.gather(papers, voters)[0]
+
+    def cites(cited: Sparse) -> Floats:
+        return view.references.gather(papers, cited)[0]
+
+    in_text = cited_by(powered(found.matches, 2))
+    return {
+        **voter_columns(view, "votes.neighbours", papers, powered(neighbours, 4)),
+        **voter_columns(view, "votes.agreeing", papers, found.agreeing),
+        **voter_columns(view, "votes.peers", papers, found.peers),
+        "votes.of_10": cited_by(Sparse.ones(neighbours.numbers[:10])),
+        "votes.of_40": cited_by(Sparse.ones(neighbours.numbers[:40])),
+        "votes.sharers/citations": cited_by(sharers) / citations,
         "votes.own_weight": found.agreeing.at(papers),
-        "votes.walk/degree": ratio(
-            found.signals["about.walk"].at(papers),
-            np.sqrt(citations + references)
-            * best(found.signals["about.walk"], 30).values.min(initial=1),
-        ),
         "votes.citers_match": in_text / citations,
         "votes.citers_match/root": in_text / np.sqrt(citations),
-        "votes.cites_matches": view.references.gather(papers, powered(found.matches, 3))[0]
-        / np.sqrt(references),
-        "votes.cites_predicted": ratio(cites_predicted, found.predicted.values.sum()),
-        "votes.cited_by_predicted": ratio(
-            view.citers.gather(papers, found.predicted)[0], found.predicted.values.sum()
-        ),
+        "votes.cites_matches": cites(powered(found.matches, 3)) / np.sqrt(references),
+        "votes.cites_predicted": cites(predicted),
+        "votes.cited_by_predicted": cited_by(predicted),
     }
 
 
-def _terms(view: View, papers: Numbers, found: TextSignals) -> Columns:
-    """Whether the papers that use one of the text's rare words tend to cite a candidate."""
-    content, terms = view.snapshot.text.content, best(found.terms.vector, TELLING_TERMS)
-    voters = np.sort(found.neighbours.numbers)
-    uses = (content.counts(terms.numbers, voters) > 0).astype(np.float32)
-    cites = np.zeros((len(voters), len(papers)), np.float32)
-    cites[view.references.meeting(voters, papers)] = 1
-    both = uses @ cites
-    rate = both / (uses.sum(axis=1)[:, None] + 2)
-    usual = cites.sum(axis=0) / (len(voters) + 1)
-    of_all = both / (content.frequencies(terms.numbers)[:, None] + 3.0)
-    return {
-        "terms.rate": ratio(terms.values**2 @ rate, (terms.values**2).sum()),
-        "terms.lift": (terms.values[:, None] * (rate - usual)).max(axis=0, initial=0),
-        "terms.of_all": of_all.max(axis=0, initial=0),
-        "terms.mutual": (of_all * both).max(axis=0, initial=0) / (view.citers.degrees(papers) + 2),
-    }
-
-
-def _setting(view: View, papers: Numbers, found: TextSignals) -> Columns:
-    """A candidate's age, citations, authors and venue beside those usual for the topic."""
-    predicted, voters = found.predicted, found.peers
-    own, citations = ages(view, papers), view.citers.degrees(papers)
-
-    def usual(values: np.ndarray, weights: Floats) -> float:
-        return float(values @ weights / (weights.sum() or 1))
-
+def _people(view: View, papers: Numbers, found: TextSignals) -> Columns:
+    """How much of the topic a candidate's authors and venue account for."""
     columns: Columns = {}
-    for kind in ("authors", "venues"):
+    kinds: tuple[EntityKind, ...] = ("authors", "venues")
+    for kind in kinds:
         of_paper = view.entities(kind).of_paper
-        for name, source in (("voters", voters), ("predicted", predicted)):
-            shares = spread(source.scaled(1 / (source.values.sum() or 1)), of_paper)
-            columns[f"setting.{kind}_of_{name}"] = of_paper.gather(papers, shares)[1]
-    authors = view.entities("authors").of_paper
-    for name, source in (
-        ("agreeing", found.agreeing),
-        ("cited", best(found.signals["about.agreed_votes"], 200)),
-    ):
-        shares = spread(source.scaled(1 / (source.values.sum() or 1)), authors)
-        total, most = authors.gather(papers, shares)
-        own_share = source.at(papers) / (source.values.sum() or 1)
-        columns[f"setting.authors_of_{name}"] = most - own_share
-        columns[f"setting.all_authors_of_{name}"] = total - own_share * authors.degrees(papers)
-    keywords = view.entities("keywords")
-    shares = spread(voters.scaled(1 / (voters.values.sum() or 1)), keywords.of_paper)
-    shares = shares.scaled(1 / np.sqrt(keywords.papers.degrees(shares.numbers) + 3.0))
-    columns["setting.keywords"] = keywords.of_paper.gather(papers, shares)[0]
-    last_year, last_day = (
-        np.searchsorted(view.snapshot.days[: view.end], np.int32(view.day - it)) for it in (365, 0)
-    )
-    usual_citations = usual(np.log1p(view.citers.degrees(predicted.numbers)), predicted.values)
+        for name, source in (("peers", found.peers), ("predicted", found.predicted)):
+            shares = spread(_shares(source), of_paper)
+            columns[f"topic.{kind}_of_{name}"] = of_paper.gather(papers, shares)[1]
+    # Only the authors' other papers, which is all that speaks for a new one.
+    authors, cited = view.entities("authors").of_paper, found.signals["about.agreed_votes"]
+    for name, source in (("agreeing", found.agreeing), ("cited", best(cited, 200))):
+        total, most = authors.gather(papers, spread(_shares(source), authors))
+        own = _shares(source).at(papers)
+        columns[f"topic.authors_of_{name}"] = most - own
+        columns[f"topic.all_authors_of_{name}"] = total - own * authors.degrees(papers)
+    return columns
+
+
+def _usual(view: View, papers: Numbers, found: TextSignals) -> Columns:
+    """A candidate's age and citations beside those that are usual for the topic."""
+    predicted, peers = _shares(found.predicted), _shares(found.peers)
+    own, citations = ages(view, papers), view.citers.degrees(papers)
     recent = citations - view.citers_until(1.5).degrees(papers)
-    return columns | {
-        "setting.age_less_usual": own - usual(ages(view, predicted.numbers), predicted.values),
-        "setting.age_less_voters": own - usual(ages(view, voters.numbers), voters.values),
-        "setting.citations_less_usual": np.log1p(citations) - usual_citations,
-        "setting.recent_less_usual": np.log1p(recent) - usual_citations,
-        "query.usual_references": usual(view.references.degrees(voters.numbers), voters.values),
+    usual = np.log1p(view.citers.degrees(predicted.numbers)) @ predicted.values
+    days = view.snapshot.days[: view.end]
+    last_year, last_day = np.searchsorted(days, np.array([view.day - 365, view.day], np.int32))
+    return {
+        "topic.age_less_usual": own - ages(view, predicted.numbers) @ predicted.values,
+        "topic.age_less_peers": own - ages(view, peers.numbers) @ peers.values,
+        "topic.citations_less_usual": np.log1p(citations) - usual,
+        "topic.recent_less_usual": np.log1p(recent) - usual,
+        "query.usual_references": float(view.references.degrees(peers.numbers) @ peers.values),
         # Where papers have only a year, those of age zero are mostly not out yet.
         "query.same_day": float((view.end - last_day) / max(view.end - last_year, 1)),
     }
+
+
+def _shares(vector: Sparse) -> Sparse:
+    return vector.scaled(1 / (vector.values.sum() or 1))

@@ -7,8 +7,8 @@ from citewalk.corpus.text.index import TextIndex
 from citewalk.corpus.text.texts import PaperText
 
 
-def shared_phrases(index: TextIndex, terms: Numbers, papers: Numbers) -> tuple[Floats, Floats]:
-    """The weight of the pairs in each paper's title, and in its title and abstract together.
+def shared_phrases(index: TextIndex, terms: Numbers, papers: Numbers) -> Floats:
+    """The weight of the pairs that each paper has.
 
     `terms` are the text's, in its order. No index has pairs, so one weighs by its terms' IDF and
     by how few of these papers have it. A pair's order does not count.
@@ -17,7 +17,7 @@ def shared_phrases(index: TextIndex, terms: Numbers, papers: Numbers) -> tuple[F
     count, size = len(distinct) + 1, len(papers)
     asked = np.unique(_pairs(places + 1, count))
     if not len(asked) or not size:
-        return np.zeros(size), np.zeros(size)
+        return np.zeros(size)
     texts = index.texts
     own = np.concatenate(texts.of_papers(papers, [PaperText.TITLE, PaperText.ABSTRACT]))
     starts, ends = (texts.offsets[own + step].astype(np.intp) for step in (0, 1))
@@ -33,16 +33,16 @@ def shared_phrases(index: TextIndex, terms: Numbers, papers: Numbers) -> tuple[F
     which = np.searchsorted(asked, pairs).clip(max=len(asked) - 1)
     shared = (asked[which] == pairs) & (first == second)
 
-    has = np.zeros((2 * size, len(asked)), np.float32)
-    has[first[shared], which[shared]] = 1
-    in_title, anywhere = has[:size], np.maximum(has[:size], has[size:])
+    has = np.zeros((size, len(asked)), np.float32)
+    has[first[shared] % size, which[shared]] = 1
     idf = index.content.idf(distinct)
-    weights = (idf[asked // count - 1] + idf[asked % count - 1]) / np.sqrt(anywhere.sum(axis=0) + 2)
-    weights /= np.sqrt(len(asked)) * idf.mean()
-    return in_title @ weights, anywhere @ weights
+    weights = (idf[asked // count - 1] + idf[asked % count - 1]) / np.sqrt(has.sum(axis=0) + 2)
+    shared_weights: Floats = has @ weights
+    return shared_weights
 
 
 def _pairs(places: np.ndarray, count: int) -> np.ndarray:
     """A number for each two neighbours along the first axis."""
-    pairs: np.ndarray = np.minimum(places[:-1], places[1:]) * count
-    return pairs + np.maximum(places[:-1], places[1:])  # type: ignore[no-any-return]
+    first, second = places[:-1], places[1:]
+    pairs: np.ndarray = np.minimum(first, second) * count + np.maximum(first, second)
+    return pairs

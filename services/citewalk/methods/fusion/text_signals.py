@@ -4,14 +4,14 @@ They are found in two rounds. Papers that resemble the text and the seeds vote f
 likely references, and then the papers that share those references vote too.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import added, spread
-from citewalk.methods.fusion.seed_signals import LARGEST_AUTHOR, WALK, SeedSignals, ages
+from citewalk.methods.fusion.seed_signals import LARGEST_AUTHOR, SeedSignals, ages
 from citewalk.methods.fusion.signals import best, distinct, powered, relative
 from citewalk.methods.fusion.text_phrases import shared_phrases
 from citewalk.methods.fusion.text_terms import TextTerms
@@ -19,7 +19,6 @@ from citewalk.methods.fusion.voters import later_weight, votes_of
 from citewalk.methods.neighbourhood.cf import similar_citers
 from citewalk.methods.query import Query
 from citewalk.methods.text_vectors import TextVectors
-from citewalk.methods.walk.walker import Route, walk
 
 SEARCH_TERMS = 50
 MATCHES = 2000
@@ -67,7 +66,7 @@ def text_signals(view: View, query: Query, of_seeds: SeedSignals) -> TextSignals
     pool = pool[view.references.degrees(pool) > 0]
     vectors = TextVectors(index, pool)
     cosines, in_search = vectors.dot(terms.vector), matches.at(pool)
-    phrases = _relative(shared_phrases(index, terms.in_order, pool)[1])
+    phrases = _relative(shared_phrases(index, terms.in_order, pool))
     likeness = Sparse(pool, _relative(cosines) + in_search + 0.5 * phrases)
     neighbours = relative(best(likeness, TEXT_VOTERS))
 
@@ -101,14 +100,7 @@ def text_signals(view: View, query: Query, of_seeds: SeedSignals) -> TextSignals
         "about.recent_votes": votes_of(view, recent),
         "about.agreed_votes": agreed,
         "about.peer_votes": votes_of(view, peers),
-        "about.fresh_votes": votes_of(
-            view, powered(peers, 0.6).scaled(0.15 ** ages(view, peers.numbers))
-        ),
         "about.authors": by_authors,
-        "about.author_votes": votes_of(view, best(by_authors, 60)),
-        "about.walk": _walk(
-            view, query, added(best(powered(neighbours, 4), 20), powered(predicted, 2).scaled(0.3))
-        ),
     }
     leading = best(agreeing, 30)
     topic = vectors.centroid(np.sqrt(leading.at(pool)))
@@ -116,14 +108,6 @@ def text_signals(view: View, query: Query, of_seeds: SeedSignals) -> TextSignals
     return TextSignals(
         signals, terms, matches, neighbours, agreeing, predicted, peers, topic, closest
     )
-
-
-def _walk(view: View, query: Query, start: Sparse) -> Sparse:
-    if not len(start.numbers):
-        return start
-    order = np.argsort(start.numbers)
-    start = Sparse(start.numbers[order], start.values[order] / start.values.mean())
-    return walk(view, replace(query, seeds=start, depth=80), WALK, Route(0.7))
 
 
 def _like_seeds(
