@@ -55,7 +55,7 @@ def test_reasons_say_whose_words_match(small):
         "cited by 2 papers",
     ]
     [place] = small.cite("Dropout in networks", seeds=["dropout"]).placeholders
-    assert place.notices == ["One of your own references matches well: Dropout (dropout)."]
+    assert place.notices[0] == "One of your own references matches well: Dropout (dropout)."
 
 
 def test_markers_are_masked_in_the_corpus_and_the_query(small):

@@ -56,5 +56,6 @@ def parts(row):
 
 
 def as_query(row):
-    earlier, before, after, later = (" ".join(part).capitalize() for part in parts(row))
-    return f"{earlier}. {before} [?] {after}. {later}."
+    """Quotation marks open the sentence, since a capital would make its first word a name."""
+    earlier, before, after, later = (" ".join(part) for part in parts(row))
+    return f'{earlier.capitalize()}. "{before} [?] {after}." {later.capitalize()}.'

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.core.errors import InvalidInputError
-from citewalk.corpus.arrays import numbers
+from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
@@ -13,16 +13,17 @@ from citewalk.methods.context import bm25
 from citewalk.methods.query import Passage, Query, WorkText
 from citewalk.methods.registry import choose_for_context
 from citewalk.methods.terms import term_counts
-from citewalk.operations.messages.cite import Citations, CiteRequest, Placeholder, Suggestions
+from citewalk.operations.messages.cite import WEAK, Citations, CiteRequest, Placeholder, Suggestions
 from citewalk.operations.ranking.filters import named_works
 from citewalk.operations.ranking.lenses import PLAIN
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
 from citewalk.operations.ranking.seeds import resolve_seeds
+from citewalk.operations.results.confidence import JUDGED, confidences, is_weak
 from citewalk.operations.results.evidence import with_evidence
 from citewalk.operations.results.papers import describe
-from citewalk.text.markers import mask_markers, split_context
-from citewalk.text.terms import terms_of
+from citewalk.text.markers import mask_markers, other_markers, split_context
+from citewalk.text.terms import capitalised_words, terms_of
 
 NO_WORDS = "The text is empty, or has only stop words. Write the claim that needs a source."
 CUT_SHORT = "A work limit was reached, so only part of the longest lists of citers was read."
@@ -47,7 +48,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
 
     def suggest(placeholder: Placeholder) -> Suggestions:
         nothing = Suggestions(context=placeholder.context, line=placeholder.line)
-        passage = Passage(*map(_native.tokenise, split_context(placeholder.context)))
+        passage = _passage(placeholder)
         query = Query(known.papers, about=about, passage=passage, deadline=deadline)
         if not any(map(terms_of, passage.window)):
             return replace(nothing, notices=[NO_WORDS])
@@ -61,7 +62,16 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         if not len(ranked.numbers):
             return replace(nothing, notices=[*notes, "No paper matches, or passes the filters."])
         papers = with_evidence(view, query, describe(view, ranked, seeds), ranked.numbers)
-        return replace(nothing, papers=papers, notices=notes)
+        # The best are judged too, since a short or reordered list may lack some of them.
+        leaders = Sparse(*_native.top(ranking.allowed, JUDGED, seeds))
+        chances = confidences(view, query, choice, ranking.allowed, ranked.joined(leaders))
+        if chances is None:
+            return replace(nothing, papers=papers, notices=notes)
+        papers = [
+            replace(it, confidence=chance) for it, chance in zip(papers, chances, strict=False)
+        ]
+        weak = is_weak(chances[len(papers) :])
+        return replace(nothing, papers=papers, notices=notes + [WEAK] * weak, weak=weak)
 
     with blaming_damage(snapshot):
         suggestions = [suggest(placeholder) for placeholder in request.placeholders]
@@ -76,6 +86,14 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         placeholders=suggestions,
         notices=notices,
     )
+
+
+def _passage(placeholder: Placeholder) -> Passage:
+    parts = split_context(placeholder.context)
+    earlier, before, after, later = map(_native.tokenise, parts)
+    others = {*other_markers(placeholder.context), *(placeholder.other_markers or ())}
+    capitalised = capitalised_words(f"{parts[1]} {parts[2]}", [*before, *after])
+    return Passage(earlier, before, after, later, sorted(others - {0}), capitalised)
 
 
 def _already_known(view: View, query: Query) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable
+from functools import lru_cache
 
 import Stemmer
 
@@ -15,14 +16,18 @@ _own = threading.local()
 
 def terms_of(token: str) -> list[str]:
     """The stems of a token's parts, without stop words. "gpt-4" also gives "gpt4"."""
+    return list(_terms_of(token))
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(token: str) -> tuple[str, ...]:
     if not hasattr(_own, "stemmer"):
         _own.stemmer = Stemmer.Stemmer("english", 0)
     parts = _JOINERS.split(token.removesuffix("'s"))
     words = [part for part in parts if len(part) > 1 and part not in STOP_WORDS]
     if len(parts) > 1 and any(len(part) <= 2 or part.isdigit() for part in parts):
         words.append("".join(parts))
-    stems: list[str] = _own.stemmer.stemWords(words)
-    return stems
+    return tuple(_own.stemmer.stemWords(words))
 
 
 def capitalised_words(text: str, tokens: Iterable[str]) -> list[str]:

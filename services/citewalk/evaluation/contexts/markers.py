@@ -10,6 +10,7 @@ from citewalk.corpus.arrays import NONE, Numbers, numbers
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import UNDATED, Snapshot
 from citewalk.corpus.view import View
+from citewalk.evaluation.contexts.passages import in_the_same_sentence
 from citewalk.operations.messages.evaluate import ContextEvaluationRequest
 
 TEST_SHARE = 5
@@ -66,6 +67,19 @@ def sampled(markers: list[Marker], wanted: int | None, seed: int) -> list[Marker
     if wanted is None or wanted >= len(markers):
         return markers
     return [markers[at] for at in sorted(random.Random(seed).sample(range(len(markers)), wanted))]
+
+
+def with_its_group(view: View, marker: Marker) -> Marker:
+    """The first of the markers that stand at its place, with the answers of them all.
+
+    Some corpora make "(Li, 2020; Wu, 2021)" two markers, where a draft would have one gap.
+    """
+    texts, works = view.snapshot.text.texts, view.snapshot.works
+    contexts, distances = in_the_same_sentence(view.snapshot, marker.context)
+    contexts = contexts[distances == 0]
+    cited = np.unique(texts.cited[contexts])
+    cited = cited[view.has(cited) & (works[cited] != works[texts.citing[marker.context]])]
+    return Marker(int(texts.markers[contexts].min()), marker.context, cited.tolist())
 
 
 def other_references(view: View, citing: int, marker: Marker) -> Numbers:

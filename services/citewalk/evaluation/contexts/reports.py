@@ -7,8 +7,9 @@ import numpy as np
 
 from citewalk.evaluation.contexts import errors
 from citewalk.evaluation.contexts.bands import FOLDS
+from citewalk.evaluation.contexts.calibration import Calibration
 from citewalk.evaluation.contexts.errors import K_VALUES, L_VALUES, M_VALUES
-from citewalk.evaluation.contexts.summary import Summary
+from citewalk.evaluation.contexts.summary import SEVERAL, Summary
 from citewalk.evaluation.measures import LIST_LENGTH, Answers
 from citewalk.evaluation.report.page import (
     Cell,
@@ -16,6 +17,7 @@ from citewalk.evaluation.report.page import (
     Section,
     Table,
     estimate_cell,
+    estimate_table,
     overall_table,
     p_text,
     popularity_section,
@@ -42,11 +44,13 @@ def write_open_corpus_report(
             "marker's remaining papers in the top k. MRR looks at the top 50.",
             [
                 overall_table("All markers with an answer.", summary.intervals),
+                *_several_markers(summary),
                 plot.finish("Recall by the length of the list."),
                 *significance_tables(summary.intervals, summary.paired_tests),
             ],
         ),
         popularity_section(summary.intervals, summary.median_citations),
+        *(_confidence(method, found) for method, found in summary.calibration.items()),
         Section(
             "Time",
             "Processor time on one core to score a marker and take its top 50.",
@@ -54,6 +58,45 @@ def write_open_corpus_report(
         ),
     ]
     write_page(folder, "Citing in the open corpus", summary.queries, summary.setting, sections)
+
+
+def _several_markers(summary: Summary) -> list[Table]:
+    columns = {name: f"{name} {SEVERAL}" for name in ("recall@1", "recall@10")}
+    if columns["recall@1"] not in next(iter(summary.intervals.values())):
+        return []
+    caption = "Markers whose sentence also cites at another place."
+    return [estimate_table(caption, summary.intervals, columns)]
+
+
+def _confidence(method: str, found: Calibration) -> Section:
+    tables = [
+        Table(
+            f"{which}: the calibration error is {reliability.error:.3f}.",
+            ["confidence from", "suggestions", "mean confidence", "share cited"],
+            [
+                [
+                    f"{it.least:.1f}",
+                    f"{it.suggestions:,}",
+                    f"{it.confidence:.3f}",
+                    f"{it.cited:.3f}",
+                ]
+                for it in reliability.bands
+            ],
+        )
+        for which, reliability in (("The first paper", found.first), ("The top 10", found.top_10))
+    ]
+    shares = (("weak", found.found_in_weak), ("other", found.found_in_others))
+    return Section(
+        f"Confidence of {method}",
+        f"Over {found.places:,} places, with an answer or not. {found.weak:.0%} of their lists "
+        "are called weak."
+        + "".join(
+            f" {share:.0%} of the {kind} lists have a cited paper in their top 10."
+            for kind, share in shares
+            if share is not None
+        ),
+        tables,
+    )
 
 
 def write_cross_validation_report(folder: Path, summary: errors.Summary) -> None:

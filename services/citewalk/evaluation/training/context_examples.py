@@ -5,6 +5,7 @@ every citing paper outside its fold.
 """
 
 import random
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -23,11 +24,12 @@ from citewalk.evaluation.contexts.markers import (
     other_references,
     past_view,
     sampled,
+    with_its_group,
 )
-from citewalk.evaluation.contexts.passages import context_queries
+from citewalk.evaluation.contexts.passages import bare, context_queries
 from citewalk.evaluation.training.examples import Example, Examples, gather
-from citewalk.methods.fusion.context_features import context_features
-from citewalk.methods.query import WorkText
+from citewalk.methods.fusion.context_features import VERSION, context_features
+from citewalk.methods.query import Query, WorkText
 from citewalk.methods.registry import choose_for_context
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 
@@ -38,47 +40,16 @@ TRAINING_FOLDS = 3
 LEAST_SHARE_OF_A_PERIOD = 0.1
 """Of the citing papers, both for the years that are asked and for the years before them."""
 MARKERS_IN_VALIDATION = 1000
-WITH_REFERENCES_SHARE = 0.2
-WITHOUT_DRAFT_SHARE = 0.15
-LEADING = ("search.all/tenth", "draft.with_sentence/tenth", "sentences.votes/tenth")
+WITH_REFERENCES_SHARE = 0.15
+WITHOUT_SENTENCES_SHARE = 0.2
+HEADINGS = ([], ["introduction"], ["related", "work"], ["methods"], ["discussion"])
+LEADING = [
+    f"{signal}/tenth@{VERSION}"
+    for signal in ("search.all", "search.titles", "citers.with_sentence", "sentences.votes")
+]
 
 
-def context_examples(
-    snapshot: Snapshot,
-    before: int | None,
-    excluded: Numbers,
-    count: int,
-    progress: Progress,
-    *,
-    with_contexts: bool = True,
-) -> Examples:
-    """Training and validation examples. Without contexts, views have no citing sentences."""
-    citing = np.unique(snapshot.text.texts.citing)
-    years = snapshot.years[citing]
-    barred = np.union1d(excluded, citing[(years >= before) | (years == 0)] if before else excluded)
-    papers = np.setdiff1d(citing, barred).tolist()
-    random.Random(0).shuffle(papers)
-    folds = _by_year(snapshot, numbers(papers)) or _at_random(snapshot, numbers(papers))
-
-    examples = Examples([], [])
-    asked = [sum(len(fold.training) for fold in folds), sum(len(it.validation) for it in folds)]
-    for number, fold in enumerate(folds, 1):
-        step = f"context-fusion: fold {number}"
-        progress(f"{step}, indexing", None)
-        view = replace(fold.view, with_sentences=with_contexts).for_testing(barred)
-        for found, own, wanted, training in (
-            (examples.training, fold.training, count / max(asked[0], 1), True),
-            (examples.validation, fold.validation, MARKERS_IN_VALIDATION / max(asked[1], 1), False),
-        ):
-            answerable = [marker for marker in markers_of(view, own) if marker.answers]
-            markers = sampled(answerable, round(wanted * len(own)), 0)
-            found.extend(
-                gather(partial(example_for, view, training=training), markers, step, progress)
-            )
-    return examples
-
-
-class _Fold(NamedTuple):
+class Fold(NamedTuple):
     """A view, and the papers whose markers are asked in it."""
 
     view: View
@@ -86,16 +57,67 @@ class _Fold(NamedTuple):
     validation: Numbers
 
 
-def _at_random(snapshot: Snapshot, papers: Numbers) -> list[_Fold]:
+class Question(NamedTuple):
+    """A marker, with its citing paper and its query."""
+
+    marker: Marker
+    citing: int
+    query: Query
+
+    def ranker(self, view: View) -> Ranker:
+        return Ranker(view, self.query, ListOptions(10, numbers([self.citing])))
+
+
+def context_examples(
+    snapshot: Snapshot, before: int | None, excluded: Numbers, count: int, progress: Progress
+) -> Examples:
+    """Training and validation examples. Some of the former see no citing sentence."""
+    folds, examples = folds_of(snapshot, before, excluded), Examples([], [])
+    each = count / max(sum(len(fold.training) for fold in folds), 1)
+    each_held_out = MARKERS_IN_VALIDATION / max(sum(len(fold.validation) for fold in folds), 1)
+    for number, (view, training, validation) in enumerate(folds, 1):
+        step = f"context-fusion: fold {number}"
+        progress(f"{step}, indexing", None)
+        cut = round(len(training) * WITHOUT_SENTENCES_SHARE)
+        for seen, own in (
+            (view, training[cut:]),
+            (replace(view, with_sentences=False), training[:cut]),
+        ):
+            examples.training.extend(
+                training_examples(seen, own, round(each * len(own)), step, progress)
+            )
+        asked = questions(
+            view, answerable(view, validation, round(each_held_out * len(validation)))
+        )
+        examples.validation.extend(
+            gather(partial(validation_example, view), list(asked), step, progress)
+        )
+    return examples
+
+
+def folds_of(
+    snapshot: Snapshot, before: int | None, excluded: Numbers, *, in_time: bool = True
+) -> list[Fold]:
+    """The folds, whose views lack the references and sentences of later and excluded papers."""
+    citing = np.unique(snapshot.text.texts.citing)
+    years = snapshot.years[citing]
+    barred = np.union1d(excluded, citing[(years >= before) | (years == 0)] if before else excluded)
+    papers = np.setdiff1d(citing, barred).tolist()
+    random.Random(0).shuffle(papers)
+    folds = (in_time and _by_year(snapshot, numbers(papers))) or _at_random(snapshot, papers)
+    return [fold._replace(view=fold.view.for_testing(barred)) for fold in folds]
+
+
+def _at_random(snapshot: Snapshot, papers: list[int]) -> list[Fold]:
     folds = []
     for number in range(TRAINING_FOLDS + 1):
-        own = papers[number::FOLDS]
+        own = numbers(papers[number::FOLDS])
         parts = (own, NONE) if number < TRAINING_FOLDS else (NONE, own)
-        folds.append(_Fold(View.present(snapshot).for_testing(own), *parts))
+        folds.append(Fold(View.present(snapshot).for_testing(own), *parts))
     return folds
 
 
-def _by_year(snapshot: Snapshot, papers: Numbers) -> list[_Fold]:
+def _by_year(snapshot: Snapshot, papers: Numbers) -> list[Fold]:
     """The largest years that have a past to learn from. Empty unless the papers span years."""
     years, earlier, least = {}, 0, LEAST_SHARE_OF_A_PERIOD * len(papers)
     for year, own in by_year(snapshot, papers).items():
@@ -106,21 +128,58 @@ def _by_year(snapshot: Snapshot, papers: Numbers) -> list[_Fold]:
         return []
     largest = sorted(years.items(), key=lambda it: (len(it[1]), it[0]))[-TRAINING_FOLDS:]
     return [
-        _Fold(past_view(snapshot, year, own), np.delete(own, np.s_[::FOLDS]), own[::FOLDS])
+        Fold(past_view(snapshot, year, own), np.delete(own, np.s_[::FOLDS]), own[::FOLDS])
         for year, own in largest
     ]
 
 
-def example_for(view: View, marker: Marker, *, training: bool) -> Example:
-    [(citing, query)] = context_queries(view.snapshot, [marker.context], Deadline())
+def answerable(view: View, papers: Numbers, count: int) -> list[Marker]:
+    return sampled([marker for marker in markers_of(view, papers) if marker.answers], count, 0)
+
+
+def questions(view: View, markers: list[Marker]) -> Iterator[Question]:
+    queries = context_queries(view.snapshot, (marker.context for marker in markers), Deadline())
+    return (Question(marker, *asked) for marker, asked in zip(markers, queries, strict=True))
+
+
+def as_users_ask(view: View, question: Question) -> Question:
+    """The question with a random part of what is known about its paper."""
+    marker, citing, query = question
     rng = np.random.default_rng(marker.number)
-    if training and rng.random() < WITH_REFERENCES_SHARE:
-        known = rng.permutation(other_references(view, citing, marker))
+    about, draw = query.about, rng.random()
+    if draw < 0.2:
+        query = bare(query)
+    elif draw < 0.25:
+        query = replace(query, about=WorkText(year=about.year))
+    elif draw < 0.3:
+        query = replace(query, about=WorkText(about.title, year=about.year))
+    elif draw < 0.38:
+        # A pasted paragraph is its own draft, and its heading is read as the title.
+        heading = HEADINGS[rng.integers(len(HEADINGS))]
+        query = replace(query, about=WorkText(heading, (), query.passage.window, about.year))
+    if rng.random() < WITH_REFERENCES_SHARE:
+        known = rng.permutation(
+            other_references(view, citing, with_its_group(view, question.marker))
+        )
         known = known[: rng.choice([3, 10, len(known), len(known)])]
         query = replace(query, seeds=Sparse.ones(view.with_versions(known)))
-    if training and rng.random() < WITHOUT_DRAFT_SHARE:
-        query = replace(query, about=WorkText(year=query.about.year))
-    ranker = Ranker(view, query, ListOptions(10, numbers([citing])))
-    baseline = None if training else choose_for_context(["bm25"], {})[0]
-    example = Example.of(ranker, context_features, marker.listed_answers(view), baseline)
-    return example.thinned(LEADING, rng) if training else example
+    return Question(marker, citing, query)
+
+
+def training_examples(
+    view: View, papers: Numbers, count: int, step: str, progress: Progress
+) -> Iterable[Example]:
+    def example(question: Question) -> Example:
+        answers = with_its_group(view, question.marker).listed_answers(view)
+        found = Example.of(
+            as_users_ask(view, question).ranker(view), context_features, answers, None
+        )
+        return found.thinned(LEADING, np.random.default_rng(question.marker.number))
+
+    return gather(example, list(questions(view, answerable(view, papers, count))), step, progress)
+
+
+def validation_example(view: View, question: Question) -> Example:
+    [baseline] = choose_for_context(["bm25"], {})
+    answers = question.marker.listed_answers(view)
+    return Example.of(question.ranker(view), context_features, answers, baseline)

@@ -174,6 +174,15 @@ def evaluate_contexts(
     past_only: Annotated[
         bool, Option("--past-only", help="Show each test paper only the years before its own.")
     ] = False,
+    without_sentences: Annotated[
+        bool, Option("--without-sentences", help="Withhold all citing sentences, as in a harvest.")
+    ] = False,
+    bare: Annotated[
+        bool, Option("--bare", help="Ask the sentence alone, with no neighbours or title.")
+    ] = False,
+    calibration: Annotated[
+        bool, Option("--calibration", help="Ask unanswerable markers too, and check confidence.")
+    ] = False,
     seed: SeedOption = 0,
     param: ParamOption = None,
     shard_size: ShardSizeOption = None,
@@ -193,6 +202,9 @@ def evaluate_contexts(
         split=split,
         with_references=with_references,
         past_only=past_only or msgspec.UNSET,
+        without_sentences=without_sentences or msgspec.UNSET,
+        bare=bare or msgspec.UNSET,
+        calibration=calibration or msgspec.UNSET,
         test_papers=read_identifiers(test_papers) if test_papers else [],
         sample=sample,
         seed=seed,

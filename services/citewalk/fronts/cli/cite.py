@@ -24,6 +24,7 @@ from citewalk.fronts.python.recommender import Recommender
 from citewalk.operations.messages.cite import (
     DEFAULT_CITE_K,
     DEFAULT_CONTEXT_METHOD,
+    WEAK,
     CiteRequest,
     Suggestions,
 )
@@ -67,12 +68,22 @@ def cite(
         notice(message)
     for place in answer.placeholders:
         for message in place.notices:
-            notice(f"Line {place.line}: {message}" if place.line else message)
+            if message != WEAK:
+                notice(f"Line {place.line}: {message}" if place.line else message)
     if output.format is PaperFormat.JSON:
         print_json(answer)
     elif output.format is PaperFormat.TABLE:
         for place in answer.placeholders:
             _print_suggestions(place)
+    _say_which_are_weak(answer.placeholders)
+
+
+def _say_which_are_weak(places: list[Suggestions]) -> None:
+    """The advice is the same for all, so it is given once."""
+    if weak := [place for place in places if place.weak]:
+        lines = [str(line) for line in dict.fromkeys(place.line for place in weak) if line]
+        where = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: " if lines else ""
+        notice(where + WEAK)
 
 
 def _harvested(source: OnlineSource, request: CiteRequest) -> Recommender:
@@ -95,16 +106,23 @@ def _names_a_file(text: str) -> bool:
     return has_suffix and (os.path.exists(text) or " " not in text or os.sep in text)  # noqa: PTH110
 
 
+def _percent(chance: float) -> str:
+    return "<1%" if chance < 0.005 else f"{min(chance, 0.99):.0%}"
+
+
 def _print_suggestions(place: Suggestions) -> None:
     if not place.papers:
         return
-    print(plain(f"Line {place.line}: {place.context}" if place.line else place.context), end="\n\n")
+    print(plain(f"Line {place.line}: {place.context}" if place.line else place.context))
+    print("Weak list: the paper to cite is probably not here.\n" if place.weak else "")
     rows = []
     for rank, paper in enumerate(place.papers, 1):
         lines = paper_lines(paper)
         for use in paper.cited_as[:1]:
             cut = "…" if len(use.sentence) > _QUOTE_CHARACTERS else ""
             lines.append(f"Cited as: {use.sentence[:_QUOTE_CHARACTERS]}{cut}")
-        rows.append((str(rank), lines, str(paper.year or ""), f"{paper.score:.4g}"))
-    print_table({"#": "number", "Paper": "text", "Year": "number", "Score": "number"}, rows)
+        figure = f"{paper.score:.4g}" if paper.confidence is None else _percent(paper.confidence)
+        rows.append((str(rank), lines, str(paper.year or ""), figure))
+    last = "Score" if place.papers[0].confidence is None else "Confidence"
+    print_table({"#": "number", "Paper": "text", "Year": "number", last: "number"}, rows)
     print()

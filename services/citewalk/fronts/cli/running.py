@@ -74,10 +74,26 @@ def print_summary(results: Path, saved_in: Path | None, output: Format) -> None:
             ),
             title=f"{summary['queries']:,} queries on snapshot {summary['setting']['snapshot']}",
         )
+        _print_calibration(summary.get("calibration", {}))
     notice(
         f"The report is {saved_in / 'report.html'}."
         if saved_in
         else "--output DIR saves the full report."
+    )
+
+
+def _print_calibration(by_method: dict[str, Any]) -> None:
+    if not by_method:
+        return
+    rows = (
+        [method, f"{it['first']['error']:.3f}", f"{it['top_10']['error']:.3f}", f"{it['weak']:.0%}"]
+        for method, it in by_method.items()
+    )
+    places = max(it["places"] for it in by_method.values())
+    print_table(
+        {"method": "key", "first paper": "number", "top 10": "number", "weak lists": "number"},
+        rows,
+        title=f"Calibration error, over {places:,} places with an answer or not",
     )
 
 

@@ -34,6 +34,11 @@ def train(
                 f"{method}: {outcome.training_queries} training and {outcome.validation_queries} "
                 "validation queries are too few to learn from. Its model stays as it is."
             )
+    if "context-fusion" not in report.models:
+        notice(
+            "context-fusion: the corpus has no citing sentences to learn from. It keeps the "
+            "bundled model, which is trained for such corpora too."
+        )
     if output is Format.JSON:
         print_json(report)
         return

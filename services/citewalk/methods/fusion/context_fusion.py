@@ -1,17 +1,30 @@
 """`context-fusion`: LambdaMART over word matches, similar drafts, popularity and references."""
 
+from functools import lru_cache
+
+import msgspec
+
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import Method
-from citewalk.methods.fusion.context_features import context_features
-from citewalk.methods.fusion.model import ModelParams, as_rows, model_for
+from citewalk.methods.fusion import context_features, context_features_v1
+from citewalk.methods.fusion.model import Model, ModelFile, ModelParams, as_rows, model_for
 from citewalk.methods.query import Query
 
 
 def score(view: View, query: Query, params: ModelParams) -> Sparse:
-    papers, columns = context_features(view, query)
-    model = model_for(view.snapshot, METHOD.name, params)
+    return score_with(model_for(view.snapshot, METHOD.name, params), view, query)
+
+
+def score_with(model: Model, view: View, query: Query) -> Sparse:
+    features = context_features_v1 if _is_version_1(model) else context_features
+    papers, columns = features.context_features(view, query)
     return Sparse(papers, model.predict(as_rows(columns, len(papers)), list(columns)))
+
+
+@lru_cache(maxsize=8)
+def _is_version_1(model: Model) -> bool:
+    return max(msgspec.json.decode(model.content, type=ModelFile).feature_versions or [1]) == 1
 
 
 METHOD: Method[ModelParams] = Method(

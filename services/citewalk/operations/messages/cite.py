@@ -15,6 +15,10 @@ from citewalk.operations.messages.recommend import Paper, check_years
 DEFAULT_CONTEXT_METHOD = "context-fusion"
 DEFAULT_CITE_K = 10
 MOST_OTHER_MARKERS = 20
+WEAK = (
+    "The paper to cite is probably not in the list. Name its subject just before the gap, or widen "
+    "the corpus: import more papers, or harvest from OpenAlex around a few on that subject."
+)
 
 
 class Placeholder(Struct, frozen=True):
