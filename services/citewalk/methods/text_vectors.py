@@ -27,7 +27,7 @@ class TextVectors:
         sums = np.bincount(which, self._weights * weights[self._rows]).astype(float)
         return Sparse(terms, sums / (np.linalg.norm(sums) or 1))
 
-    def dot(self, vector: Sparse) -> NDArray[np.floating]:
+    def dot(self, vector: Sparse) -> NDArray[np.float64]:
         return np.bincount(self._rows, self._weights * vector.at(self._terms), self.size).astype(
             float
         )

@@ -55,4 +55,4 @@ class Meaning:
         }
 
     def _cosines(self, papers: Numbers) -> Floats:
-        return (self._vectors.of(papers) @ self._vector).astype(float)
+        return np.asarray(self._vectors.of(papers) @ self._vector, float)
