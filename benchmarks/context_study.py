@@ -64,7 +64,7 @@ class Source(NamedTuple):
     """Where some training examples come from, and how many."""
 
     corpus: str
-    count: int
+    markers: int
     with_sentences: bool = True
     in_time: bool = False
     """Whether a marker sees only earlier years."""
@@ -120,7 +120,7 @@ class Study:
             examples += training_examples(
                 with_abstracts_only(seen) if source.abstracts_only else seen,
                 np.setdiff1d(papers, validation),
-                source.count // len(folds),
+                source.markers // len(folds),
                 "",
                 no_progress,
             )

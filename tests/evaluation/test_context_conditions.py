@@ -1,6 +1,7 @@
 """`evaluate-contexts` without sentences, with the bare sentence, and with the calibration."""
 
 import json
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -10,9 +11,22 @@ from sklearn.linear_model import LogisticRegression
 
 import citewalk
 from citewalk import ContextEvaluationRequest
+from citewalk.core.progress import no_progress
+from citewalk.corpus.arrays import numbers
+from citewalk.corpus.store import Corpus
 from citewalk.evaluation.contexts.open_corpus import Conditions, Shard
-from citewalk.evaluation.training.context_calibration import PULL, JudgedList, fit_calibrator
-from citewalk.methods.fusion.context_confidence import Calibrator, Evidence
+from citewalk.evaluation.training.context_calibration import (
+    PULL,
+    JudgedList,
+    calibrated,
+    fit_calibrator,
+    held_out,
+    judged_lists,
+)
+from citewalk.evaluation.training.context_examples import folds_of
+from citewalk.methods.fusion.context_confidence import Calibrator, Evidence, calibrator_of
+from citewalk.methods.fusion.context_fusion import score_with
+from citewalk.methods.fusion.model import bundled_model
 from tests.support.corpora import engine_for, ids
 from tests.support.processes import cli
 
@@ -97,6 +111,22 @@ def test_the_calibrator_is_a_logistic_regression():
     theirs.fit(np.column_stack([np.ones(300), values]), answerable)
     assert list(fitted.in_corpus.values()) == pytest.approx(theirs.coef_[0], abs=1e-3)
     assert fitted.this_paper["constant"] > 2 > -2 > sum(fitted.this_paper.values())
+
+
+def test_a_trained_model_is_calibrated_on_its_own_corpus(text_corpus):
+    """Nearly every answer is in this corpus, which the bundled weights cannot know."""
+    snapshot, bundled = Corpus(text_corpus).open(), bundled_model("context-fusion")
+    own = calibrated(bundled, snapshot, None, numbers([]), no_progress)
+    lists = [
+        judged
+        for view, papers, _ in folds_of(snapshot, None, numbers([]))[-1:]
+        for judged in judged_lists(view, held_out(view, papers, 80), partial(score_with, own))
+    ]
+    before, after = (
+        np.mean([(calibrator_of(model).chances(it.evidence) - it.cited) ** 2 for it in lists])
+        for model in (bundled, own)
+    )
+    assert after < before
 
 
 def test_methods_that_need_sentences_are_refused_without_them(text_corpus):

@@ -42,7 +42,7 @@ LEAST_SHARE_OF_A_PERIOD = 0.1
 MARKERS_IN_VALIDATION = 1000
 WITH_REFERENCES_SHARE = 0.15
 WITHOUT_SENTENCES_SHARE = 0.2
-HEADINGS = ([], ["introduction"], ["related", "work"], ["methods"], ["discussion"])
+HEADINGS = ("", "introduction", "related work", "methods", "discussion")
 LEADING = [
     f"{signal}/tenth@{VERSION}"
     for signal in ("search.all", "search.titles", "citers.with_sentence", "sentences.votes")
@@ -155,7 +155,7 @@ def as_users_ask(view: View, question: Question) -> Question:
         query = replace(query, about=WorkText(about.title, year=about.year))
     elif draw < 0.38:
         # A pasted paragraph is its own draft, and its heading is read as the title.
-        heading = HEADINGS[rng.integers(len(HEADINGS))]
+        heading = HEADINGS[rng.integers(len(HEADINGS))].split()
         query = replace(query, about=WorkText(heading, (), query.passage.window, about.year))
     if rng.random() < WITH_REFERENCES_SHARE:
         known = rng.permutation(

@@ -96,7 +96,8 @@ def evidence(view: View, query: Query, allowed: Sparse, listed: Sparse) -> Evide
     def odds(scores: Floats) -> Floats:
         """The logit of each score's share in a softmax over the leaders."""
         shares = np.exp(scores - level).clip(1e-6, 0.99)
-        return np.log(shares / (1 - shares))
+        logits: Floats = np.log(shares / (1 - shares))
+        return logits
 
     asked, index = PassageTerms(view.text.texts, query.passage), view.text.search
     focus, unknown = asked.row("focus"), asked.unknown[asked.parts.index("focus")]

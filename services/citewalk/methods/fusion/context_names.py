@@ -84,7 +84,9 @@ def _initials(view: View) -> tuple[Numbers, NDArray[np.uint8]]:
 
     def most_cited() -> Numbers:
         papers = view.papers()
-        return best(Sparse(papers, view.citers.degrees(papers) * 1.0), TITLES_WITH_INITIALS).numbers
+        return best(
+            Sparse(papers, view.citers.degrees(papers).astype(float)), TITLES_WITH_INITIALS
+        ).numbers
 
     def lines() -> NDArray[np.uint8]:
         titles = (title.replace("\n", " ") for title in view.snapshot.titles.take(numbers(papers)))

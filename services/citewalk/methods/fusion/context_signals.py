@@ -146,7 +146,9 @@ def _citing(view: View, scores: Sparse) -> Sparse:
 
 def _citers_of(view: View, papers: Sparse) -> Sparse:
     """Scores up to one. Citing a much cited paper says little, as does citing a great many."""
-    citers = spread(papers.scaled((view.citers.degrees(papers.numbers) + 1.0) ** -0.3), view.citers)
+    citers = spread(
+        papers.scaled((view.citers.degrees(papers.numbers).astype(float) + 1) ** -0.3), view.citers
+    )
     citers = best(citers, CITERS_KEPT)
     return relative(powered(citers.scaled(view.references.degrees(citers.numbers) ** -0.3), 0.5))
 
