@@ -88,3 +88,9 @@ def test_the_bundled_model_copes_with_what_a_corpus_lacks(tmp_path, dropped):
     papers = [{key: it[key] for key in it.keys() - dropped.split()} for it in topical_papers()]
     found = engine_for(tmp_path / "corpus", papers).recommend(about="fungal soil microbes", k=10)
     assert [it[0] for it in ids(found)] == ["s"] * 10
+
+
+def test_a_phrase_lists_the_papers_about_it_though_none_is_cited_or_cites(tmp_path):
+    about = [{"id": f"k{it}", "title": f"Kelp on reefs {it}", "year": 2019} for it in range(3)]
+    engine = engine_for(tmp_path / "corpus", topical_papers() + about)
+    assert {"k0", "k1", "k2"} <= set(ids(engine.recommend(about="kelp reefs", k=5)))

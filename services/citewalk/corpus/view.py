@@ -43,6 +43,8 @@ class View:
     """Overrides the estimate of `day`."""
     budget: Budget | None = None
     """Bounds what each step reads through this view's matrices."""
+    days_ahead: int = 0
+    """How long after `day` the work will come out. The learned rankers add it to every age."""
 
     @classmethod
     def present(cls, snapshot: Snapshot) -> "View":

@@ -21,10 +21,12 @@ from citewalk.fronts.doctor import local
 from citewalk.fronts.doctor.check import checked
 from citewalk.ingest.build import vectors as building
 from citewalk.ingest.build.vectors import add_vectors
+from citewalk.methods.fusion.model import bundled_model
 from citewalk.text import embedding_model
 from citewalk.text.embedding_model import FOLDER_VARIABLE, REVISION, TOKENISER, install_model
-from tests.support.corpora import import_papers, snapshot_for, write_jsonl
+from tests.support.corpora import ids, import_papers, snapshot_for, write_jsonl
 from tests.support.processes import cli, cli_json
+from tests.support.topics import topical_papers
 
 PAPERS = [
     {"id": "cars", "year": 2001, "title": "Self-driving automobiles", "abstract": "They steer."},
@@ -238,3 +240,16 @@ def test_a_download_that_fails_its_checksum_is_not_kept(model, tmp_path):
     assert "does not match its checksum" in done.stderr
     assert f"/{embedding_model.REPOSITORY}/resolve/{REVISION}/{embedding_model.WEIGHTS}" in asked
     assert [files for _, _, files in os.walk(tmp_path / "model") if files] == []
+
+
+def test_text_finds_a_paper_that_says_the_same_in_other_words(model, tmp_path):
+    wanted = {"id": "same", "title": "Amphibian population declines", "year": 2010}
+    other = {"id": "other", "title": "Why frogs are a model of muscle", "year": 2010}
+    import_papers(folder := tmp_path / "corpus", [*topical_papers(), wanted, other])
+    text = "why frogs and toads are dying out"
+    assert "same" not in ids(citewalk.open(folder).recommend(about=text))
+    cli("embed", "--corpus", folder)
+    found = citewalk.open(folder).recommend(about=text)
+    assert "same" in ids(found)
+    assert found.model == bundled_model("fusion-meaning").name
+    assert b"meaning.cosine" in bundled_model("fusion-meaning").content

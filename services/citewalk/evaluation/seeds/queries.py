@@ -19,7 +19,7 @@ from citewalk.methods.query import Query, WorkText
 from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequest, HiddenQuery
 
 
-class Posed(NamedTuple):
+class TrialInputs(NamedTuple):
     """A trial as `recommend` would put it to a method, and its answers as a list names them."""
 
     view: View
@@ -40,13 +40,13 @@ class Trial(Struct, frozen=True, array_like=True):
     text_words: int | None = None
     """How much of the paper's text is given, as `query_text` takes it. None gives none."""
 
-    def posed(self, snapshot: Snapshot) -> Posed:
+    def posed(self, snapshot: Snapshot) -> TrialInputs:
         view = View.as_of(snapshot, self.paper)
         seeds = Sparse.ones(view.with_versions(numbers(self.seeds)))
         text = "" if self.text_words is None else query_text(snapshot, self.paper, self.text_words)
         hidden = np.unique(view.listed_as(numbers(self.hidden)))
         query = Query(seeds, about=WorkText.of(text) if text else WorkText())
-        return Posed(view, query, numbers(self.excluded), hidden)
+        return TrialInputs(view, query, numbers(self.excluded), hidden)
 
 
 def choose_trials(snapshot: Snapshot, request: EvaluationRequest) -> tuple[list[Trial], list[str]]:

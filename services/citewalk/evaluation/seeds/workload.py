@@ -34,7 +34,7 @@ from citewalk.operations.messages.evaluate import DEFAULT_SAMPLE, EvaluationRequ
 from citewalk.operations.messages.jobs import ROWS_FILE
 
 
-class LaterTrials(Struct, frozen=True):
+class WrappedTrials(Struct, frozen=True):
     """Trials with text or exclusions. Older workers refuse this, but would ignore those fields."""
 
     trials: list[Trial]
@@ -45,13 +45,13 @@ class Shard(Struct, frozen=True):
     params: dict[str, float]
     exact: bool
     with_facts: bool
-    trials: list[Trial] | LaterTrials
+    trials: list[Trial] | WrappedTrials
     runs: dict[str, list[list[int]]] = field(default_factory=dict)
     """By its name, a run's papers for each trial."""
 
     def holding(self, trials: list[Trial]) -> "Shard":
-        is_later = any(it.excluded or it.text_words is not None for it in trials)
-        return replace(self, trials=LaterTrials(trials) if is_later else trials)
+        has_new_fields = any(it.excluded or it.text_words is not None for it in trials)
+        return replace(self, trials=WrappedTrials(trials) if has_new_fields else trials)
 
 
 class ShardResult(Struct, frozen=True):
@@ -115,7 +115,7 @@ class SeedEvaluation(Workload[EvaluationRequest, Setting, Shard, ShardResult]):
 
     def run(self, snapshot: Snapshot, shard: Shard, deadline: Deadline) -> ShardResult:
         choices, result = choose(shard.methods, shard.params), ShardResult([], [])
-        held = shard.trials.trials if isinstance(shard.trials, LaterTrials) else shard.trials
+        held = shard.trials.trials if isinstance(shard.trials, WrappedTrials) else shard.trials
         for name, lists in shard.runs.items():
             for trial, papers in zip(held, lists, strict=True):
                 runner, choice = TrialRunner(snapshot, trial), as_choice(name, papers)

@@ -76,7 +76,7 @@ def example_for(
     return Example.of(ranker, features, hidden, baseline)
 
 
-def _giveaways(snapshot: Snapshot, cited: Numbers) -> list[int]:
+def _known_only_from_query(snapshot: Snapshot, cited: Numbers) -> list[int]:
     """Those that the corpus has only because the query cites them. Uncited, they stand out."""
     bare = np.array([not it for it in snapshot.abstracts.take(cited)])
     bare &= (snapshot.references.degrees(cited) == 0) & (snapshot.citers.degrees(cited) == 1)
@@ -92,7 +92,7 @@ def text_trial(
     most = len(references) - max(1, round(len(references) * rng.uniform(0.1, 0.35)))
     seeds = set(rng.sample(references, min(count, most)))
     others = sorted(set(references) - seeds)
-    excluded = _giveaways(snapshot, numbers(others))
+    excluded = _known_only_from_query(snapshot, numbers(others))
     trial = Trial("", paper, sorted(seeds), sorted(set(others) - set(excluded)), excluded)
 
     own = numbers([paper])

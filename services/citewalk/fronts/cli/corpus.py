@@ -160,6 +160,9 @@ def embed(
                 f"All {report.papers:,} papers have vectors, of which {report.encoded:,} are new, "
                 f"in {corpus} as snapshot {report.snapshot}."
             )
+            snapshot = Corpus(corpus).open()
+            if "models.fusion-text" in snapshot and "models.fusion-meaning" not in snapshot:
+                notice("Your model for text knows no vectors. Run `citewalk train` again.")
         else:
             raise InvalidInputError("Name a corpus with --corpus DIR, or give --model-only.")
     if output is Format.JSON:

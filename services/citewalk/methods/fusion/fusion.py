@@ -1,6 +1,8 @@
 """`fusion`: boosted trees over the signals of every other method, and more."""
 
-from citewalk.corpus.arrays import Numbers, Sparse
+import numpy as np
+
+from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.vectors import meaning_notice, meaning_of
 from citewalk.corpus.view import View
@@ -14,6 +16,10 @@ SEEDS_MODEL, TEXT_MODEL, MEANING_MODEL = "fusion", "fusion-text", "fusion-meanin
 """It has a model for seeds alone, one for text with any seeds, and one for embeddings besides."""
 UNCITED_BONUS = 0.4
 """In log-odds. The models learn from authors who often had not yet seen the newest papers."""
+MATCH_BONUS = 1.5
+"""For the best match of a phrase: its user wants the papers about it, not only their sources."""
+PHRASE_TERMS = 6
+"""Up to this many terms make a phrase, and by twice as many its bonus is gone."""
 
 
 def text_model(snapshot: Snapshot) -> str:
@@ -30,8 +36,14 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
         return predicted(SEEDS_MODEL, *seed_features(view, query))
     meaning = meaning_of(view.snapshot, query.about.prose)
     model = TEXT_MODEL if meaning is None else MEANING_MODEL
-    papers, scores = predicted(model, *text_features(view, query, meaning))
-    return Sparse(papers, scores + UNCITED_BONUS * (view.citers.degrees(papers) == 0))
+    papers, columns = text_features(view, query, meaning)
+    return Sparse(papers, predicted(model, papers, columns).values + _bonuses(columns))
+
+
+def _bonuses(columns: Columns) -> Floats:
+    shortness = np.clip(2 - np.divide(columns["query.terms"], PHRASE_TERMS), 0, 1)
+    bonuses: Floats = UNCITED_BONUS * np.equal(columns["popularity.citations"], 0)
+    return bonuses + MATCH_BONUS * shortness * np.square(columns["about.search/best"])
 
 
 METHOD: Method[ModelParams] = Method(

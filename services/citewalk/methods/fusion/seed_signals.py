@@ -30,7 +30,8 @@ WALK_DEPTH = 60
 def ages(view: View, papers: Numbers) -> Floats:
     """In years. A paper with no day counts as ten years old."""
     days = view.snapshot.days[papers]
-    return np.where(days == UNDATED, 10, (view.day - days.astype(float)).clip(min=0) / 365.25)
+    since = (view.day - days.astype(float)).clip(min=0) + view.days_ahead
+    return np.where(days == UNDATED, 10, since / 365.25)
 
 
 @dataclass(frozen=True)

@@ -159,6 +159,7 @@ def _usual(view: View, papers: Numbers, found: TextSignals) -> Columns:
     usual = np.log1p(view.citers.degrees(predicted.numbers)) @ predicted.values
     days = view.snapshot.days[: view.end]
     last_year, last_day = np.searchsorted(days, np.array([view.day - 365, view.day], np.int32))
+    same_day = 0 if view.days_ahead else view.end - last_day
     return {
         "topic.age_less_usual": own - ages(view, predicted.numbers) @ predicted.values,
         "topic.age_less_peers": own - ages(view, peers.numbers) @ peers.values,
@@ -166,7 +167,7 @@ def _usual(view: View, papers: Numbers, found: TextSignals) -> Columns:
         "topic.recent_less_usual": np.log1p(recent) - usual,
         "query.usual_references": float(view.references.degrees(peers.numbers) @ peers.values),
         # Where papers have only a year, those of age zero are mostly not out yet.
-        "query.same_day": float((view.end - last_day) / max(view.end - last_year, 1)),
+        "query.same_day": float(same_day / max(view.end - last_year, 1)),
     }
 
 

@@ -9,10 +9,11 @@ from citewalk.corpus.arrays import Numbers, Sparse
 from citewalk.corpus.view import View
 
 RECENT_YEARS = 3
-LEAD_DAYS = 180
-"""How long after a view's last day the recent lens expects the work to come out."""
+DAYS_TO_PUBLISH = 180
 NEWEST_BONUS = 0.5
-"""What it adds to the scores of the last twelve months, whose citers are still to come."""
+"""What the recent lens adds to the scores of the last twelve months, whose citers are still to come."""
+LATER_BONUS = 1.5
+"""And to those of the year after the view's day, whose references the corpus mostly lacks too."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +32,18 @@ class Lens:
         return own if asked is None else min(own, asked)
 
     def for_scoring(self, view: View) -> View:
-        """The models have learned that a work seldom cites a paper of its own day.
+        """The rankers have learned that a work seldom cites a paper of its own day.
 
         Where papers have only a year, that would rule out the whole of the newest one.
         """
-        return replace(view, today=view.day + LEAD_DAYS) if self.recent else view
+        return replace(view, days_ahead=DAYS_TO_PUBLISH) if self.recent else view
 
     def adjusted(self, view: View, scores: Sparse) -> Sparse:
         if not self.recent:
             return scores
-        is_newest = view.snapshot.days[scores.numbers] > view.day - 365
-        return Sparse(scores.numbers, scores.values + NEWEST_BONUS * is_newest)
+        after = view.snapshot.days[scores.numbers].astype(float) - view.day
+        bonuses = np.select([after > 366, after > 0, after > -365], [0, LATER_BONUS, NEWEST_BONUS])
+        return Sparse(scores.numbers, scores.values + bonuses)
 
     def keep(self, view: View, seeds: Numbers, scores: Sparse) -> Sparse:
         papers, days = scores.numbers, view.snapshot.days
@@ -52,9 +54,15 @@ class Lens:
             if len(seeds):
                 early = days[papers] <= np.median(days[seeds])
             else:
-                early = papers < recent_span(view)[0]
+                early = papers <= _median_cited(view)
             return scores.where(early & (view.citers.degrees(papers) > 0))
         return scores
+
+
+def _median_cited(view: View) -> int:
+    """The paper up to which the papers have half of the citations."""
+    cited_so_far = view.snapshot.array("citers.offsets")[1 : view.end + 1]
+    return int(np.searchsorted(cited_so_far, cited_so_far[-1] // 2)) if view.end else 0
 
 
 def recent_span(view: View) -> tuple[int, int]:
