@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from citewalk.core.entry import Bibliography
+from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.about import about_of
 from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
@@ -24,6 +24,7 @@ from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
 from citewalk.text.decoding import NotTextError, decode
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
+_IDENTIFIER = re.compile(r"10\.\d{4,9}/|arxiv[:.]|pmid|\b\d{4}\.\d{4,5}\b", re.IGNORECASE)
 
 
 def bibliographies_in(path: Path) -> list[Bibliography]:
@@ -74,8 +75,15 @@ def uploaded_draft(
 
 
 def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] | None:
-    manuscript = plain_draft(path, content)
-    return (manuscript.bibliographies, about_of(manuscript)) if manuscript else None
+    if not (manuscript := plain_draft(path, content)):
+        return None
+    if manuscript.bibliographies:
+        return manuscript.bibliographies, about_of(manuscript)
+    source = decode(content)
+    if not _IDENTIFIER.search(source):
+        return [], about_of(manuscript)
+    named = _entries_on(path, source, set())
+    return [named] if named.entries else [], about_of(manuscript)
 
 
 def _of_draft(
@@ -88,7 +96,7 @@ def _of_draft(
         lines = {entry.line for entry in listed.entries}
         prose = (it for it in manuscript.paragraphs if not it.level and it.span.line not in lines)
         words = sum(len(it.text.split()) for it in prose if it.part in ("abstract", "body"))
-        return [listed], text if words >= LEAST_DRAFT_WORDS else ""
+        return [listed], text if manuscript.abstract or words >= LEAST_DRAFT_WORDS else ""
     if not (bibliographies or text):
         raise _no_references(path)
     return bibliographies, text
@@ -116,9 +124,16 @@ def _reading_list(path: Path, text: str) -> Bibliography:
     """Reads Markdown notes: their list items, and the identifiers on their other lines."""
     lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     items = {number for number, line in lines if _LIST_ITEM.match(line)}
+    return _entries_on(path, text, items)
+
+
+def _entries_on(path: Path, text: str, items: set[int]) -> Bibliography:
+    """The entries on these lines. Of the other lines, only identifiers are kept."""
     found = parse_bibliography(text.encode(), str(path))
     entries = [
-        entry if entry.line in items else replace(entry, title="", text="")
+        entry
+        if entry.line in items
+        else Entry(line=entry.line, doi=entry.doi, arxiv=entry.arxiv, pmid=entry.pmid)
         for entry in found.entries
         if entry.line in items or entry.doi or entry.arxiv or entry.pmid
     ]

@@ -34,9 +34,13 @@ _READERS = {
 }
 
 
-def is_tagged(text: str) -> bool:
-    """Whether it is JSON or has a record of a format such as BibTeX or RIS."""
-    return bool(_JSON.match(text) or _FIRST_RECORD.search(text))
+def is_plain_list(text: str) -> bool:
+    """Whether it is neither JSON nor a table, and has no record of a format such as BibTeX."""
+    if _JSON.match(text) or _FIRST_RECORD.search(text):
+        return False
+    # A draft's heading, such as "Title", looks like the header of one column.
+    header = find_header(text, table.known_columns)
+    return not header or table.known_columns(header) <= 1
 
 
 def records_in(text: str, keys: Set[str] | None) -> Iterator[Record]:
