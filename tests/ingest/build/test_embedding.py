@@ -244,7 +244,7 @@ def test_a_download_that_fails_its_checksum_is_not_kept(model, tmp_path):
 
 def test_text_finds_a_paper_that_says_the_same_in_other_words(model, tmp_path):
     wanted = {"id": "same", "title": "Amphibian population declines", "year": 2010}
-    other = {"id": "other", "title": "Why frogs are a model of muscle", "year": 2010}
+    other = {"id": "other", "title": "The dying of cloth with indigo", "year": 2010}
     import_papers(folder := tmp_path / "corpus", [*topical_papers(), wanted, other])
     text = "why frogs and toads are dying out"
     assert "same" not in ids(citewalk.open(folder).recommend(about=text))

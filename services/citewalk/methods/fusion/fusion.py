@@ -43,7 +43,10 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
 def _bonuses(columns: Columns) -> Floats:
     shortness = np.clip(2 - np.divide(columns["query.terms"], PHRASE_TERMS), 0, 1)
     bonuses: Floats = UNCITED_BONUS * np.equal(columns["popularity.citations"], 0)
-    return bonuses + MATCH_BONUS * shortness * np.square(columns["about.search/best"])
+    match = np.square(columns["about.search/best"])
+    if "meaning.cosine_less_best" in columns:
+        match = np.maximum(match, np.exp(np.multiply(columns["meaning.cosine_less_best"], 10)))
+    return bonuses + MATCH_BONUS * shortness * match
 
 
 METHOD: Method[ModelParams] = Method(

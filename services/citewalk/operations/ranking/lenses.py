@@ -11,7 +11,7 @@ from citewalk.corpus.view import View
 RECENT_YEARS = 3
 DAYS_TO_PUBLISH = 180
 NEWEST_BONUS = 0.5
-"""What the recent lens adds to the scores of the last twelve months, whose citers are still to come."""
+"""What the recent lens adds to the last twelve months' scores, whose citers are yet to come."""
 LATER_BONUS = 1.5
 """And to those of the year after the view's day, whose references the corpus mostly lacks too."""
 
