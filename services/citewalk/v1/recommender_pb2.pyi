@@ -109,9 +109,7 @@ class RecommendRequest(_message.Message):
     and a method that reads no text ignores it without a notice.
     """
     topics: _builtins.bool
-    """Whether seeds that span several topics also get a list for each. Default: yes, except with
-    text, in exact mode and in a job.
-    """
+    """Whether seeds that span several topics also get a list for each. Default: no."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The papers that you know, by id, DOI, arXiv id, PMID or title: at most 10,000."""
