@@ -150,7 +150,8 @@ def _citers_of(view: View, papers: Sparse) -> Sparse:
         papers.scaled((view.citers.degrees(papers.numbers).astype(float) + 1) ** -0.3), view.citers
     )
     citers = best(citers, CITERS_KEPT)
-    return relative(powered(citers.scaled(view.references.degrees(citers.numbers) ** -0.3), 0.5))
+    lengths = view.references.degrees(citers.numbers).astype(float)
+    return relative(powered(citers.scaled(lengths**-0.3), 0.5))
 
 
 def _votes(view: View, citers: Sparse, power: float) -> Sparse:
