@@ -7,6 +7,7 @@ import pytest
 
 import citewalk
 from citewalk.core import limits
+from citewalk.server.wire import to_message
 from tests.support.corpora import ids, write_jsonl
 from tests.support.processes import Services, cli, cli_json
 
@@ -88,6 +89,21 @@ def test_a_draft_among_the_seeds_gives_its_text(either, tmp_path):
     assert either.recommend(draft, about="").papers == either.recommend("c30").papers
     assert either.recommend(about=draft).papers == either.recommend(about=ABSTRACT).papers
     assert "reads no text" not in str(either.recommend(draft, "cf").notices)
+
+
+def test_a_client_sends_only_as_much_of_a_draft_as_is_read(client, tmp_path, monkeypatch):
+    sent = []
+
+    def recorded(request, kind):
+        sent.append(message := to_message(request, kind))
+        return message
+
+    monkeypatch.setattr("citewalk.fronts.client.to_message", recorded)
+    (draft := tmp_path / "draft.md").write_text("# Glacier melt\n\n" + "Albedo falls. " * 8000)
+    assert "Only the first" in str(client.recommend([draft, "c30"]).notices)
+    client.compare([draft, "c30"], ["cf"], lenses=["surprising"], topics=False)
+    assert [len(it.draft) for it in sent] == [100_001, 0]
+    assert not any(it.HasField("topics") for it in sent)
 
 
 def test_a_job_takes_text_and_goes_on_after_bad_text(client, engine):

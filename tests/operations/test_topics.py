@@ -18,7 +18,7 @@ def engine(topics):
 
 
 def test_each_topic_gets_the_list_of_its_own_seeds(engine):
-    found = engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015)
+    found = engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015, topics=True)
     assert {it[0] for it in ids(found)} == {"c"}
     assert [set(it.seeds) for it in found.topics] == [set(CORAL), set(GLACIER), set(SOIL)]
     for topic, name in zip(
@@ -26,25 +26,22 @@ def test_each_topic_gets_the_list_of_its_own_seeds(engine):
     ):
         assert topic.name.startswith(name)
         assert ids(topic) == ids(engine.recommend(topic.seeds, "paperrank", k=5, max_year=2015))
-    assert (
-        engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015, topics=False).papers
-        == found.papers
-    )
+    assert engine.recommend(LIBRARY, "paperrank", k=5, max_year=2015).papers == found.papers
 
 
 def test_one_topic_with_a_stray_is_not_split(engine):
-    assert engine.recommend([*CORAL, "g20", "s20"]).topics == []
+    assert engine.recommend([*CORAL, "g20", "s20"], topics=True).topics == []
 
 
 def test_seeds_past_the_sample_join_their_topic(engine, monkeypatch):
     monkeypatch.setattr("citewalk.operations.results.topics.MOST_COMPARED", 16)
     glacier = [f"g{it}" for it in range(10, 30)]
-    found = engine.recommend([*CORAL, *glacier], "cf")
+    found = engine.recommend([*CORAL, *glacier], "cf", topics=True)
     assert [set(it.seeds) for it in found.topics] == [set(CORAL), set(glacier)]
 
 
-def test_with_text_or_in_a_job_topics_must_be_asked_for(engine):
-    assert engine.recommend(LIBRARY, about="coral").topics == []
+def test_topics_must_be_asked_for(engine):
+    assert engine.recommend(LIBRARY).topics == []
     assert len(engine.recommend(LIBRARY, about="coral", topics=True).topics) == 3
     requests = [citewalk.RecommendRequest(seeds=LIBRARY, **it) for it in ({}, {"topics": True})]
     rows = engine.recommend_many(citewalk.BulkRequest(requests=requests))
@@ -56,4 +53,6 @@ def test_the_command_line_shows_them_and_exports_them_when_asked(topics):
     printed = cli(*command).stdout
     assert "Your papers span 3 topics" in printed
     assert printed.partition("Topic 3: soil microbes")[2].count("On soil microbes") == 2
+    for option in (["--no-topics"], ["--exact"], ["--about", "coral"]):
+        assert "Your papers span" not in cli(*command, *option).stdout
     assert cli(*command, "--format", "ris", "--topics").stdout.count("On glacier melt") == 2

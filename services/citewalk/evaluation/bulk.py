@@ -91,10 +91,8 @@ def _items_by_method(request: BulkRequest) -> dict[tuple[Family, str], list[Item
 def _line(snapshot: Snapshot, deadline: Deadline, item: Item) -> Line:
     """One row. A request that cannot be answered gives a failure row, and the job goes on."""
     answer: Recommendation | Failure
-    # A job's size is bounded before it runs, so topics' lists must be asked for.
-    request = msgspec.structs.replace(item.request, topics=item.request.topics is True)
     try:
-        answer = recommend(snapshot, request, deadline).lists[0]
+        answer = recommend(snapshot, item.request, deadline).lists[0]
     except (InvalidInputError, NotFoundError) as error:
         answer = Failure(
             method=item.method,

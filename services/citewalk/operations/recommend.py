@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.core import limits
-from citewalk.core.errors import error_for
+from citewalk.core.errors import InvalidInputError, error_for
 from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
@@ -66,6 +66,14 @@ def _lists(request: RecommendRequest) -> list[_List]:
     ]
 
 
+def reads_text(request: RecommendRequest) -> bool:
+    """Whether any of its lists may. A method that is unknown here may be a gateway's own."""
+    try:
+        return any(it.choice.method.uses_text for it in _lists(request))
+    except InvalidInputError:
+        return True
+
+
 def one_for_each_list(request: RecommendRequest) -> list[tuple[Family, str, RecommendRequest]]:
     """Split a request into one for each list, with the family and method that answer it."""
     # Each part has a copy of the text. One character too many shows that it was cut.
@@ -87,7 +95,7 @@ def recommend(
     with blaming_damage(snapshot):
         view = view_for(snapshot, request.as_of)
         inputs = Inputs.read(view, request, deadline)
-        topics = topics_among(view, inputs.seeds.papers.numbers) if request.wants_topics else []
+        topics = topics_among(view, inputs.seeds.papers.numbers) if request.topics else []
         named = list(zip(topic_names(view, topics), topics, strict=True))
         answers, failures = [], []
         for asked in lists:

@@ -3,7 +3,6 @@
 import shlex
 from typing import Annotated
 
-from msgspec import UNSET
 from msgspec.structs import asdict, replace
 from typer import Argument, Option
 
@@ -108,9 +107,11 @@ def recommend(
         max_links=max_links,
         unlike=unlike or [],
         group=group,
-        topics=UNSET if topics is None else topics,
         **ranking.fields(),
     )
+    # Text says which topic is wanted, and in exact mode each further list is slow.
+    if topics or (topics is None and not (request.text or exact or output.format.is_export)):
+        request = replace(request, topics=True)
     own, hint = request.bibliographies, _about_hint([*names, *map(str, paths)])
     with _harvested(source, request) if source.online else source.open() as recommender:
         try:
@@ -119,11 +120,7 @@ def recommend(
             raise NotFoundError(str(error).replace(TRY_ABOUT, hint)) from None
         if output.format.is_export:
             each = [topic for found in answer.lists for topic in found.topics]
-            papers = [it for found in answer.lists for it in found.papers]
-            if topics:
-                papers += [it for topic in each for it in topic.papers]
-            elif each:
-                notice("Your papers span several topics. To export each one's list, add --topics.")
+            papers = [it for found in [*answer.lists, *each] for it in found.papers]
             print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message.replace(TRY_ABOUT, hint))

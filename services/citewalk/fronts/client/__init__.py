@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from citewalk.core import limits
 from citewalk.core.progress import Progress
 from citewalk.fronts.client.channel import Connection
 from citewalk.fronts.client.jobs import Jobs
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.operations.messages.jobs import SUMMARY_FILE, JobRequest
+from citewalk.operations.messages.recommend import RecommendRequest
 from citewalk.operations.messages.status import Status
 from citewalk.operations.table import Operation, Request, Result
 from citewalk.server.wire import from_message, to_message
@@ -32,7 +36,8 @@ class Client(Recommender):
     def _answer(
         self, operation: Operation[Request, Result], request: Request, timeout: float | None
     ) -> Result:
-        message = to_message(request, getattr(recommender_pb2, f"{operation.name}Request"))
+        sent = _without_unread_draft(request) if isinstance(request, RecommendRequest) else request
+        message = to_message(sent, getattr(recommender_pb2, f"{operation.name}Request"))
         seconds = limits.DEFAULT_DEADLINE_SECONDS if timeout is None else timeout
         with self._connection.own_errors():
             reply = getattr(self._recommender, operation.name)(message, timeout=seconds)
@@ -44,3 +49,12 @@ class Client(Recommender):
 
     def close(self) -> None:
         self._connection.channel.close()
+
+
+def _without_unread_draft(request: RecommendRequest) -> RecommendRequest:
+    """A draft may be unpublished, so its text is sent only if it is of use."""
+    if not (request.draft and (request.seeds or request.bibliographies)):
+        return request
+    from citewalk.operations.recommend import reads_text
+
+    return request if reads_text(request) else replace(request, draft=UNSET)

@@ -85,11 +85,8 @@ class Options(CommonOptions, total=False):
     """More seeds, for when the others are a mapping."""
     group: bool
     """Also sort each list into named subtopics."""
-    topics: bool | None
-    """Whether seeds that span several topics also get a list for each, in `topics`.
-
-    By default they do, except with text and in exact mode.
-    """
+    topics: bool
+    """If the seeds span several topics, also give a list for each, in `topics`."""
 
 
 class CiteOptions(CommonOptions, total=False):
@@ -155,6 +152,8 @@ class Recommender(ABC):
             raise InvalidInputError(
                 "Give weights by making the seeds a mapping from seed to weight."
             )
+        if given.get("topics") is False:
+            del given["topics"]  # An older worker refuses the field.
         weights = seeds if isinstance(seeds, Mapping) else {}
         files = (it for it in each_seed(given.pop("bibliographies", ())) if not isinstance(it, str))
         start = starting_points([*each_seed(seeds), *files], given.pop("about", None))

@@ -56,8 +56,16 @@ def starting_points(seeds: Seeds, about: Text | None) -> dict[str, Any]:
     if isinstance(about, os.PathLike):
         from citewalk.documents.about import about_in
 
-        about = about_in(Path(about))
+        about = _start_of(about_in(Path(about)))
     names, bibliographies = seeds_and_bibliographies(read)
-    texts = {"draft": "\n\n".join(filter(None, drafts))} if about is None else {"about": about}
+    draft = "\n\n".join(filter(None, drafts))
+    texts = {"draft": draft and _start_of(draft)} if about is None else {"about": about}
     given = {name: text for name, text in texts.items() if text != ""}
     return {"seeds": names, "bibliographies": bibliographies, **given}
+
+
+def _start_of(text: str) -> str:
+    """As much as is read. One character too many shows that it was cut."""
+    from citewalk.methods.query import MOST_ABOUT_CHARACTERS
+
+    return text[: MOST_ABOUT_CHARACTERS + 1]

@@ -42,17 +42,12 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     draft: str | UnsetType = UNSET
     """The text of a draft among the seeds. It stands in for `about`, with methods that read it."""
     topics: bool | UnsetType = UNSET
-    """Whether seeds that span several topics also get a list for each."""
+    """Whether seeds that span several topics also get a list for each. Unset, they do not."""
 
     @property
     def text(self) -> str:
         """The text about the work, which may be empty."""
         return next((it for it in (self.about, self.draft) if it and not it.isspace()), "")
-
-    @property
-    def wants_topics(self) -> bool:
-        """By default, not with text, which says what is wanted, nor at the cost of exact mode."""
-        return not (self.text or self.exact) if self.topics is UNSET else self.topics
 
     def __post_init__(self) -> None:
         for text in (self.about or "", self.draft or ""):

@@ -22,7 +22,7 @@ function request(view, group) {
   return {
     seeds: state.seed,
     about: aboutText() || undefined,
-    topics: state.versus ? false : undefined,
+    topics: state.versus || aboutText() ? undefined : true,
     unlike: state.reject,
     [isLens(view) ? "lenses" : "methods"]: [view],
     k: Number(state.k),
