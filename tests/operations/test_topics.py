@@ -1,8 +1,10 @@
 """A list for each topic of a library."""
 
+import numpy as np
 import pytest
 
 import citewalk
+from citewalk.operations.results.topics import _parts
 from tests.support.corpora import ids
 from tests.support.processes import cli
 
@@ -56,3 +58,11 @@ def test_the_command_line_shows_them_and_exports_them_when_asked(topics):
     for option in (["--no-topics"], ["--exact"], ["--about", "coral"]):
         assert "Your papers span" not in cli(*command, *option).stdout
     assert cli(*command, "--format", "ris", "--topics").stdout.count("On glacier melt") == 2
+
+
+@pytest.mark.parametrize(("size", "within", "parts"), [(20, 0.1, 2), (6, 0.2, 1), (20, 0.05, 1)])
+def test_large_close_topics_of_one_field_are_split(size, within, parts):
+    """Papers of the two topics are three times as alike as random papers."""
+    similarity = np.kron([[within, 0.006], [0.006, within]], np.ones((size, size)))
+    np.fill_diagonal(similarity, 0)
+    assert len(_parts(similarity, lambda: 0.002)) == parts

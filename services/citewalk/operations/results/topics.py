@@ -29,6 +29,8 @@ MOST_ACROSS, MOST_ACROSS_FEW = 0.14, 0.07
 LEAST_WITHIN, LEAST_WITHIN_FEW = 0.01, 0.12
 """A few strays are common in one paper's references, so fewer than FEW_SEEDS need a clearer cut."""
 RANDOM_PAPERS, TIMES_RANDOM = 100, 2
+CLOSE_SEEDS, CLOSE_WITHIN, TIMES_RANDOM_CLOSE = 8, 0.06, 4
+"""Two sides this large and this close-knit may be more alike, as topics of one field are."""
 PRIOR_ACROSS = 0.3
 """Added to the sum across a cut, since a few pairs may have nothing in common by luck."""
 
@@ -110,7 +112,9 @@ def _bisect(similarity: Floats, at_random: Callable[[], float]) -> list[Places]:
             ratios < np.where(is_few.any(axis=0), MOST_ACROSS_FEW, MOST_ACROSS)
         )
         if is_good.any():
-            is_good &= (across + PRIOR_ACROSS) / (left * right) < TIMES_RANDOM * at_random()
+            are_close = ((sizes >= CLOSE_SEEDS) & (within >= CLOSE_WITHIN)).all(axis=0)
+            times = np.where(are_close, TIMES_RANDOM_CLOSE, TIMES_RANDOM)
+            is_good &= (across + PRIOR_ACROSS) / (left * right) < times * at_random()
         ratios[~is_good] = np.inf
         if ratios.min() < best:
             best, sides = ratios.min(), np.split(order, [left[ratios.argmin()]])
