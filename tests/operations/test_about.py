@@ -8,7 +8,7 @@ import pytest
 import citewalk
 from citewalk.core import limits
 from citewalk.server.wire import to_message
-from tests.support.corpora import ids, write_jsonl
+from tests.support.corpora import engine_for, ids, write_jsonl
 from tests.support.processes import Services, cli, cli_json
 
 ABSTRACT = "Glacier melt. We study crevasse growth and albedo at a site."
@@ -136,3 +136,45 @@ def test_a_phrase_that_is_no_title_points_to_about(topics, engine):
     refused = cli("recommend", "dark patterns", "--corpus", topics, status=2)
     assert "use --about 'dark patterns'." in refused.stderr
     assert "give it as `about`" in engine.recommend(["c30", "dark patterns"]).notices[-1]
+
+
+def test_text_that_no_paper_fits_says_so(either):
+    def is_warned(*seeds, about):
+        return "widen the corpus" in " ".join(either.recommend(*seeds, about=about).notices)
+
+    assert is_warned(about="coral albedo")
+    assert not is_warned("c30", about="coral albedo")
+    assert not any(is_warned(about=it) for it in (ABSTRACT, "glacier melt", "albedo"))
+
+
+def test_a_long_text_that_shares_only_a_phrase_does_not_fit(tmp_path):
+    def words(prefix):
+        return " ".join(f"{prefix}{it}" for it in range(70))
+
+    papers = [{"id": it, "title": "Field notes", "abstract": words(it)} for it in ("ab", "cd")]
+    engine = engine_for(tmp_path / "corpus", papers)
+    for prefix, fits in (("ab", True), ("xy", False)):
+        found = engine.recommend(about=f"Field notes. {words(prefix)}", method="text-bm25")
+        assert ("more than a few of your words" not in str(found.notices)) == fits
+
+
+def test_a_british_spelling_gives_way_only_to_a_commoner_one(tmp_path):
+    titles = ["Color", "Visualization", "Analyze", "Centers", "Modeling", "Contour", "For tor"]
+    titles += ["Harbour", "Harbours", "Harbor"]
+    engine = engine_for(tmp_path / "corpus", [{"id": it, "title": it} for it in titles])
+    found = engine.recommend(
+        about="Colour visualisation: analyse centres, modelling, contour, tour, harbour",
+        method="text-bm25",
+    )
+    assert set(ids(found)) == set(titles) - {"For tor", "Harbor"}
+
+
+def test_slips_with_about_say_what_to_do(topics, engine, tmp_path):
+    with pytest.raises(citewalk.InvalidInputError, match="Give it as a seed"):
+        engine.recommend(about="10.1234/c30")
+    with pytest.raises(citewalk.InvalidInputError, match="Paste its title and abstract"):
+        engine.recommend(about=tmp_path / "draft.docx")
+    assert "in quotes" in cli("recommend", "--about", "glacier", "melt", "--corpus", topics).stderr
+    lines = write_jsonl(tmp_path / "sets.jsonl", [{"about": ABSTRACT, "lens": "recent"}])
+    refused = cli("recommend-many", lines, "--corpus", topics, status=2).stderr
+    assert "line 1: Unknown field 'lens'. Did you mean lenses? Choose from: seeds," in refused

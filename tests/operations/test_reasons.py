@@ -123,3 +123,14 @@ def test_half_of_a_word_is_not_called_the_whole(tmp_path):
         ["has your words: co-citation"],
         ["has your words: citation"],
     ]
+
+
+def test_a_namesakes_number_is_no_surname(tmp_path):
+    papers = [
+        {"id": "seed", "year": 2001, "authors": ["Wei Chen 0001"], "references": ["old"]},
+        {"id": "old", "year": 2000, "authors": ["Liang Zhou 0002"]},
+    ]
+    import_papers(corpus := tmp_path / "corpus", papers)
+    printed = cli("recommend", "seed", "--method", "paperrank", "--corpus", corpus).stdout
+    assert "cited by your Chen 2001" in printed
+    assert "Liang Zhou, old" in printed

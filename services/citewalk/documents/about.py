@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.manuscripts import Manuscript, plain, read_manuscript
+from citewalk.documents.manuscripts import DRAFT_SUFFIXES, Manuscript, plain, read_manuscript
 from citewalk.documents.manuscripts.files import read_text
 
 LEAST_ABSTRACT_WORDS = 20
@@ -12,6 +12,11 @@ LEAST_ABSTRACT_WORDS = 20
 
 def about_in(path: Path) -> str:
     """The text about a work in a file. One without a suffix, such as a pipe, is plain text."""
+    if path.suffix and path.suffix.lower() not in DRAFT_SUFFIXES:
+        raise InvalidInputError(
+            f"{path} cannot be read. Paste its title and abstract in place of its name, or save "
+            "it as .txt, .md or .tex."
+        )
     manuscript = read_manuscript(path) if path.suffix else plain.read(None, read_text(path), True)
     if not (text := about_of(manuscript)):
         raise InvalidInputError(f"{path} has no title, abstract or other prose.")

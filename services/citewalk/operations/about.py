@@ -3,19 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 
+from citewalk.core import limits
 from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError
 from citewalk.core.validation import some_of
 from citewalk.corpus.arrays import NONE, Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.vectors import meaning_notice
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
-from citewalk.text.terms import terms_of
+from citewalk.text.fields import find_arxiv, find_doi
+from citewalk.text.spelling import american_spelling
+from citewalk.text.terms import NO_WORDS, terms_of
 
 MOST_UNKNOWN = 1 / 3
 """The share of a text's terms that a corpus may lack before the user is told."""
 _UNKNOWN_SHOWN = 5
-_LANGUAGE = "Write it in the corpus's language, or use a corpus of its field."
+_LANGUAGE = "Check the spelling, write in the corpus's language, or use a corpus of its field."
+_WORD = re.compile(r"[A-Za-z]{4,40}")
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class About:
     notices: list[str] = field(default_factory=list)
     fault: CitewalkError | None = None
     """Why nothing can be found from it."""
+    by_meaning: bool = False
+    """Whether the corpus's vectors can be used for it."""
 
     def __bool__(self) -> bool:
         return bool(self.words)
@@ -40,7 +47,10 @@ class About:
 def read_about(snapshot: Snapshot, given: str) -> About:
     if not given.strip():
         return About()
-    text, notices = WorkText.of(given), []
+    if _is_identifier(given.strip()):
+        named = some_of([given.strip()])
+        return About(fault=InvalidInputError(f"{named} names a paper. Give it as a seed."))
+    text, notices = WorkText.of(_respelled(snapshot, given[:MOST_ABOUT_CHARACTERS])), []
     if len(given) > MOST_ABOUT_CHARACTERS:
         notices.append(
             f"Only the first {MOST_ABOUT_CHARACTERS:,} characters of your text were read."
@@ -54,12 +64,7 @@ def read_about(snapshot: Snapshot, given: str) -> About:
             word_of.setdefault(term, parts.get(term, word))
             counts[term] += count
     if not counts:
-        return About(
-            fault=InvalidInputError(
-                'Your text has no word to search for: those such as "the" and "of" do not count. '
-                "Name your subject."
-            )
-        )
+        return About(fault=InvalidInputError(f"{NO_WORDS} Name your subject."))
 
     found = snapshot.text.texts.terms.find(None, list(counts))
     known = {term: it for term, it in zip(counts, found, strict=True) if it is not None}
@@ -84,4 +89,29 @@ def read_about(snapshot: Snapshot, given: str) -> About:
         numbers(counts[term] for term in known),
         [word_of[term] for term in known],
         notices,
+        by_meaning=bool(snapshot.vectors) and not unused_vectors,
     )
+
+
+def _is_identifier(text: str) -> bool:
+    is_one_word = len(text) <= limits.IDENTIFIER_CHARACTERS and len(text.split()) == 1
+    return is_one_word and bool(find_doi(text) or find_arxiv(text))
+
+
+def _respelled(snapshot: Snapshot, text: str) -> str:
+    """With American spellings, where more papers have them than the British ones."""
+
+    def papers_with(word: str) -> int:
+        found = snapshot.text.texts.terms.find(None, terms_of(word))
+        terms = numbers(it for it in found if it is not None)
+        return int(snapshot.text.content.frequencies(terms).sum())
+
+    @cache
+    def commoner(word: str) -> str:
+        own = word.lower()
+        other = american_spelling(own)
+        if other == own or papers_with(other) <= papers_with(own):
+            return word
+        return other if word.islower() else other.capitalize()
+
+    return _WORD.sub(lambda found: commoner(found[0]), text)

@@ -1,6 +1,6 @@
 """The papers and the text that a request for recommendations starts from, and what they lack."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from citewalk._native import Deadline
@@ -12,6 +12,7 @@ from citewalk.operations.about import About, read_about
 from citewalk.operations.messages.recommend import DEFAULT_METHOD, TRY_ABOUT, RecommendRequest
 from citewalk.operations.ranking.filters import named_works
 from citewalk.operations.ranking.seeds import ResolvedSeeds, resolve_seeds
+from citewalk.operations.results.text_fit import poor_fit_notice
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ class Inputs:
                 raise NotFoundError(f"{error} {TRY_ABOUT}") from None
             if any(map(_is_phrase, {*seeds.unknown} & {*request.seeds})):
                 notices.append(TRY_ABOUT)
-        return cls(request, seeds, excluded, unlike, read_about(snapshot, request.text), notices)
+        about = read_about(snapshot, request.text)
+        if about and not len(seeds.papers.numbers) and (poor := poor_fit_notice(view, about.text)):
+            about = replace(about, notices=[*about.notices, poor])
+        return cls(request, seeds, excluded, unlike, about, notices)
 
     @property
     def has_seeds(self) -> bool:

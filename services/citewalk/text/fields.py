@@ -38,6 +38,11 @@ def squeezed(text: str | None) -> str:
     return " ".join(unicodedata.normalize("NFC", text or "").split())
 
 
+def without_namesake_number(author: str) -> str:
+    """DBLP tells namesakes apart by a number, as in "Wei Chen 0001"."""
+    return re.sub(r" 0\d{3}$", "", author)
+
+
 def find_doi(text: str) -> str | None:
     if not (found := _DOI.search(unquote(text))):
         return None

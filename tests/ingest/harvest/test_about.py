@@ -191,3 +191,9 @@ def test_an_edited_text_keeps_its_online_folder(serve, tmp_path, monkeypatch):
     assert folder_of("Coral reefs") != first
     assert folder_of(f"{TEXT} {'Filler ' * 300} secret", by_doi(PAPERS[5:6])) == first
     assert "secret" not in read_record(first).about
+
+
+def test_text_is_not_said_to_be_sent_if_no_connection_was_made(fetch):
+    with pytest.raises(UnavailableError, match="is not answering") as refused:
+        fetch([], about=TEXT)
+    assert "was sent" not in str(refused.value)

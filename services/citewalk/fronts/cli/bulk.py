@@ -10,7 +10,7 @@ import msgspec
 from typer import Argument, Option
 
 from citewalk.core import limits
-from citewalk.core.validation import parse
+from citewalk.core.validation import parse, unknown_name
 from citewalk.fronts.cli.options import (
     CorpusOption,
     ExactOption,
@@ -58,9 +58,7 @@ def evaluate(
     methods: MethodsOption,
     queries: Annotated[
         Path | None,
-        Option(
-            metavar="FILE", help='JSON lines of "query", "hidden", and "seeds" or "known".'
-        ),
+        Option(metavar="FILE", help='JSON lines of "query", "hidden", and "seeds" or "known".'),
     ] = None,
     run: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A TREC run to score beside the methods.")
@@ -217,7 +215,7 @@ def evaluate_contexts(
 
 def recommend_many(
     file: Annotated[
-        Path, Argument(help='JSON lines, each with "seeds" or "about", and any other field.')
+        Path, Argument(help='JSON lines, each with "seeds" or "about", and any field of a request.')
     ],
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="For lines that name no methods.")
@@ -233,8 +231,14 @@ def recommend_many(
     """Recommend for many seed sets, and print a JSON line for each set and method."""
     from citewalk.evaluation.query_files import read_queries
 
+    def request_of(fields: dict[str, Any]) -> RecommendRequest:
+        for name in fields:
+            if name not in RecommendRequest.__struct_fields__:
+                raise unknown_name("field", name, RecommendRequest.__struct_fields__)
+        return parse(defaults | fields, RecommendRequest)
+
     defaults = {"methods": split_names(method), "k": k, "exact": exact}
-    requests = read_queries(file, lambda fields: parse(defaults | fields, RecommendRequest))
+    requests = read_queries(file, request_of)
     request = BulkRequest(requests=requests, shard_size=shard_size)
     with running(request, corpus, server, None, detach, request_id, Format.TABLE) as results:
         if results:

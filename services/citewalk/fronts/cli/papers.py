@@ -14,6 +14,7 @@ from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.fronts.cli.output import notice
 from citewalk.operations.messages.recommend import Paper
+from citewalk.text.fields import without_namesake_number
 
 if TYPE_CHECKING:
     from citewalk.fronts.python.recommender import Recommender
@@ -63,7 +64,8 @@ def flagged_title(paper: Paper) -> str:
 
 
 def byline(paper: Paper) -> str:
-    return f"{paper.authors[0]} et al." if len(paper.authors) > 2 else " and ".join(paper.authors)
+    authors = list(map(without_namesake_number, paper.authors[:3]))
+    return f"{authors[0]} et al." if len(authors) > 2 else " and ".join(authors)
 
 
 def publication(paper: Paper) -> str:

@@ -124,6 +124,9 @@ def recommend(
             print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message.replace(TRY_ABOUT, hint))
+    is_one_word = len((about or "").split()) == 1
+    if is_one_word and any(it.isalpha() for it in {*names} & {*answer.lists[0].unknown_seeds}):
+        notice('--about took one word. Put a phrase in quotes: --about "two words".')
     for failure in answer.failures:
         notice(f"No list from {failure.lens or failure.method}: {failure.message}")
     if output.format is PaperFormat.JSON:

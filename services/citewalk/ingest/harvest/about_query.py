@@ -15,7 +15,6 @@ from citewalk.text.terms import terms_of
 KEYWORDS = 5
 TITLE_BONUS = 1.5
 """A word of the first sentence counts as if it came this many more times."""
-NO_WORDS = 'Your text has no word to search for: those such as "the" and "of" do not count.'
 
 _SYNTAX = re.compile(r'["\u201c\u201d*?!~|()\\\x00-\x1f\x7f-\x9f]')
 _OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from citewalk.core.errors import BusyError, UnavailableError
-from citewalk.ingest.harvest.about_query import NO_WORDS, AboutQuery
+from citewalk.ingest.harvest.about_query import AboutQuery
 from citewalk.ingest.harvest.cache import Cache
 from citewalk.ingest.harvest.client import PAGE_SIZE, Client
 from citewalk.ingest.harvest.entries import digest
 from citewalk.ingest.harvest.refusals import RejectedError, StoppedError
 from citewalk.ingest.harvest.works import Record, Work, is_paratext
+from citewalk.text.terms import NO_WORDS
 
 ABOUT_SEEDS = 20
 """The best results are harvested around, as entries are. The others only join the corpus."""
@@ -98,11 +99,11 @@ class AboutSearch:
     def _search(self, name: list[str], ask: Callable[[], list[Record]]) -> int:
         """Count the votes of one search, and give the number of its results."""
         if (key := digest(name)) not in self._searches.known:
-            requests = self._client.budget.requests
+            sent = self._client.sent
             try:
                 works = self._cache.add(it for it in ask() if not is_paratext(it))
             finally:
-                self._is_sent |= self._client.budget.requests > requests
+                self._is_sent |= self._client.sent > sent
             self._searches.set(key, [work.id for work in works])
             self._cache.commit()
         found = list(filter(None, map(self._cache.find, self._searches.known[key])))

@@ -89,7 +89,12 @@ class Client:
         self._longest_wait = longest_wait
         self._step: tuple[str, float | None] = ("Asking OpenAlex", None)
         self._transport = Transport.to_openalex(settings, lambda: progress(*self._step), timeout)
-        self._rejections = 0
+        self._rejections = self._not_connected = 0
+
+    @property
+    def sent(self) -> int:
+        """How many requests may have reached OpenAlex."""
+        return self.budget.requests - self._not_connected
 
     def close(self) -> None:
         self._transport.close()
@@ -196,9 +201,11 @@ class Client:
         self.budget.requests += 1
         try:
             reply = self._transport.send(request)
-        except httpx.TimeoutException:
+        except httpx.TimeoutException as error:
+            self._not_connected += isinstance(error, httpx.ConnectTimeout)
             raise self._network_failure("no reply in time") from None
         except httpx.HTTPError as error:
+            self._not_connected += isinstance(error, httpx.ConnectError)
             fault = refusals.without_key(str(error), self.settings.key)
             raise self._network_failure(fault or "the connection failed") from None
         if reply.status == 200 or "X-RateLimit-Credits-Used" in reply.headers:

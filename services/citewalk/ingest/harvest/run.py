@@ -8,7 +8,7 @@ from citewalk.core.entry import Entry
 from citewalk.core.errors import InvalidInputError, UnavailableError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest.about_query import NO_WORDS, AboutQuery
+from citewalk.ingest.harvest.about_query import AboutQuery
 from citewalk.ingest.harvest.about_search import ABOUT_SEEDS, MOST_SEARCHES, AboutSearch
 from citewalk.ingest.harvest.budget import Budget, default_budget, default_pages
 from citewalk.ingest.harvest.building import build, own_snapshot
@@ -34,6 +34,7 @@ from citewalk.ingest.harvest.seeds import SeedFinder
 from citewalk.ingest.harvest.sentences import fetch_sentences
 from citewalk.ingest.harvest.settings import SemanticScholarSettings, Settings
 from citewalk.ingest.harvest.unmatched import notices_of, unmatched_entries
+from citewalk.text.terms import NO_WORDS
 
 CAUSES_SHOWN = 3
 ENTRIES_PER_TEXT = 4

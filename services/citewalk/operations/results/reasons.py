@@ -37,7 +37,7 @@ def add_reasons(
     for paper in described:
         if paper.reasons in ([], [NO_LINK]) and (about or len(seeds)):
             paper.reasons.append(
-                "related only through other papers, or in meaning"
+                "related only through other papers" + ", or in meaning" * about.by_meaning
                 if about
                 else "related only through its words, or through other papers"
             )

@@ -6,6 +6,7 @@ from itertools import chain
 from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.readers.names import family_and_given, with_initials_last
+from citewalk.text.fields import without_namesake_number
 from citewalk.text.stopwords import STOP_WORDS
 
 NAME_CHARACTERS = 30
@@ -58,5 +59,5 @@ def cut(text: str, characters: int) -> str:
 
 
 def _author_and_year(author: str, year: int) -> str:
-    family = family_and_given(with_initials_last(author[:200]))[0]
+    family = family_and_given(with_initials_last(without_namesake_number(author[:200])))[0]
     return family and f"{cut(family, NAME_CHARACTERS)} {year or 'n.d.'}"

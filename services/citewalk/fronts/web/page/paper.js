@@ -7,13 +7,16 @@ import { ownKeys } from "./entries.js";
 export const titleOf = (paper) =>
   paper.title.trim() || `Untitled (${paper.doi ? `doi:${paper.doi}` : paper.id})`;
 
+// DBLP tells namesakes apart by a number, as in "Wei Chen 0001".
+const authorsOf = (paper) => paper.authors.slice(0, 3).map((it) => it.replace(/ 0\d{3}$/, ""));
+
 export function surname(paper) {
-  const [first = paper.id] = paper.authors;
+  const [first = paper.id] = authorsOf(paper);
   return first.includes(",") ? first.split(",")[0] : first.trim().split(/\s+/).at(-1);
 }
 
 export function byline(paper) {
-  const { authors } = paper;
+  const authors = authorsOf(paper);
   const names = authors.length > 2 ? `${authors[0]} et al.` : authors.join(" and ");
   return [names, paper.year, paper.venue].filter(Boolean).join(" · ");
 }
