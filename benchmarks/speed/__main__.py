@@ -9,7 +9,7 @@ import typer
 for _threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[_threads] = "1"
 
-PARTS = ["methods", "peers", "exact", "heaviest", "starting", "services"]
+PARTS = ["methods", "about", "peers", "exact", "heaviest", "starting", "services"]
 
 
 def main(

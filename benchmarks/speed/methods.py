@@ -13,9 +13,11 @@ from benchmarks.speed import peers
 from benchmarks.speed.timing import Query, Timed, draw_queries, header, overlap, row
 from citewalk import _native, methods
 from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import ENTITY_KINDS
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.view import View
+from citewalk.evaluation.seeds.query_text import WHOLE_TEXT, query_text
 from citewalk.methods.registry import choose
 
 K = 50
@@ -90,6 +92,31 @@ class Race:
             line(method, self._scipy, solved.results if solved else None)
         logavk = self._theirs(peers.scipy_logavk(self._snapshot))
         line("logavk", logavk, logavk.results)
+
+    def about(self) -> None:
+        """`fusion` with each paper's title and abstract, beside the same from its seeds alone."""
+        texts = {
+            it.paper: query_text(self._snapshot, int(paper), WHOLE_TEXT)
+            for it, paper in zip(
+                self._queries,
+                require_papers(self._snapshot, [it.paper for it in self._queries], ""),
+                strict=True,
+            )
+        }
+
+        def timed(seeds: int | None, *, with_text: bool) -> float:
+            def ask(query: Query) -> citewalk.Recommendation:
+                about = texts[query.paper] if with_text else None
+                return self._engine.recommend(query.seeds[:seeds], "fusion", K, about=about)
+
+            return min(Timed(ask, self._queries).p50 for _ in range(2))
+
+        header("`fusion` from", "p50, ms", "it / all seeds")
+        alone = timed(None, with_text=False)
+        row("all seeds", alone, 1)
+        for seeds in (0, 3, None):
+            taken = timed(seeds, with_text=True)
+            row(f"text and {'all' if seeds is None else seeds} seeds", taken, taken / alone)
 
     def peers(self) -> None:
         ours = self._ours("paperrank", self._queries[:COMPARED])

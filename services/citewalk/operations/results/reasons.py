@@ -12,6 +12,7 @@ from citewalk.operations.results.seed_links import SeedLinks
 from citewalk.operations.results.short_names import short_names
 from citewalk.operations.results.text_reasons import text_reasons
 
+NAMED_AT_ONCE = 60
 SEEDS_NAMED = 2
 KEYWORDS_SHOWN = 3
 NO_LINK = "no citation link"
@@ -55,8 +56,9 @@ class _Names:
 
     def one(self, place: int) -> str:
         if place not in self._known:
-            # Only seeds of the same year can be mistaken for it.
-            peers = np.flatnonzero(self._years == self._years[place])
+            # Only seeds of the same year can be mistaken for it, but a few are quicker at once.
+            is_few = len(self._years) <= NAMED_AT_ONCE
+            peers = np.flatnonzero((self._years == self._years[place]) | is_few)
             names = short_names(self._snapshot, self._seeds[peers])
             self._known.update(zip(peers.tolist(), names, strict=True))
         return self._known[place]
