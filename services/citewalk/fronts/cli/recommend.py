@@ -120,7 +120,8 @@ def recommend(
             raise NotFoundError(str(error).replace(TRY_ABOUT, hint)) from None
         if output.format.is_export:
             each = [topic for found in answer.lists for topic in found.topics]
-            papers = [it for found in [*answer.lists, *each] for it in found.papers]
+            papers = [it for found in answer.lists for it in found.papers]
+            papers += [it for topic in each for it in topic.papers]
             print_export(recommender, papers, output, source.timeout, own, paths)
     for message in dict.fromkeys(message for found in answer.lists for message in found.notices):
         notice(message.replace(TRY_ABOUT, hint))
