@@ -41,7 +41,7 @@ TEST_YEARS = {"hepth": 2002, "aan": 2010, "ieeevis": 2019}
 OVERLAPPING = {"hepth": "arxiv96"}
 WITH_EMBEDDINGS = {"hepth": 8000, "ieeevis": 4000, "aan": 2500}
 MIXES = {
-    SEEDS_MODEL: {"hepth": 5000, "aan": 3000, "ieeevis": 1500, "arxiv96": 1000, "elife": 600},
+    SEEDS_MODEL: {"hepth": 4000, "aan": 4000, "arxiv96": 2000, "elife": 1000},
     TEXT_MODEL: WITH_EMBEDDINGS | {"arxiv96": 1000, "elife": 1000, "neurips2025": 1200},
     MEANING_MODEL: WITH_EMBEDDINGS,
 }

@@ -1,18 +1,16 @@
 """Examples for `fusion`: papers as of their own day, with some of their references hidden."""
 
 import random
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from citewalk.core.progress import Progress
-from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.evaluation.seeds.queries import Trial, references_in_view
 from citewalk.evaluation.training.examples import Example, Examples, gather
-from citewalk.methods.base import spread
 from citewalk.methods.fusion.seed_features import seed_features
 from citewalk.methods.registry import choose
 from citewalk.operations.ranking.rank import ListOptions, Ranker
@@ -23,7 +21,6 @@ MOST_USES = 4
 """A small corpus asks about each paper this often, hiding other references each time."""
 FEW_SEEDS = (1, 2, 3, 5, 10)
 FEW_SEEDS_SHARE = 0.3
-MOST_UNLINKED = 2
 VALIDATION_SHARE = 0.08
 LEADING = ("walk.paperrank/tenth", "cocitation.fourth/tenth", "cocitation.recent/tenth")
 
@@ -36,35 +33,29 @@ def seed_examples(
     validation = [_trial(rng, *paper) for paper in papers.validation]
     training = [_trial(rng, *paper) for paper in papers.training]
 
+    def for_training(trial: Trial) -> Example:
+        thinning = np.random.default_rng(trial.paper)
+        return example_for(snapshot, trial, with_baseline=False).thinned(LEADING, thinning)
+
     def for_validation(trial: Trial) -> Example:
         return example_for(snapshot, trial)
 
-    lists = gather(partial(_lists, snapshot), training, "fusion: making examples", progress)
     return Examples(
-        [example for several in lists for example in several],
+        with_unlinked_lists(
+            list(gather(for_training, training, "fusion: making examples", progress))
+        ),
         list(gather(for_validation, validation, "fusion: validation set", progress)),
     )
 
 
-def _lists(snapshot: Snapshot, trial: Trial) -> list[Example]:
-    """The trial's whole list, and its list of the papers with no link to the seeds.
+def with_unlinked_lists(examples: list[Example]) -> list[Example]:
+    """Each example again without its linked candidates, where an answer is left.
 
-    Among all the candidates those seldom reach the top, so nothing else would teach the model to
-    order them. They are seldom hidden either, so a trial that hides none hides some for that list.
+    Among all the candidates the unlinked ones seldom reach the top, so nothing else would teach
+    the model to order them.
     """
-    view, query, _, hidden = trial.posed(snapshot)
-    deltas, rng = spread(query.seeds, view.links), np.random.default_rng(trial.paper)
-    more: list[int] = []
-    if deltas.at(hidden).all():
-        alone = numbers(trial.seeds)[deltas.at(numbers(trial.seeds)) == 0]
-        more = rng.permutation(alone)[: min(MOST_UNLINKED, len(trial.seeds) // 5)].tolist()
-    seeds = [paper for paper in trial.seeds if paper not in more]
-    asked = Trial("", trial.paper, seeds, sorted(trial.hidden + more))
-    example = example_for(snapshot, asked, with_baseline=False)
-    is_unlinked = example.column("links.delta") == 0
-    whole = example.only(~(is_unlinked & example.cited)) if more else example
-    lists = [whole.thinned(LEADING, rng), example.only(is_unlinked)]
-    return [it for it in lists if it.cited.any()]
+    unlinked = (it.only(it.column("links.delta") == 0) for it in examples)
+    return [*examples, *(it for it in unlinked if it.cited.any())]
 
 
 def example_for(snapshot: Snapshot, trial: Trial, *, with_baseline: bool = True) -> Example:

@@ -10,9 +10,8 @@ from citewalk.corpus.snapshot import ENTITY_KINDS
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.fusion.model import Columns
-from citewalk.methods.fusion.seed_signals import CLOSE_CITERS, SeedSignals, ages, seed_signals
+from citewalk.methods.fusion.seed_signals import SeedSignals, ages, seed_signals
 from citewalk.methods.fusion.signals import best, distinct, powered, propose, ratio, signal_columns
-from citewalk.methods.fusion.voters import voter_columns
 from citewalk.methods.query import Query
 from citewalk.methods.text_vectors import TextVectors
 
@@ -64,9 +63,6 @@ def seed_columns(
         signal_columns(found.signals, papers, seeds)
         | _per_citation(view, papers, found, citations)
         | _pairs(view, papers, compared, found, citations)
-        | voter_columns(
-            view, "cocitation.close", papers, powered(best(found.citers, CLOSE_CITERS), 4)
-        )
         | _time(view, papers, seeds, citations)
         | _text(view, papers, vectors, compared, found)
         | _people(view, papers, query.seeds, found)

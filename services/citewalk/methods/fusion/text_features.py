@@ -9,7 +9,7 @@ from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.seed_features import seed_columns
-from citewalk.methods.fusion.seed_signals import ages, seed_signals
+from citewalk.methods.fusion.seed_signals import CLOSE_CITERS, ages, seed_signals
 from citewalk.methods.fusion.signals import (
     best,
     distinct,
@@ -60,8 +60,10 @@ def text_features(
         proposed += propose(of_meaning.signals, MEANING_QUOTAS, seeds, query.candidates)
     papers = distinct(proposed)
     vectors = TextVectors(view.snapshot.text, papers)
+    close_citers = powered(best(of_seeds.citers, CLOSE_CITERS), 4)
     return papers, (
         seed_columns(view, query, of_seeds, papers, vectors)
+        | voter_columns(view, "cocitation.close", papers, close_citers)
         | signal_columns(of_text.signals, papers, seeds)
         | _words(view, papers, vectors, of_text)
         | _votes(view, papers, of_text)
