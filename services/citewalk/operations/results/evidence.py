@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from citewalk.corpus.arrays import Numbers, Sparse, numbers
+from citewalk.corpus.arrays import NONE, Numbers, Sparse, numbers
 from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.texts import SENTENCE, Parts
 from citewalk.corpus.view import View
@@ -43,18 +43,19 @@ def citing_sentences(view: View, passage: Passage, papers: Numbers) -> list[list
     texts = view.text.texts
     terms = term_counts(texts, passage.sentence).numbers
     weights = Sparse(terms, view.text.search.idf(terms))
+    of_each = [view.text.contexts_citing(paper)[-SENTENCES_READ:] for paper in papers.tolist()]
+    every = np.concatenate([NONE, *of_each])
+    places = np.arange(len(every), dtype=np.uint32)
+    where, has, _ = texts.bags().entries(Parts.of(places, texts.of_contexts(every, SENTENCE)))
+    lengths = np.bincount(where, minlength=len(every))
+    similarities = np.bincount(where, weights.at(has), len(every)) / np.sqrt(lengths + 10)
+    ends = np.cumsum([len(contexts) for contexts in of_each])
     chosen = []
-    for paper in papers.tolist():
-        contexts = view.text.contexts_citing(paper)[-SENTENCES_READ:]
-        places = numbers(range(len(contexts)))
-        where, has, _ = texts.bags().entries(
-            Parts.of(places, texts.of_contexts(contexts, SENTENCE))
-        )
-        lengths = np.bincount(where, minlength=len(contexts))
-        similarity = np.bincount(where, weights.at(has), len(contexts)) / np.sqrt(lengths + 10)
-        contexts = contexts[np.argsort(-similarity, kind="stable")]
-        firsts = np.unique(texts.citing[contexts], return_index=True)[1]
-        best = contexts[np.sort(firsts)[:SENTENCES_SHOWN]]
+    for contexts, end in zip(of_each, ends, strict=True):
+        similarity = similarities[end - len(contexts) : end]
+        in_order = contexts[np.argsort(-similarity, kind="stable")]
+        firsts = np.unique(texts.citing[in_order], return_index=True)[1]
+        best = in_order[np.sort(firsts)[:SENTENCES_SHOWN]]
         citers = view.snapshot.ids.take(texts.citing[best])
         sentences = (_shortened(sentence) for sentence in texts.sentences.take(best))
         chosen.append(list(map(CitingSentence, citers, sentences)))
