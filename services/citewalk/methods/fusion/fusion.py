@@ -42,11 +42,12 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
 
 def _bonuses(columns: Columns) -> Floats:
     shortness = np.clip(2 - np.divide(columns["query.terms"], PHRASE_TERMS), 0, 1)
-    bonuses: Floats = UNCITED_BONUS * np.equal(columns["popularity.citations"], 0)
+    is_uncited = np.equal(columns["popularity.citations"], 0)
     match = np.square(columns["about.search/best"])
     if "meaning.cosine_less_best" in columns:
         match = np.maximum(match, np.exp(np.multiply(columns["meaning.cosine_less_best"], 10)))
-    return bonuses + MATCH_BONUS * shortness * match
+    bonuses: Floats = UNCITED_BONUS * is_uncited + MATCH_BONUS * shortness * match
+    return bonuses
 
 
 METHOD: Method[ModelParams] = Method(
