@@ -2,8 +2,8 @@
 
 python -m benchmarks.recent_lens CORPUS YEAR...
 
-A query is a paper of one of the years, in the corpus as it stood on 1 January of that year. It gives
-six of its references, and the answers are its other references from the last three years.
+A query is a paper of one of the years, in the corpus as it stood on 1 January of that year. With
+six of its references as seeds, the answers are its other references from the last three years.
 """
 
 import random

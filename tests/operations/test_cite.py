@@ -61,7 +61,7 @@ def test_reasons_say_whose_words_match(small):
 def test_markers_are_masked_in_the_corpus_and_the_query(small):
     for text in ("secret", "Something else (Frog et al., 2020) entirely"):
         [place] = small.cite(text, "bm25").placeholders
-        assert place.notices == ["None of these words is in the corpus."]
+        assert place.notices[0].startswith("None of these words is in the corpus.")
 
 
 def test_filters(small):

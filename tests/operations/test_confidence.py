@@ -41,6 +41,13 @@ def test_confidence_follows_the_order_whatever_the_length(text_corpus, literatur
     assert (short.papers[0].confidence, short.weak) == (confidences[0], long.weak)
 
 
+def test_a_filter_that_drops_the_likely_papers_makes_no_other_likelier():
+    engine = citewalk.open()
+    [whole], [old] = (engine.cite(ON_TOPIC, k=50, max_year=it).placeholders for it in (None, 2000))
+    assert old.weak
+    assert old.papers[0].confidence < whole.papers[5].confidence
+
+
 def test_the_table_marks_a_weak_list_and_the_advice_comes_once(tmp_path):
     (draft := tmp_path / "draft.md").write_text(
         "\n\n".join(["# Notes", ON_TOPIC, *[OFF_TOPIC] * 2])
@@ -70,16 +77,18 @@ def test_a_damaged_calibrator_is_refused(tmp_path):
 
 
 def test_coverage_counts_the_references_that_would_be_known_anyway(tmp_path):
+    outside = [f"doi:10.1000/{number}" for number in range(70)]
     papers = [
         {"id": "twice"},
         {"id": "once"},
         {"id": "described", "abstract": "It has an abstract."},
         {"id": "a", "references": ["twice", "once", "described", "doi:10.1000/outside"]},
-        {"id": "b", "references": ["twice", "doi:10.1000/outside"]},
+        {"id": "b", "references": ["twice", *outside]},
     ]
     snapshot = snapshot_for(tmp_path, papers)
     found = coverage(View.present(snapshot), numbers(find_papers(snapshot, ["twice"])))
-    # Three of the six references, and half of the prior's twenty.
-    assert found == pytest.approx((3 + 10) / (6 + 20))
+    # Three of the 75 references, and half of the prior's twenty.
+    assert found == pytest.approx((3 + 10) / (75 + 20))
     found = coverage(View.present(snapshot), numbers(find_papers(snapshot, ["once"])))
-    assert found == pytest.approx((2 + 10) / (4 + 20))
+    # A list of four must have been cut to what the corpus holds, so it counts as a usual one.
+    assert found == pytest.approx((2 + 10) / (35 + 20))

@@ -14,7 +14,7 @@ from citewalk.methods.query import Passage, Query, WorkText
 from citewalk.methods.registry import choose_for_context
 from citewalk.methods.terms import term_counts
 from citewalk.operations.messages.cite import WEAK, Citations, CiteRequest, Placeholder, Suggestions
-from citewalk.operations.ranking.filters import named_works
+from citewalk.operations.ranking.filters import named_works, one_for_each_work
 from citewalk.operations.ranking.lenses import PLAIN
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
@@ -26,6 +26,10 @@ from citewalk.text.markers import mask_markers, other_markers, split_context
 from citewalk.text.terms import capitalised_words, terms_of
 
 NO_WORDS = "The text is empty, or has only stop words. Write the claim that needs a source."
+UNKNOWN_WORDS = (
+    "None of these words is in the corpus. Check their spelling, or import or harvest papers on "
+    "that subject."
+)
 CUT_SHORT = "A work limit was reached, so only part of the longest lists of citers was read."
 NO_PLACEHOLDER = (
     r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]. A file that it takes "
@@ -53,7 +57,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         if not any(map(terms_of, passage.window)):
             return replace(nothing, notices=[NO_WORDS])
         if not len(term_counts(view.text.texts, passage.window).numbers):
-            return replace(nothing, notices=["None of these words is in the corpus."])
+            return replace(nothing, notices=[UNKNOWN_WORDS], weak=True)
         check = choice.method.why_unusable
         if why_unusable := check and check(view, query, choice.params):
             return replace(nothing, notices=[why_unusable])
@@ -64,7 +68,9 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         papers = with_evidence(view, query, describe(view, ranked, seeds), ranked.numbers)
         # The best are judged too, since a short or reordered list may lack some of them.
         leaders = Sparse(*_native.top(ranking.allowed, JUDGED, seeds))
-        chances = confidences(view, query, choice, ranking.allowed, ranked.joined(leaders))
+        # A filter that drops the likely papers does not make the others any likelier.
+        unfiltered = one_for_each_work(view, ranking.scores)
+        chances = confidences(view, query, choice, unfiltered, ranked.joined(leaders))
         if chances is None:
             return replace(nothing, papers=papers, notices=notes)
         papers = [

@@ -1,6 +1,8 @@
 import json
 import random
 import shutil
+import tarfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.store import Corpus
 from citewalk.evaluation.training.context_examples import context_examples
 from citewalk.evaluation.training.seed_examples import seed_examples
+from citewalk.evaluation.training.train import train
 from citewalk.methods.fusion.model import bundled_model
 from tests.support.corpora import import_papers, snapshot_for
 from tests.support.processes import cli, cli_json
@@ -107,3 +110,12 @@ def test_later_and_excluded_papers_teach_nothing(literature, tmp_path, make):
         return np.concatenate([example.rows for example in examples.training + examples.validation])
 
     assert np.allclose(rows(tmp_path / "one", contexts), rows(tmp_path / "two", other), atol=1e-4)
+
+
+def test_a_released_model_for_sentences_stays_if_nothing_is_trained(tmp_path):
+    with tarfile.open(Path(__file__).parents[2] / "released/corpus.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    before = citewalk.open(tmp_path).cite("bonak and dutok").model
+    outcome = train(Corpus(tmp_path), 2012, [], 100).models["context-fusion"]
+    assert before.startswith("trained")
+    assert (outcome.recall_at_10, outcome.kept) == ({}, before)

@@ -16,6 +16,7 @@ from citewalk.evaluation.training.examples import Examples
 from citewalk.evaluation.training.fit import SETTINGS, TEXT_SETTINGS, fit
 from citewalk.evaluation.training.seed_examples import seed_examples
 from citewalk.evaluation.training.text_examples import text_examples
+from citewalk.methods.fusion.context_fusion import is_version_1
 from citewalk.methods.fusion.fusion import MEANING_MODEL, SEEDS_MODEL, TEXT_MODEL, text_model
 from citewalk.methods.fusion.model import ModelParams, bundled_model, model_for
 
@@ -66,15 +67,18 @@ def train(
     for method, (make, baseline) in makers.items():
         examples = make(snapshot, before, excluded, queries, progress)
         useful = [example for example in examples.training if example.cited.any()]
+        enough = len(examples.validation) >= LEAST_VALIDATION_QUERIES
+        enough &= len(useful) >= LEAST_TRAINING_QUERIES
         # The first wins a tie, and stays if there is too little to learn from.
         models = {"bundled": bundled_model(method)}
         if f"models.{method}" in snapshot:
             current = model_for(snapshot, method, ModelParams())
-            if not (useful and current.why_unusable(useful[0].names)):
+            # Such a model still serves, though the examples lack the features to compare it by.
+            stays = not enough and make is context_examples and is_version_1(current)
+            if stays or not (useful and current.why_unusable(useful[0].names)):
                 models = {"current": current} | models
         recall, best = {}, next(iter(models))
-        enough = len(examples.validation) >= LEAST_VALIDATION_QUERIES
-        if enough and len(useful) >= LEAST_TRAINING_QUERIES:
+        if enough:
             settings = TEXT_SETTINGS if make is text_examples else SETTINGS
             models["trained"] = fit(useful, "trained", trained_on, progress, settings=settings)
             recall = {

@@ -27,6 +27,7 @@ from citewalk.methods.query import Query
 COMPARED = 50
 CITERS_READ = 30
 PRIOR_REFERENCES = 20
+USUAL_REFERENCES = 35
 
 
 class Evidence(NamedTuple):
@@ -89,7 +90,7 @@ def bundled_calibrators() -> dict[str, Calibrator]:
 
 
 def evidence(view: View, query: Query, allowed: Sparse, listed: Sparse) -> Evidence:
-    """`allowed` has the scores of all that could have been listed."""
+    """`allowed` has the scores of all that could have been listed, had there been no filters."""
     leaders = best(allowed, COMPARED, query.seeds.numbers)
     level = leaders.values[0] + np.log(np.exp(leaders.values - leaders.values[0]).sum())
 
@@ -141,4 +142,6 @@ def coverage(view: View, papers: Numbers) -> float:
     )
     is_known |= view.snapshot.references.degrees(cited) > 0
     total = len(cited) + (view.outside.of_paper.degrees(citers).sum() if view.outside else 0)
+    # Many corpora keep only the references that they hold, which says nothing of the rest.
+    total = max(total, USUAL_REFERENCES * len(citers))
     return float((is_known.sum() + PRIOR_REFERENCES / 2) / (total + PRIOR_REFERENCES))

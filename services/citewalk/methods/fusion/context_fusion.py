@@ -17,13 +17,14 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
 
 
 def score_with(model: Model, view: View, query: Query) -> Sparse:
-    features = context_features_v1 if _is_version_1(model) else context_features
+    features = context_features_v1 if is_version_1(model) else context_features
     papers, columns = features.context_features(view, query)
     return Sparse(papers, model.predict(as_rows(columns, len(papers)), list(columns)))
 
 
 @lru_cache(maxsize=8)
-def _is_version_1(model: Model) -> bool:
+def is_version_1(model: Model) -> bool:
+    """Whether it reads the first release's features, which serving still computes."""
     return max(msgspec.json.decode(model.content, type=ModelFile).feature_versions or [1]) == 1
 
 
