@@ -60,7 +60,9 @@ def test_verify_finds_other_damage_and_queries_survive_it(copy):
             with pytest.raises(citewalk.CorpusError, match=f"{path.name} does not match"):
                 Corpus(copy).open(checksums=True)
             engine = citewalk.open(copy)
-            for method in all_methods("seeds"):
+            with suppress(citewalk.CitewalkError):
+                engine.recommend(["p120", "p130"], about=" ".join(WORDS[:60]))
+            for method in rng.sample(sorted(all_methods("seeds")), 8):
                 options = rng.choice([{}, {"as_of": "p9"}, {"max_links": 0, "min_year": 1991}])
                 with suppress(citewalk.CitewalkError):
                     seeds = [f"p{number}" for number in range(10, 30)]

@@ -119,3 +119,11 @@ def test_a_released_model_for_sentences_stays_if_nothing_is_trained(tmp_path):
     outcome = train(Corpus(tmp_path), 2012, [], 100).models["context-fusion"]
     assert before.startswith("trained")
     assert (outcome.recall_at_10, outcome.kept) == ({}, before)
+
+
+def test_a_model_for_text_is_trained_and_answers_name_it(tmp_path):
+    papers = [it | {"title": f"Study {it['id']} of frogs"} for it in odd_field()[:260]]
+    import_papers(folder := tmp_path / "corpus", papers)
+    outcome = train(Corpus(folder), None, [], 150).models["fusion-text"]
+    assert outcome.recall_at_10["trained"] > outcome.recall_at_10["text-bm25"]
+    assert citewalk.open(folder).recommend(about="frogs").model == outcome.kept

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citewalk._native import tokenise
 from citewalk.core.progress import Progress
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
@@ -40,7 +41,7 @@ def text_examples(
     """Training and validation examples, with embeddings if a query would have them."""
     rng = random.Random(0)
     training, validation = (
-        [text_trial(rng, snapshot, *paper) for paper in papers]
+        [it for paper in papers if tokenise((it := text_trial(rng, snapshot, *paper)).text)]
         for papers in query_papers(snapshot, before, excluded, count)
     )
 
