@@ -13,15 +13,12 @@ from citewalk.documents.bibliography.readers.content import read_start
 from citewalk.documents.manuscripts import (
     DRAFT_SUFFIXES,
     Manuscript,
-    latex,
-    markdown,
-    plain,
+    manuscript_from_content,
     read_manuscript,
 )
 from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, regular_file
-from citewalk.documents.manuscripts.reference_list import reference_list
 from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
-from citewalk.text.decoding import NotTextError, decode
+from citewalk.text.decoding import decode
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 _IDENTIFIER = re.compile(r"10\.\d{4,9}/|arxiv[:.]|pmid|\b\d{4}\.\d{4,5}\b", re.IGNORECASE)
@@ -43,8 +40,7 @@ def references_and_text(path: Path) -> tuple[list[Bibliography], str]:
         is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
         draft = is_text and _plain_draft(path, read_start(path, DRAFT_BYTES + 1))
         return draft or ([read_bibliography(path)], "")
-    manuscript = read_manuscript(path)
-    return _of_draft(path, manuscript, manuscript.bibliographies, manuscript.sources[path])
+    return _of_draft(path, read_manuscript(path))
 
 
 def uploaded_draft(
@@ -57,21 +53,10 @@ def uploaded_draft(
     path = Path(name)
     if format_of(path) == "plain" and ((draft := _plain_draft(path, content)) or not is_text):
         return draft or ([], "")
-    try:
-        source = decode(content)
-    except NotTextError as error:
-        raise InvalidInputError(f"{name} {error}") from None
-    if format_of(path) == "plain":
-        return [], about_of(plain.read(None, source, True))
-    if format_of(path) == "markdown":
-        manuscript, listed = markdown.read(None, source, True), reference_list(path, source)
-    else:
-        manuscript, listed = latex.read(None, source, True), []
-        if "\\bibitem" in source:
-            listed = [parse_bibliography(content, name)]
+    manuscript = manuscript_from_content(path, content)
     if is_text:
-        return listed, about_of(manuscript)
-    return _of_draft(path, manuscript, listed, source)
+        return manuscript.bibliographies, about_of(manuscript)
+    return _of_draft(path, manuscript)
 
 
 def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] | None:
@@ -86,10 +71,9 @@ def _plain_draft(path: Path, content: bytes) -> tuple[list[Bibliography], str] |
     return [named] if named.entries else [], about_of(manuscript)
 
 
-def _of_draft(
-    path: Path, manuscript: Manuscript, bibliographies: list[Bibliography], source: str
-) -> tuple[list[Bibliography], str]:
-    text = about_of(manuscript)
+def _of_draft(path: Path, manuscript: Manuscript) -> tuple[list[Bibliography], str]:
+    text, bibliographies = about_of(manuscript), manuscript.bibliographies
+    source = next(iter(manuscript.sources.values()))
     is_notes = format_of(path) == "markdown" and not (bibliographies or manuscript.gaps)
     if is_notes and (listed := _reading_list(path, source)).entries:
         # A reading list is about nothing but its papers, whereas a draft may have a few bullets.

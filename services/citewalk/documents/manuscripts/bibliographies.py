@@ -9,16 +9,17 @@ from citewalk.documents.bibliography.readers import parse_bibliography, read_bib
 from citewalk.documents.manuscripts.files import regular_file
 
 BIBLIOGRAPHY_FILES = 32
+PASTED = Path("The text")
 
 
 def read_bibliographies(
-    files: Iterable[Path], keys: set[str] | None, inline: Iterable[tuple[Path, str]] = ()
+    files: Iterable[Path], keys: set[str] | None, inline: Iterable[tuple[Path | None, str]] = ()
 ) -> list[Bibliography]:
     """The entries that have one of `keys`, or all if none has. Errors become problems.
 
     `inline` has the file and text of each bibliography that stands in the manuscript itself.
     """
-    sources = [*dict.fromkeys(files).items(), *inline]
+    sources: list[tuple[Path | None, str | None]] = [*dict.fromkeys(files).items(), *inline]
     found = [_read(file, text, keys) for file, text in sources[:BIBLIOGRAPHY_FILES]]
     if keys and not any(bibliography.entries for bibliography in found):
         found = [_read(file, text, None) for file, text in sources[:BIBLIOGRAPHY_FILES]]
@@ -28,7 +29,8 @@ def read_bibliographies(
     return found
 
 
-def _read(file: Path, text: str | None, keys: set[str] | None) -> Bibliography:
+def _read(file: Path | None, text: str | None, keys: set[str] | None) -> Bibliography:
+    file = file or PASTED
     try:
         if text is not None:
             return parse_bibliography(text.encode(), str(file), keys=keys)

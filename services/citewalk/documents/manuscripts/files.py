@@ -7,10 +7,17 @@ from citewalk.documents.bibliography.readers.content import read_start
 from citewalk.text.decoding import NotTextError, decode
 
 DRAFT_BYTES = 8 << 20
+BINARY_DRAFT_BYTES = 100 << 20
+BINARY_FORMATS = {"word": "paragraph", "pdf": "page"}
+"""The formats that are not text, and what a `line` counts in each."""
 _FORMATS = {
     **dict.fromkeys((".tex", ".ltx", ".latex"), "latex"),
     **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd", ".qmd", ".rmd"), "markdown"),
     **dict.fromkeys((".txt", ".text"), "plain"),
+    **dict.fromkeys((".rnw", ".snw", ".rtex"), "sweave"),
+    ".typ": "typst",
+    **dict.fromkeys((".docx", ".docm"), "word"),
+    ".pdf": "pdf",
 }
 DRAFT_SUFFIXES = tuple(_FORMATS)
 
@@ -21,6 +28,15 @@ def format_of(path: Path) -> str:
     return _FORMATS[path.suffix.lower()]
 
 
+def is_binary(path: Path) -> bool:
+    return _FORMATS.get(path.suffix.lower()) in BINARY_FORMATS
+
+
+def unit_of(path: Path) -> str:
+    """What the `line` of a gap or an entry counts in this file: lines, paragraphs or pages."""
+    return BINARY_FORMATS.get(_FORMATS.get(path.suffix.lower(), ""), "line")
+
+
 def regular_file(path: Path) -> Path | None:
     """The resolved path, or None if it is missing or is a folder, a pipe or a device."""
     try:
@@ -29,12 +45,22 @@ def regular_file(path: Path) -> Path | None:
         return None
 
 
-def read_text(path: Path) -> str:
-    """The file's text with its own line ends. Raises InvalidInputError with the cause."""
-    content = read_start(path, DRAFT_BYTES + 1)
-    if len(content) > DRAFT_BYTES:
-        raise InvalidInputError(f"{path} is larger than {DRAFT_BYTES >> 20} MiB. Split it up.")
+def read_content(path: Path) -> bytes:
+    """The file's bytes. Raises InvalidInputError if it is unreadable or too large."""
+    most = BINARY_DRAFT_BYTES if is_binary(path) else DRAFT_BYTES
+    content = read_start(path, most + 1)
+    if len(content) > most:
+        raise InvalidInputError(f"{path} is larger than {most >> 20} MiB. Split it up.")
+    return content
+
+
+def text_of(name: Path, content: bytes) -> str:
+    """The text with its own line ends. Raises InvalidInputError with the cause."""
     try:
         return decode(content)
     except NotTextError as error:
-        raise InvalidInputError(f"{path} {error}") from None
+        raise InvalidInputError(f"{name} {error}") from None
+
+
+def read_text(path: Path) -> str:
+    return text_of(path, read_content(path))

@@ -32,7 +32,7 @@ def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
     files = LatexFiles(builder, path, content)
     source = SourceText.joined([builder.tag_markers(piece) for piece in files.pieces])
     keys = builder.cited_keys() if cited_only else None
-    return builder.build(_blocks(source), _bibliographies(path, files, keys) if path else [])
+    return builder.build(_blocks(source), _bibliographies(path, files, keys))
 
 
 def _blocks(source: SourceText) -> Iterator[Block]:
@@ -64,20 +64,24 @@ def _prose(source: SourceText) -> SourceText:
     return source.edited(command_edits(source.text, is_latex=True))
 
 
-def _bibliographies(path: Path, files: LatexFiles, keys: set[str] | None) -> list[Bibliography]:
+def _bibliographies(
+    path: Path | None, files: LatexFiles, keys: set[str] | None
+) -> list[Bibliography]:
     text = "".join(piece.text for piece in files.pieces)
-    names = [
-        name.strip(' \t\r\n"').replace("\\jobname", path.stem)
-        for listed in _BIBLIOGRAPHY_COMMAND.findall(text)
-        for name in listed.split(",")
-    ]
-    named = [path.parent / _with_suffix(name) for name in dict.fromkeys(names) if name]
     inline = [
         # The empty lines keep each entry on its own line number.
         (file, "\n" * source.count("\n", 0, before.end()) + source[before.end() :])
         for file, source in files.texts.items()
         if "\\begin{thebibliography}" in text and (before := _BEFORE_THEBIBLIOGRAPHY.search(source))
     ]
+    if not path:
+        return read_bibliographies([], keys, inline)
+    names = [
+        name.strip(' \t\r\n"').replace("\\jobname", path.stem)
+        for listed in _BIBLIOGRAPHY_COMMAND.findall(text)
+        for name in listed.split(",")
+    ]
+    named = [path.parent / _with_suffix(name) for name in dict.fromkeys(names) if name]
     # A draft from arXiv or a publisher comes with its .bbl in place of its .bib files.
     typeset = path.with_suffix(".bbl")
     if not inline and not any(map(regular_file, named)) and regular_file(typeset):

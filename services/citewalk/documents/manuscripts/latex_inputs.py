@@ -31,7 +31,7 @@ class LatexFiles:
 
     def __init__(self, builder: ManuscriptBuilder, path: Path | None, content: str) -> None:
         self.pieces: list[SourceText] = []
-        self.texts: dict[Path, str] = {}
+        self.texts: dict[Path | None, str] = {}
         self.problems: list[str] = []
         self._builder, self._size = builder, 0
         source = builder.add_file(path, content)
@@ -39,6 +39,7 @@ class LatexFiles:
             self._folder, self._seen, self._size = path.parent, {path.resolve()}, len(source.text)
             self._follow(path, source, depth=0, input_line=None)
         else:
+            self.texts[None] = source.text
             self.pieces.append(source.edited(hiding_edits(source.text)))
 
     def _follow(self, file: Path, source: SourceText, depth: int, input_line: int | None) -> None:

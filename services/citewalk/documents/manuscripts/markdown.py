@@ -69,9 +69,7 @@ def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
     marked = SourceText.joined([fields.sub(_FIELD, _field), rest.edited(_block_edits(rest.text))])
     visible = marked.sub(_CODE_OR_COMMENT, _hide).sub(_ESCAPED_PLACEHOLDER, lambda it: f"[{it[1]}]")
     blocks = _blocks(builder.tag_markers(visible, pandoc=True))
-    if not path:
-        return builder.build(blocks, [])
-    if not (named := _BIBLIOGRAPHY_FIELD.search(fields.text)):
+    if not (path and (named := _BIBLIOGRAPHY_FIELD.search(fields.text))):
         return builder.build(blocks, reference_list(path, source.text))
     names = ("".join(item).strip() for item in _YAML_ITEM.findall(named[1]))
     files = [path.parent / name for name in dict.fromkeys(names) if name]

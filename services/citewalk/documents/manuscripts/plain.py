@@ -33,7 +33,7 @@ def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
     builder = ManuscriptBuilder()
     source = builder.add_file(path, content)
     blocks = _blocks(_prose(builder.tag_markers(source)))
-    return builder.build(blocks, reference_list(path, source.text) if path else [])
+    return builder.build(blocks, reference_list(path, source.text))
 
 
 def read_snippet(text: str) -> Manuscript:

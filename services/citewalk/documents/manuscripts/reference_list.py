@@ -18,7 +18,7 @@ _LINK = re.compile(r"\[([^\[\]]*+)\]\((https?:(?:[^()\s]|\([^()\s]*+\))*+)\)")
 _EMPHASIS = re.compile(r"(?<=\S)\*++|\*++(?=\S)")
 
 
-def reference_list(path: Path, text: str) -> list[Bibliography]:
+def reference_list(path: Path | None, text: str) -> list[Bibliography]:
     """The references under the last heading such as "References": one bibliography, or none."""
     headings = list(_HEADING.finditer(text))
     if not headings:
