@@ -3,26 +3,44 @@ import io
 
 import pytest
 
-from citewalk.text.decoding import NotTextError, decode, decode_stream, replace_surrogates
+from citewalk.text.decoding import decode, decode_stream, decode_with_encoding, replace_surrogates
 
-
-@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
-def test_a_byte_order_mark_is_dropped(mark):
-    content = mark + "Gödel\r\nErdős\r".encode()
-    assert decode(content) == "Gödel\r\nErdős\r"
-    assert decode_stream(io.BytesIO(content)).read() == "Gödel\nErdős\n"
+TEXT = "Gödel\r\n“Škoda” €5\r"
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("bom", "encoding"),
     [
-        (codecs.BOM_UTF8 + b"one\r\n\xf6", "line 2 has the byte 0xf6"),
-        ("one".encode("utf-16-le"), "it has NUL bytes"),
+        (b"", "utf-8"),
+        (b"", "cp1252"),
+        (codecs.BOM_UTF8, "utf-8"),
+        (codecs.BOM_UTF16_LE, "utf-16-le"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
+        (codecs.BOM_UTF32_LE, "utf-32-le"),
     ],
 )
-def test_a_whole_file_is_refused_with_the_cause(content, cause):
-    with pytest.raises(NotTextError, match=f"^is not UTF-8 text: {cause}. Save it as UTF-8.$"):
-        decode(content)
+def test_the_text_the_encoding_and_the_mark_are_found(bom, encoding):
+    found = decode_with_encoding(bom + TEXT.encode(encoding))
+    assert (found.text, codecs.lookup(found.encoding).name, found.bom) == (TEXT, encoding, bom)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", codecs.BOM_UTF8, codecs.BOM_UTF8 + b"\xf6", bytes(range(256)), b"\xff\xfea\0b"]
+)
+def test_any_bytes_can_be_written_back(content):
+    text, encoding, bom = decode_with_encoding(content)
+    assert bom + text.encode(encoding) == content
+
+
+def test_neither_a_declaration_nor_a_detector_changes_the_result():
+    declaration = '<?xml version="1.0" encoding="koi8-r"?>'
+    assert decode(declaration.encode() + b"\xf6\x81") == declaration + "ö\x81"
+    assert decode("Привет, мир".encode("cp1251")) == "Ïðèâåò, ìèð"
+
+
+def test_a_stream_loses_its_mark_and_gets_line_feeds():
+    content = codecs.BOM_UTF8 + "Gödel\r\nErdős\r".encode()
+    assert decode_stream(io.BytesIO(content)).read() == "Gödel\nErdős\n"
 
 
 def test_an_invalid_byte_in_a_stream_spoils_only_its_line():

@@ -1,39 +1,52 @@
-"""Turns the bytes of a user's file into text. The encoding is UTF-8, with or without a BOM."""
+"""Turns the bytes of a user's file into text."""
 
 import io
-from typing import IO
+import logging
+from typing import IO, NamedTuple
 
 from citewalk.core.errors import InvalidInputError
 
-_ENCODING = "utf-8-sig"
+# Windows-1252 leaves five bytes undefined. Latin-1 takes any byte, so the library never goes on
+# to a declared encoding, or to a guess by whichever detector is installed.
+_ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
+
+# The library warns of replaced characters when a file is merely empty.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class NotTextError(InvalidInputError):
-    """The message is a predicate, such as `is not UTF-8 text: …`. Put the file's name before it."""
+    """The content is binary. Put the file's name before the message."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"is not UTF-8 text: {cause}. Save it as UTF-8.")
+
+class Decoded(NamedTuple):
+    """A file's text. Its bytes are `bom + text.encode(encoding)`."""
+
+    text: str
+    encoding: str
+    bom: bytes
+
+
+def decode_with_encoding(content: bytes) -> Decoded:
+    """Follows a byte-order mark, or else reads UTF-8, or else Windows-1252. Never fails."""
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(content, user_encodings=_ENCODINGS)
+    bom = content[: len(content) - len(found.markup)]
+    return Decoded(str(found.unicode_markup), str(found.original_encoding), bom)
 
 
 def decode(content: bytes) -> str:
-    """The text of a whole file, with its line endings unchanged. Raises `NotTextError`."""
-    try:
-        text = content.decode(_ENCODING)
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-        raise NotTextError(f"line {line} has the byte 0x{error.object[error.start]:02x}") from None
-    if "\0" in text:
-        raise NotTextError("it has NUL bytes")
-    return text
+    """The text of a whole file, without a byte-order mark and with its line endings unchanged."""
+    return decode_with_encoding(content).text
 
 
 def decode_stream(content: IO[bytes]) -> IO[str]:
-    """The text of a file of records, decoded as it is read, with line feeds as line endings.
+    """The text of a corpus or a query file, decoded as it is read, with line feeds as line endings.
 
-    An invalid byte becomes a lone surrogate, so that a reader can reject just that record.
-    Closing or dropping the result closes `content`.
+    These may be too large to hold, so they must be UTF-8. An invalid byte becomes a lone surrogate,
+    so that a reader can reject just that record. Closing or dropping the result closes `content`.
     """
-    return io.TextIOWrapper(content, _ENCODING, errors="surrogateescape")
+    return io.TextIOWrapper(content, "utf-8-sig", errors="surrogateescape")
 
 
 def replace_surrogates(text: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citewalk.core.errors import BusyError, InvalidInputError, UnauthenticatedError
 from citewalk.server.gateway.watched import Watched
+from citewalk.text.decoding import decode
 
 ANONYMOUS = ""
 """The owner of every job on a gateway without tokens."""
@@ -63,7 +64,7 @@ def _digest(token: str) -> bytes:
 def _read_tokens(path: Path) -> dict[bytes, str]:
     """An error gives the line's number, and never its text."""
     owners: dict[bytes, str] = {}
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in enumerate(decode(path.read_bytes()).splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         if not (found := _LINE.fullmatch(line.strip())):

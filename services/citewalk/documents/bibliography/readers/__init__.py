@@ -11,13 +11,19 @@ from citewalk.documents.bibliography.readers.formats import records_in
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, is_empty
 
 
-def read_bibliography(path: Path, *, keys: Set[str] | None = None) -> Bibliography:
-    return parse_bibliography(read_start(path, limits.BIBLIOGRAPHY_BYTES + 1), str(path), keys=keys)
+def read_bibliography(
+    path: Path, *, keys: Set[str] | None = None, every_row: bool = False
+) -> Bibliography:
+    content = read_start(path, limits.BIBLIOGRAPHY_BYTES + 1)
+    return parse_bibliography(content, str(path), keys=keys, every_row=every_row)
 
 
-def parse_bibliography(content: bytes, name: str, *, keys: Set[str] | None = None) -> Bibliography:
+def parse_bibliography(
+    content: bytes, name: str, *, keys: Set[str] | None = None, every_row: bool = False
+) -> Bibliography:
     """Reads a file's entries, or only those with one of the case-folded `keys`.
 
+    The rows that a screening table excludes are left out, unless `every_row`.
     A broken entry becomes a problem. A file that cannot be read at all raises InvalidInputError.
     """
     entries: list[Entry] = []

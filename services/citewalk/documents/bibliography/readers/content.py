@@ -7,7 +7,7 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.records import UnreadableError
-from citewalk.text.decoding import NotTextError, decode
+from citewalk.text.decoding import decode
 
 _EXPORT = "Export the references as BibTeX, RIS or CSL-JSON."
 _PASTE = "Put its references in a text file, one a line."
@@ -51,10 +51,9 @@ def decoded(content: bytes) -> str:
         raise UnreadableError(f"is larger than {limits.BIBLIOGRAPHY_BYTES >> 20} MiB. Split it up.")
     if kind := _other_format(content[:_HEAD_BYTES]):
         raise UnreadableError(f"is {kind}")
-    try:
-        text = decode(content)
-    except NotTextError as error:
-        raise UnreadableError(str(error)) from None
+    text = decode(content)
+    if "\0" in text:
+        raise UnreadableError("is not text: it has NUL bytes. Save it as UTF-8.")
     # Exports that were joined into one file keep their byte-order marks.
     text = text.replace("\ufeff", "").replace("\xa0", " ")
     return _PASTED.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text))
@@ -63,8 +62,6 @@ def decoded(content: bytes) -> str:
 def _other_format(head: bytes) -> str | None:
     import filetype
 
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "UTF-16 or UTF-32 text. Save it as UTF-8."
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     for pattern, name in _TEXT_FORMATS.items():
         if re.match(pattern, start):

@@ -39,7 +39,7 @@ def read(text: str) -> Iterator[Record]:
         else:
             held = item.get("items") or item.get("references") if isinstance(item, dict) else None
             is_wrapper = isinstance(held, list) and "title" not in item
-            yield from (_record(line, each) for each in (held if held and is_wrapper else [item]))
+            yield from (record_of(line, each) for each in (held if held and is_wrapper else [item]))
 
 
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
@@ -60,7 +60,8 @@ def _next_item(text: str, broken: int) -> int:
     return found + 1
 
 
-def _record(line: int, item: object) -> Record:
+def record_of(line: int, item: object) -> Record:
+    """The entry for one CSL item, as JSON or YAML gives it."""
     if isinstance(item, str):
         return entry_from_line(line, item)
     if not isinstance(item, dict):
