@@ -1,0 +1,79 @@
+"""Reads a folder of PDFs as a bibliography, with an entry for each paper."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from citewalk.core import limits
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.core.errors import InvalidInputError
+from citewalk.documents.manuscripts.files import read_content
+from citewalk.documents.manuscripts.pdf.extraction import Extractor
+from citewalk.documents.manuscripts.pdf.identity import FIRST_PAGES, entry_of
+from citewalk.text.decoding import replace_surrogates
+
+
+def read_library(folder: Path) -> Bibliography:
+    """An entry for each PDF in a folder or below it, with its relative name as the key.
+
+    A file that cannot be read is among the problems. Raises InvalidInputError if there is no PDF.
+    """
+    problems: list[str] = []
+    paths = list(islice(_pdfs(folder, problems), limits.ENTRIES + 1))
+    if len(paths) > limits.ENTRIES:
+        raise InvalidInputError(
+            f"{folder} has over {limits.ENTRIES:,} PDFs. Choose a folder inside it."
+        )
+    if not paths:
+        raise InvalidInputError(" ".join([f"{folder} has no PDF files.", *problems[:1]]))
+    entries = []
+    with Extractor() as extractor:
+        for path in paths:
+            try:
+                if not os.path.isfile(path):
+                    raise InvalidInputError(f"{path} is a broken link, or is not a file.")
+                entry = _entry(extractor, path, read_content(path))
+                entries.append(
+                    replace(entry, key=replace_surrogates(path.relative_to(folder).as_posix()))
+                )
+            except InvalidInputError as error:
+                problems.append(replace_surrogates(str(error)))
+    return Bibliography(name=replace_surrogates(str(folder)), entries=entries, problems=problems)
+
+
+def identify(name: Path, content: bytes) -> Bibliography:
+    """The entry for one uploaded file of a library, or else its problem. It opens no file."""
+    try:
+        with Extractor() as extractor:
+            return Bibliography(name=str(name), entries=[_entry(extractor, name, content)])
+    except InvalidInputError as error:
+        return Bibliography(name=str(name), problems=[str(error)])
+
+
+def _entry(extractor: Extractor, name: Path, content: bytes) -> Entry:
+    return entry_of(name, extractor.extract(name, content, FIRST_PAGES))
+
+
+def _pdfs(folder: Path, problems: list[str]) -> Iterator[Path]:
+    """Follows links to folders, but enters each folder once."""
+
+    def report(error: OSError) -> None:
+        problems.append(replace_surrogates(f"{error.filename} cannot be read: {error.strerror}."))
+
+    entered: set[str] = set()
+    for parent, folders, files in os.walk(folder, onerror=report, followlinks=True):
+        if (real := os.path.realpath(parent)) in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        if len(entered) > limits.LIBRARY_FOLDERS:
+            raise InvalidInputError(
+                f"{folder} has over {limits.LIBRARY_FOLDERS:,} folders. Choose one inside it."
+            )
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(files):
+            if name.lower().endswith(".pdf") and not name.startswith("."):
+                yield Path(parent, name)

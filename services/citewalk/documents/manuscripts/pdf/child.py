@@ -1,0 +1,237 @@
+"""The program that runs PDFium, apart from its caller. `extraction.py` starts it.
+
+It imports nothing of citewalk, so that it starts quickly. A request is a line of JSON and then a
+PDF's bytes. The answer is a line of JSON: an `extraction.Document`.
+"""
+
+import ctypes
+import faulthandler
+import json
+import math
+import re
+import sys
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import pypdfium2_raw as pdfium
+
+_ERRORS = {pdfium.FPDF_ERR_PASSWORD: "password", pdfium.FPDF_ERR_SECURITY: "protected"}
+_METADATA = ("Title", "Subject", "doi", "DOI")
+_MOST_LINKS = 2_000
+_LINE_END_HYPHEN = "\x02"
+_WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]++{_LINE_END_HYPHEN}?|{_LINE_END_HYPHEN}")
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)  # noqa: RUF001
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_BOLD = re.compile(rb"bold|black|demi|-medi|bx|cmb\d|[.-]B\b|(?-i:T[BZ]I?$)", re.IGNORECASE)
+# TeX's bitmap fonts have no table of characters, so these come as their places in the font.
+_SPELLINGS = str.maketrans(
+    {11: "ff", 12: "fi", 14: "ffi", 15: "ffl", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}
+    | {2: "-", 16: "“", 17: "”", 21: "\u2013", 22: "\u2014", 0xAD: "-", 0x200B: "", 0xFEFF: ""}
+    | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+)
+_SPACE_LIKE = {
+    code: chr(0xFB00 + i)
+    for codes in ((11, 12), (27, 28, 29, 30, 31))
+    for i, code in enumerate(codes)
+}
+
+
+class _PageText:
+    """A page's characters, and where they are drawn."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = handle
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._name = ctypes.create_string_buffer(256)
+
+    def place(self, index: int) -> tuple[float, float, float, int]:
+        """A character's start and baseline as it is read, its size, and its angle in degrees."""
+        pdfium.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
+        pdfium.FPDFText_GetMatrix(self.handle, index, self._matrix)
+        x, y, matrix = self._x.value, self._y.value, self._matrix
+        size = pdfium.FPDFText_GetFontSize(self.handle, index)
+        angle = (
+            math.atan2(matrix.b * size, matrix.a * size) if matrix.b or matrix.a * size < 0 else 0
+        )
+        size = (
+            abs(size)
+            * math.hypot(matrix.a, matrix.b) ** 0.5
+            * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.25
+        )
+        degrees = round(math.degrees(angle) / 10) * 10 % 360 if math.isfinite(angle) else 0
+        return *_upright(x, y, degrees), size, degrees
+
+    def edges(self, index: int, angle: int) -> tuple[float, float]:
+        box = self._box
+        pdfium.FPDFText_GetLooseCharBox(self.handle, index, box)
+        one, other = (
+            _upright(box.left, box.top, angle)[0],
+            _upright(box.right, box.bottom, angle)[0],
+        )
+        return (one, other) if one < other else (other, one)
+
+    def is_bold(self, index: int) -> bool:
+        self._name.value = b""
+        pdfium.FPDFText_GetFontInfo(self.handle, index, self._name, len(self._name), None)
+        return bool(_BOLD.search(self._name.value))
+
+    def words(self, count: int) -> list[list[Any]]:
+        """Each is an `extraction.Word`, and then its angle."""
+        codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
+        characters = [
+            _SPACE_LIKE.get(code) or (chr(code) if 0 < code < 0x110000 else "\ufffd")
+            for code in codes
+        ]
+        for accent in _ACCENT.finditer("".join(characters)):
+            self._put_accent(characters, accent.start())
+        words = []
+        for found in _WORD.finditer("".join(it[:1] or " " for it in characters)):
+            for start, end, (left, y, size, angle) in self._pieces(*found.span()):
+                text = _printable("".join(characters[start:end]))
+                right = max(left, self.edges(end - 1, angle)[1])
+                if text and abs(left) + abs(right) + abs(y) + size < 1e6:
+                    words.append(
+                        [
+                            text,
+                            round(left, 1),
+                            round(right, 1),
+                            round(y, 1),
+                            round(size, 2),
+                            self.is_bold(start),
+                            angle,
+                        ]
+                    )
+        return words
+
+    def _pieces(
+        self, start: int, end: int
+    ) -> list[tuple[int, int, tuple[float, float, float, int]]]:
+        """Divides a word where its size or baseline changes, as at a superscript."""
+        first = self.place(start)
+        if end - start == 1 or _is_level(first, self.place(end - 1)):
+            return [(start, end, first)]
+        pieces = []
+        for index in range(start + 1, end):
+            if not _is_level(first, place := self.place(index)):
+                pieces.append((start, index, first))
+                start, first = index, place
+        return [*pieces, (start, end, first)]
+
+    def _put_accent(self, characters: list[str], index: int) -> None:
+        """TeX draws an accent apart from its letter, and PDFium may list it at the line's end."""
+        _, y, size, angle = self.place(index)
+        middle = sum(self.edges(index, angle)) / 2
+        for other in (index + 1, index + 2, *range(index - 1, index - 120, -1)):
+            if 0 <= other < len(characters) and characters[other].isalpha():
+                left, right = self.edges(other, angle)
+                if left < middle < right and abs(self.place(other)[1] - y) < size / 2:
+                    letter = characters[other].replace("\u0131", "i") + _ACCENTS[characters[index]]
+                    characters[other], characters[index] = unicodedata.normalize("NFC", letter), ""
+                    return
+
+
+def _upright(x: float, y: float, angle: int) -> tuple[float, float]:
+    """Turns a point so that text at this angle runs to the right, and its lines go down."""
+    return (x, -y) if not angle else {90: (y, x), 180: (-x, y), 270: (-y, -x)}.get(angle, (x, -y))
+
+
+def _is_level(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    return (
+        abs(one[1] - other[1]) + abs(one[2] - other[2]) <= 0.1 * one[2]
+        and other[0] >= one[0] - one[2]
+    )
+
+
+def _printable(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELLINGS)
+    return "".join(it if it.isprintable() else "\ufffd" for it in text)
+
+
+def _links(document: Any, page: Any, angle: int) -> list[list[Any]]:
+    links, position, link, box = [], ctypes.c_int(), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
+    while position.value < _MOST_LINKS and pdfium.FPDFLink_Enumerate(page, position, link):
+        address = ctypes.create_string_buffer(1_000)
+        if action := pdfium.FPDFLink_GetAction(link):
+            pdfium.FPDFAction_GetURIPath(document, action, address, len(address))
+        if address.value and address.value.isascii() and pdfium.FPDFLink_GetAnnotRect(link, box):
+            x, y = _upright((box.left + box.right) / 2, (box.top + box.bottom) / 2, angle)
+            if abs(x) + abs(y) < 1e6:
+                links.append([address.value.decode("ascii"), x, y])
+    return links
+
+
+def _document(
+    content: bytes, first_pages: int, most_pages: int, most_characters: int
+) -> dict[str, Any]:
+    if not (document := pdfium.FPDF_LoadMemDocument64(content, len(content), None)):
+        return {"error": _ERRORS.get(pdfium.FPDF_GetLastError(), "damaged")}
+    try:
+        count = pdfium.FPDF_GetPageCount(document)
+        if not first_pages and count > most_pages:
+            return {"error": "pages"}
+        pages: list[dict[str, Any]] = []
+        for number in range(min(count, first_pages or count)):
+            if not (page := pdfium.FPDF_LoadPage(document, number)):
+                pages.append({"damaged": True})
+                continue
+            text = pdfium.FPDFText_LoadPage(page)
+            characters = max(0, pdfium.FPDFText_CountChars(text))
+            most_characters -= characters
+            if most_characters >= 0:
+                pages.append(_page(document, page, _PageText(text).words(characters)))
+            pdfium.FPDFText_ClosePage(text)
+            pdfium.FPDF_ClosePage(page)
+            if most_characters < 0:
+                return {"error": "characters"}
+        return {"pages": pages, "metadata": {key: _metadata(document, key) for key in _METADATA}}
+    finally:
+        pdfium.FPDF_CloseDocument(document)
+
+
+def _page(document: Any, page: Any, words: list[list[Any]]) -> dict[str, Any]:
+    angles = Counter(word[-1] for word in words)
+    angle = max(angles, key=angles.__getitem__, default=0)
+    return {
+        "words": [word[:-1] for word in words if word[-1] == angle],
+        "sideways": " ".join(word[0] for word in words if word[-1] != angle),
+        "links": _links(document, page, angle),
+    }
+
+
+def _metadata(document: Any, key: str) -> str:
+    value = ctypes.create_string_buffer(4_000)
+    size = pdfium.FPDF_GetMetaText(document, key.encode(), value, len(value))
+    return value.raw[: max(0, size - 2)].decode("utf-16-le", "ignore") if size <= len(value) else ""
+
+
+def _serve(memory: int, seconds: float) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, memory)):
+            with suppress(ValueError, OSError):  # macOS may refuse, or the limit is lower already.
+                resource.setrlimit(limit, (most, most))
+    pdfium.FPDF_InitLibrary()
+    while request := sys.stdin.buffer.readline():
+        # Its thread ends the process even while PDFium is busy, and even if the caller has died.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        size, *bounds = json.loads(request)
+        answer = _document(sys.stdin.buffer.read(size), *bounds)
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.buffer.write(json.dumps(answer).encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]), float(sys.argv[2]))

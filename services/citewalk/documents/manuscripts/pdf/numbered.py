@@ -1,0 +1,114 @@
+"""Finds numbered lists of references, with or without a heading, by following their numbers."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from citewalk.documents.manuscripts.pdf.headings import (
+    follows_references,
+    is_caption,
+    is_references_heading,
+)
+from citewalk.documents.manuscripts.pdf.lines import Line, blocks, usual_spacing
+from citewalk.documents.manuscripts.pdf.reference_text import (
+    Reference,
+    could_be_reference,
+    is_surely_reference,
+)
+
+_LABEL = re.compile(
+    r"(?P<before>\[ ?S?|\(|S?)(?P<number>[0-9]{1,4})(?P<after> ?\]\.?|\)|\.(?!\d)|(?= \D)|(?=[A-Z]\.)) ?"
+)
+_MOST_LINES_BETWEEN = 250
+"""Pages of figures and tables may interrupt a list."""
+
+
+class _Label(NamedTuple):
+    place: int
+    number: int
+    length: int
+
+
+def numbered_lists(lines: list[Line]) -> Iterator[list[Reference]]:
+    last_number = 0
+    for labels in _sequences(lines):
+        first = labels[0]
+        has_heading = any(
+            is_references_heading(it.text) for it in lines[max(0, first.place - 3) : first.place]
+        )
+        carries_on = first.number == last_number + 1
+        if not has_heading and len(labels) < (2 if carries_on else 5):
+            continue
+        references = list(_references(lines, labels))
+        texts = [reference.text for reference in references]
+        if has_heading:
+            is_list = sum(map(could_be_reference, texts)) >= 0.5 * len(texts)
+        else:
+            is_list = sum(map(is_surely_reference, texts)) >= 0.4 * len(texts)
+        if is_list:
+            last_number = labels[-1].number
+            yield references
+
+
+def _sequences(lines: list[Line]) -> list[list[_Label]]:
+    """Runs of lines that start with rising numbers, in one style and one size of type."""
+    found: list[list[_Label]] = []
+    awaiting: dict[tuple[str, str, int], list[_Label]] = {}
+    for place, line in enumerate(lines):
+        if not (match := _LABEL.match(line.text)):
+            continue
+        label = _Label(place, int(match["number"]), match.end())
+        style = match["before"].strip(), match["after"].strip()
+        if label.length == len(line.text) and "[" not in style[0]:
+            continue
+        for missed in range(3 if style[1] else 1):
+            run = awaiting.get(key := (*style, label.number - missed), [])
+            if run and _can_follow(lines, run, place):
+                del awaiting[key]
+                break
+        else:
+            found.append(run := [])
+        run.append(label)
+        rival = awaiting.get(key := (*style, label.number + 1), [])
+        # A wrapped line may start with the number of its own reference, as a volume or a page.
+        if len(rival) <= len(run) or place - rival[-1].place > 8 or label.number == 1:
+            awaiting[key] = run
+    return found
+
+
+def _can_follow(lines: list[Line], run: list[_Label], place: int) -> bool:
+    before, line = lines[run[-1].place], lines[place]
+    if before.column == line.column and abs(before.left - line.left) > 1.1 * line.size:
+        return False
+    return place - run[-1].place < _MOST_LINES_BETWEEN and line.has_size(before.size, 0.13)
+
+
+def _references(lines: list[Line], labels: list[_Label]) -> Iterator[Reference]:
+    spacing = usual_spacing(lines[labels[0].place : labels[-1].place + 2])
+    ends = [label.place for label in labels[1:]] + [labels[-1].place + 30]
+    for label, end in zip(labels, ends, strict=True):
+        first, *others = lines[label.place : end]
+        others = list(takewhile(lambda line: not follows_references(line.text), others))
+        own, *rest = blocks([first, *others], spacing)
+        if label is labels[-1]:
+            own = own[:1] + list(takewhile(lambda it: not _is_outdented(it, own), own[1:]))
+            rest = (
+                rest[:1]
+                if not own[-1].text.endswith(".")
+                and not is_surely_reference(Reference(own, "", label.length).text)
+                else []
+            )
+        # What stands between a reference's start and its end in the next column is a float or a note.
+        for block in reversed(rest):
+            start = block[0]
+            is_rest = start.has_size(first.size) and not start.bold and not is_caption(start.text)
+            if is_rest and start.column != first.column and not is_references_heading(start.text):
+                if label is labels[-1] or start.column == lines[end].column:
+                    own += block
+                break
+        yield Reference(own, str(label.number), label.length)
+
+
+def _is_outdented(line: Line, reference: list[Line]) -> bool:
+    return line.left < reference[1].left - 0.5 * line.size
