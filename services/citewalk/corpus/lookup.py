@@ -1,14 +1,13 @@
 """Finding a paper by its id, DOI, arXiv id or PMID."""
 
 import re
-from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
+from collections.abc import Sequence
 
 from citewalk.core.errors import NotFoundError
 from citewalk.core.validation import some_of
 from citewalk.corpus.arrays import Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.text.fields import find_arxiv, find_doi, find_pmid
+from citewalk.text.identifiers import ARXIV_DOI_PREFIX, find_arxiv, find_pmid, possible_dois
 
 DOI_PREFIX = r"^(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)"
 """What may stand before a lower-cased DOI. The builder strips the same."""
@@ -34,27 +33,29 @@ def require_papers(snapshot: Snapshot, identifiers: Sequence[str], called: str) 
 
 
 def _find_otherwise(snapshot: Snapshot, identifier: str) -> int | None:
-    dois, names = list(_dois(identifier)), [identifier]
+    dois = [re.sub(DOI_PREFIX, "", identifier.lower()), *possible_dois(identifier)]
+    work = _OPENALEX.fullmatch(identifier.lower())
+    ids = [work[1].upper()] if work else []
+    names = [identifier]
     if arxiv := find_arxiv(identifier):
         names.append(f"arxiv:{arxiv}")
     if pmid := find_pmid(identifier):
         names.append(f"pmid:{pmid}")
-    work = _OPENALEX.fullmatch(identifier.lower())
-    works = [work[1].upper()] if work else []
-    aliases = snapshot.aliases.find(None, [*names, *works, *(f"doi:{doi}" for doi in dois)])
+    paper = _first_known(snapshot, list(dict.fromkeys(dois)), ids, names)
+    if paper is None and arxiv:
+        # A corpus may have the id only within a DOI, or as the paper's own id.
+        return _first_known(snapshot, [ARXIV_DOI_PREFIX + arxiv], [arxiv, f"arxiv:{arxiv}"], [])
+    return paper
+
+
+def _first_known(
+    snapshot: Snapshot, dois: list[str], ids: list[str], aliases: list[str]
+) -> int | None:
+    ids = [*ids, *(f"doi:{doi}" for doi in dois)]
+    rows = snapshot.aliases.find(None, [*aliases, *ids])
     found = [
         *snapshot.dois.find(snapshot.array("dois.order"), dois),
-        *snapshot.ids.find(snapshot.array("ids.order"), [*works, *(f"doi:{it}" for it in dois)]),
-        *(int(snapshot.array("aliases.papers")[it]) for it in aliases if it is not None),
+        *snapshot.ids.find(snapshot.array("ids.order"), ids),
+        *(int(snapshot.array("aliases.papers")[row]) for row in rows if row is not None),
     ]
     return next((paper for paper in found if paper is not None), None)
-
-
-def _dois(identifier: str) -> Iterator[str]:
-    doi = re.sub(DOI_PREFIX, "", identifier.lower())
-    yield doi
-    # As pasted: inside a publisher's URL, or with the sentence's punctuation.
-    if inner := re.search(r"10\.\d{4,9}/\S+", unquote(doi).lower().replace("\\_", "_")):
-        yield inner[0]
-        yield find_doi(inner[0]) or inner[0]
-        yield re.sub(r"(?:v\d+)?(?:[/.](?:full|abstract|pdf|meta))*(?:[?#].*)?$", "", inner[0])

@@ -4,14 +4,11 @@ import calendar
 import re
 import unicodedata
 from datetime import date
-from urllib.parse import unquote
 
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\u201d{}]{1,300}")
-_ARXIV_ID = r"(\d\d[01]\d\.\d{4,5}(?!\d)|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})"
-_NAMED_ARXIV_ID = re.compile(
-    rf"(?:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]*+(?:e-?prints?|preprint)?[\s:,]*+)|\babs/){_ARXIV_ID}"
-)
-_PMID = re.compile(r"(?:\bpmid:?\s*|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b", re.IGNORECASE)
+from citewalk.text.identifiers import find_arxiv as find_arxiv
+from citewalk.text.identifiers import find_doi as find_doi
+from citewalk.text.identifiers import find_pmid as find_pmid
+
 _YEAR = r"(1[5-9]\d\d|20\d\d)[a-z]?"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -41,28 +38,6 @@ def squeezed(text: str | None) -> str:
 def without_namesake_number(author: str) -> str:
     """DBLP tells namesakes apart by a number, as in "Wei Chen 0001"."""
     return re.sub(r" 0\d{3}$", "", author)
-
-
-def find_doi(text: str) -> str | None:
-    if not (found := _DOI.search(unquote(text))):
-        return None
-    doi = found[0].lower().rstrip(".,;:")
-    for opening, closing in ("()", "[]", "<>"):
-        if doi.count(closing) > doi.count(opening):
-            doi = doi.removesuffix(closing).rstrip(".,;:")
-    return doi
-
-
-def find_arxiv(text: str) -> str | None:
-    """An id that is the whole text or is said to be arXiv's, without its version."""
-    text = text.strip().lower()
-    found = re.match(rf"{_ARXIV_ID}(?:v\d+)?(?: ?\[.*\])?$", text) or _NAMED_ARXIV_ID.search(text)
-    return re.sub(r"\.[a-z]{2}/", "/", found[1]) if found else None
-
-
-def find_pmid(text: str) -> str | None:
-    found = re.fullmatch(r"\s*(\d{1,9})\s*", text) or _PMID.search(text)
-    return (found[1].lstrip("0") or None) if found else None
 
 
 def find_year(text: str) -> int | None:

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from citewalk.core.entry import Bibliography
-from citewalk.documents.bibliography.readers.lists import MARKER
 from citewalk.documents.manuscripts.bibliographies import read_bibliographies
 from citewalk.documents.manuscripts.builder import REFERENCES, SECTION_NUMBER
 
@@ -26,22 +25,5 @@ def reference_list(path: Path | None, text: str) -> list[Bibliography]:
     start = headings[-1].end()
     section = _NEXT_SECTION.split(text[start:], maxsplit=1)[0]
     lines = ["" if _NOT_A_REFERENCE.match(line) else line for line in section.split("\n")]
-    listed = _EMPHASIS.sub("", _LINK.sub(r"\1 \2", "\n".join(_unwrapped(lines))))
+    listed = _EMPHASIS.sub("", _LINK.sub(r"\1 \2", "\n".join(lines)))
     return read_bibliographies([], None, [(path, "\n" * text.count("\n", 0, start) + listed)])
-
-
-def _unwrapped(lines: list[str]) -> list[str]:
-    """Joins each wrapped reference onto its first line. List markers or blank lines divide them."""
-    has_markers = any(MARKER.match(line) for line in lines)
-    has_paragraphs = "\n\n" in "\n".join(line.strip() for line in lines).strip()
-    references: list[list[str]] = [[] for _ in lines]
-    start = None
-    for number, line in enumerate(lines):
-        if not line.strip():
-            start = None
-            continue
-        runs_on = has_markers or has_paragraphs or line[0].isspace()
-        if start is None or not runs_on or MARKER.match(line.lstrip()):
-            start = number
-        references[start].append(line.strip())
-    return [" ".join(parts) for parts in references]

@@ -6,16 +6,11 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from citewalk.core import limits
-from citewalk.text.fields import find_arxiv, find_doi, find_pmid
+from citewalk.text.identifiers import find_arxiv, find_doi, find_pmid, is_link, possible_dois
 
 ID_LABEL = "Citewalk ID"
 
 _CORPUS_ID = re.compile(rf"^{ID_LABEL}: (\S++)", re.MULTILINE)
-_TEX_ESCAPE = re.compile(r"\\textunderscore\b ?|[\\{}]")
-_NEXT_DOI = re.compile(r"[,;](?=10\.\d{4,9}/|https?:|doi:)")
-_END_OF_LINK = re.compile(r"[?&]|#(?!$)|(?<=\))\]|\]\(")
-_PAGE_OF_WORK = re.compile(r"(?:[/.](?:full|fulltext|abstract|e?pdf|html|meta|short))*+/?$")
-_PREPRINT_VERSION = re.compile(r"^(10\.1101/[\d.]++)v\d++$")
 _LABELLED = re.compile(r"\s*+(?:doi|pmid|arxiv)\s*+:", re.IGNORECASE)
 _REFERENCE_LIST = re.compile(r"\b(?:references|bibliography)\s*+:", re.IGNORECASE)
 _OTHER_WORK = re.compile(
@@ -37,25 +32,23 @@ def find_identifiers(
     *, doi: str, arxiv: str, pmid: str, venue: str, links: Iterable[str], notes: list[str]
 ) -> Identifiers:
     """Takes each identifier from its own field, or else from the links, or else from the notes."""
-    links = [_unescaped(link) for link in links if link]
-    remarks = [_unescaped(remark) for note in notes for remark in _about_this_work(note)]
+    links = [_cut(link) for link in links if link]
+    remarks = [_cut(remark) for note in notes for remark in _about_this_work(note)]
     # In these places a bare number could be anything.
     named = [text for text in (*links, *remarks, venue) if re.search("[A-Za-z]", text)]
-    doi_field = _unescaped(doi)
-    doi = doi_in(doi_field) or _first(_doi_in_link, links) or _first(_only_doi, remarks)
-    labelled_id = _CORPUS_ID.search("\n".join(notes))
-    return Identifiers(
-        id=unquote(labelled_id[1]) if labelled_id else "",
-        doi=doi,
-        arxiv=_first(find_arxiv, [_unescaped(arxiv), doi_field, doi, *named]),
-        pmid=_first(find_pmid, [_unescaped(pmid).removesuffix(".0"), *named]),
-    )
+    doi_field = _cut(doi)
+    doi = _first(doi_in, [doi_field, *links]) or _first(_only_doi, remarks)
+    arxiv = _first(find_arxiv, [_unbraced(text) for text in (_cut(arxiv), doi_field, doi, *named)])
+    pmid = _first(find_pmid, [_unbraced(_cut(pmid)).removesuffix(".0"), *named])
+    if labelled_id := _CORPUS_ID.search("\n".join(notes)):
+        return Identifiers(unquote(labelled_id[1]), doi, arxiv, pmid)
+    # A page whose DOI is only likely stands as the id, so that no DOI is made up.
+    page = "" if doi or arxiv or pmid else _first(_page_with_doi, [doi_field, *links])
+    return Identifiers(page, doi, arxiv, pmid)
 
 
 def doi_in(text: str) -> str:
-    doi = text
-    while doi != (trimmed := _NEXT_DOI.split(find_doi(doi) or "")[0]):
-        doi = trimmed  # Brackets and punctuation come off one layer at a time.
+    doi = find_doi(text) or ""
     return doi if doi.isprintable() and " " not in doi else ""
 
 
@@ -68,21 +61,21 @@ def _first(find: Callable[[str], str | None], texts: Iterable[str]) -> str:
     return next(filter(None, map(find, filter(None, texts))), "")
 
 
-def _unescaped(text: str) -> str:
-    return _TEX_ESCAPE.sub(
-        lambda escape: "_" * (len(escape[0]) > 1), text[: limits.FIELD_CHARACTERS].strip()
-    )
+def _cut(text: str) -> str:
+    return text[: limits.FIELD_CHARACTERS].strip()
 
 
-def _doi_in_link(link: str) -> str:
-    doi = _PAGE_OF_WORK.sub("", _END_OF_LINK.split(doi_in(link))[0])
-    return doi_in(_PREPRINT_VERSION.sub(r"\1", doi))
+def _unbraced(text: str) -> str:
+    return text.replace("{", "").replace("}", "")
+
+
+def _page_with_doi(link: str) -> str:
+    return link if is_link(link) and link.isprintable() and possible_dois(link) else ""
 
 
 def _only_doi(remark: str) -> str:
-    words = (word for word in remark.split() if "10." in word)
-    dois = {_doi_in_link(word) if "://" in word else doi_in(word) for word in words} - {""}
-    return dois.pop() if len(dois) == 1 else ""
+    dois = {doi_in(word) for word in remark.split() if "10." in word} - {""}
+    return doi_in(remark) if len(dois) <= 1 else ""
 
 
 def _about_this_work(note: str) -> Iterator[str]:

@@ -1,35 +1,36 @@
-"""Reads plain lists of identifiers, titles or formatted references, one a line."""
+"""Reads plain lists of identifiers, titles or formatted references, typed or pasted."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from citewalk.documents.bibliography.readers.records import Record, split_records
+from citewalk.core import limits
+from citewalk.documents.bibliography.readers.records import Record, UnreadableError
 from citewalk.documents.bibliography.readers.references import entry_from_line
+from citewalk.documents.bibliography.readers.wrapped import MARKER, split_references
 
-MARKER = re.compile(
-    r"(?:[-*+\u2022\u2013\u25e6]\s++(?:\[[ xX]\] )?|\u2022|\[(\d{1,5})\]\s*+|\(?(\d{1,5})[.)]\s++"
-    r"|(\d{1,4})\t)"
-)
+MOST_LINES = 10 * limits.ENTRIES
 
 _LINE = re.compile(r"^[^\S\n]*+\S", re.MULTILINE)
-_COMMENT = re.compile(r"#++(?:\s|$)|%|(?:references|bibliography):?$|\W*+$", re.IGNORECASE)
+# A wrapped link may go on with an escape such as %3C.
+_COMMENT = re.compile(r"\s*+(?:#++(?:\s|$)|%(?![23][\dA-F])|\W++$)")
 _SEPARATOR = re.compile(r"[,;]?\s++|[,;](?=10\.\d{4,9}/|https?:)")
 _IDENTIFIER = re.compile(
     r"(?:https?://(?:dx\.)?doi\.org/|doi:)?10\.\d{4,9}/\S++"
-    r"|(?:arxiv:)?(?:\d{4}\.\d{4,5}|[a-z-]{4,8}/\d{7})(?:v\d++)?|(?:pmid:)?\d{5,9}",
+    r"|(?:arxiv:)?(?:\d{4}\.\d{4,5}|[a-z.-]{2,18}/\d{7})(?:v\d++)?|(?:pmid:)?\d{5,9}",
     re.IGNORECASE,
 )
 
 
 def read(text: str) -> Iterator[Record]:
-    for line, source in split_records(text, _LINE):
-        source = source.strip()
-        if _COMMENT.match(source):
-            continue
+    if any(islice(_LINE.finditer(text), MOST_LINES, None)):
+        raise UnreadableError(f"has over {MOST_LINES:,} lines of text. Split it up.")
+    lines = ["" if line and _COMMENT.match(line) else line for line in text.split("\n")]
+    for index, source in split_references(lines):
         marker = MARKER.match(source)
         number = marker[marker.lastindex] if marker and marker.lastindex else ""
         for item in _items(source[marker.end() :] if marker else source):
-            yield entry_from_line(line, item, key=number)
+            yield entry_from_line(index + 1, item, key=number)
 
 
 def _items(line: str) -> list[str]:
