@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.manuscripts.files import read_content
+from citewalk.documents.manuscripts.files import read_content, regular_file
 from citewalk.documents.manuscripts.pdf.extraction import Extractor
 from citewalk.documents.manuscripts.pdf.identity import FIRST_PAGES, entry_of
 from citewalk.text.decoding import replace_surrogates
@@ -33,7 +33,7 @@ def read_library(folder: Path) -> Bibliography:
     with Extractor() as extractor:
         for path in paths:
             try:
-                if not os.path.isfile(path):
+                if not regular_file(path):
                     raise InvalidInputError(f"{path} is a broken link, or is not a file.")
                 entry = _entry(extractor, path, read_content(path))
                 entries.append(

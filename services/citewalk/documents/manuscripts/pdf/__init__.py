@@ -43,16 +43,24 @@ def manuscript_of(name: Path, document: Document) -> Manuscript:
     title = find_title(lines, document.metadata.get("Title", ""))
     builder = ManuscriptBuilder()
     blocks = list(_blocks(builder, name, passages(lines, title, _identities(references))))
-    problems = [
-        f"page {number} is damaged, and was not read"
-        for number, page in enumerate(document.pages, 1)
-        if page.damaged
-    ]
-    if not references and any(is_references_heading(line.text) for line in lines):
-        problems.append("no references could be read under its heading for them")
+    problems = list(_problems(document, lines, has_references=bool(references)))
     entries = list(entries_of(references))
     listed = Bibliography(name=str(name), entries=entries, problems=problems)
     return builder.build(blocks, [listed] if entries or problems else [])
+
+
+def _problems(document: Document, lines: list[Line], *, has_references: bool) -> Iterator[str]:
+    for number, page in enumerate(document.pages, 1):
+        if page.damaged:
+            yield f"page {number} is damaged, and was not read"
+    if has_references:
+        return
+    if (blank := len(document.pages) - len({line.page for line in lines})) > len(
+        document.pages
+    ) / 3:
+        yield f"{blank} of its {len(document.pages)} pages have no text, and may be scans"
+    elif any(is_references_heading(line.text) for line in lines):
+        yield "it has a heading for references, but none could be read under it"
 
 
 def _references(lines: list[Line]) -> list[Reference]:

@@ -20,28 +20,26 @@ import pypdfium2_raw as pdfium
 _ERRORS = {pdfium.FPDF_ERR_PASSWORD: "password", pdfium.FPDF_ERR_SECURITY: "protected"}
 _METADATA = ("Title", "Subject", "doi", "DOI")
 _MOST_LINKS = 2_000
+_LEAST_WORD_LENGTH = 5
+"""What a word counts for in the limit on characters, since the caller pays for each word."""
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]++{_LINE_END_HYPHEN}?|{_LINE_END_HYPHEN}")
 _ACCENTS = dict(
     zip(
-        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "`\xb4\u02c6\u02dc\xaf\u02d8\u02d9\xa8\u02da\u02dd\u02c7\xb8\u02db",
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
         strict=True,
     )
-)  # noqa: RUF001
+)
+"""Each accent that stands by itself, and the one that combines with a letter."""
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BOLD = re.compile(rb"bold|black|demi|-medi|bx|cmb\d|[.-]B\b|(?-i:T[BZ]I?$)", re.IGNORECASE)
-# TeX's bitmap fonts have no table of characters, so these come as their places in the font.
+# TeX's bitmap fonts have no table of characters, so their ligatures come as control codes.
+_LIGATURES = dict(zip((11, 12, 14, 15, 27, 28, 29, 30, 31), "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
 _SPELLINGS = str.maketrans(
-    {11: "ff", 12: "fi", 14: "ffi", 15: "ffl", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}
-    | {2: "-", 16: "“", 17: "”", 21: "\u2013", 22: "\u2014", 0xAD: "-", 0x200B: "", 0xFEFF: ""}
+    {2: "-", 16: "“", 17: "”", 21: "\u2013", 22: "\u2014", 0xAD: "-", 0x200B: "", 0xFEFF: ""}
     | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 )
-_SPACE_LIKE = {
-    code: chr(0xFB00 + i)
-    for codes in ((11, 12), (27, 28, 29, 30, 31))
-    for i, code in enumerate(codes)
-}
 
 
 class _PageText:
@@ -59,16 +57,11 @@ class _PageText:
         pdfium.FPDFText_GetMatrix(self.handle, index, self._matrix)
         x, y, matrix = self._x.value, self._y.value, self._matrix
         size = pdfium.FPDFText_GetFontSize(self.handle, index)
-        angle = (
-            math.atan2(matrix.b * size, matrix.a * size) if matrix.b or matrix.a * size < 0 else 0
-        )
-        size = (
-            abs(size)
-            * math.hypot(matrix.a, matrix.b) ** 0.5
-            * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.25
-        )
-        degrees = round(math.degrees(angle) / 10) * 10 % 360 if math.isfinite(angle) else 0
-        return *_upright(x, y, degrees), size, degrees
+        a, b = matrix.a * size, matrix.b * size
+        angle = round(math.degrees(math.atan2(b, a)) / 10) * 10 % 360 if math.isfinite(a + b) else 0
+        # The height at right angles to the baseline, which stretching and slanting leave as it is.
+        size = abs(a * matrix.d - b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+        return *_upright(x, y, angle), size, angle
 
     def edges(self, index: int, angle: int) -> tuple[float, float]:
         box = self._box
@@ -88,7 +81,7 @@ class _PageText:
         """Each is an `extraction.Word`, and then its angle."""
         codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
         characters = [
-            _SPACE_LIKE.get(code) or (chr(code) if 0 < code < 0x110000 else "\ufffd")
+            _LIGATURES.get(code) or (chr(code) if 0 < code < 0x110000 else "\ufffd")
             for code in codes
         ]
         for accent in _ACCENT.finditer("".join(characters)):
@@ -99,17 +92,11 @@ class _PageText:
                 text = _printable("".join(characters[start:end]))
                 right = max(left, self.edges(end - 1, angle)[1])
                 if text and abs(left) + abs(right) + abs(y) + size < 1e6:
-                    words.append(
-                        [
-                            text,
-                            round(left, 1),
-                            round(right, 1),
-                            round(y, 1),
-                            round(size, 2),
-                            self.is_bold(start),
-                            angle,
-                        ]
+                    place = round(left, 1), round(right, 1), round(y, 1), max(0.1, round(size, 2))
+                    spaced = (
+                        start > 1 and characters[start - 1] == " " and characters[start - 2] != ""
                     )
+                    words.append([text, *place, self.is_bold(start), spaced, angle])
         return words
 
     def _pieces(
@@ -131,7 +118,7 @@ class _PageText:
         _, y, size, angle = self.place(index)
         middle = sum(self.edges(index, angle)) / 2
         for other in (index + 1, index + 2, *range(index - 1, index - 120, -1)):
-            if 0 <= other < len(characters) and characters[other].isalpha():
+            if 0 <= other < len(characters) and _is_letter(characters[other]):
                 left, right = self.edges(other, angle)
                 if left < middle < right and abs(self.place(other)[1] - y) < size / 2:
                     letter = characters[other].replace("\u0131", "i") + _ACCENTS[characters[index]]
@@ -142,6 +129,10 @@ class _PageText:
 def _upright(x: float, y: float, angle: int) -> tuple[float, float]:
     """Turns a point so that text at this angle runs to the right, and its lines go down."""
     return (x, -y) if not angle else {90: (y, x), 180: (-x, y), 270: (-y, -x)}.get(angle, (x, -y))
+
+
+def _is_letter(text: str) -> bool:
+    return text.isalpha() and text not in _ACCENTS
 
 
 def _is_level(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
@@ -187,9 +178,9 @@ def _document(
                 continue
             text = pdfium.FPDFText_LoadPage(page)
             characters = max(0, pdfium.FPDFText_CountChars(text))
-            most_characters -= characters
-            if most_characters >= 0:
-                pages.append(_page(document, page, _PageText(text).words(characters)))
+            words = _PageText(text).words(characters) if characters <= most_characters else []
+            most_characters -= max(characters, _LEAST_WORD_LENGTH * len(words))
+            pages.append(_page(document, page, words))
             pdfium.FPDFText_ClosePage(text)
             pdfium.FPDF_ClosePage(page)
             if most_characters < 0:

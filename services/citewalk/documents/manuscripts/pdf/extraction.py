@@ -3,6 +3,7 @@
 PDFium is not thread-safe, and a damaged file can crash it, stall it or unpack to gigabytes.
 """
 
+import re
 import subprocess
 import sys
 import threading
@@ -37,6 +38,8 @@ class Word(Struct, array_like=True, gc=False):
     y: float
     size: float
     bold: bool = False
+    spaced: bool = True
+    """Whether PDFium reads a space before it."""
 
 
 class Link(Struct, array_like=True):
@@ -82,7 +85,8 @@ class Extractor:
             raise InvalidInputError(f"{name} {_not_a_pdf(content)}")
         bounds = [len(content), first_pages, limits.PDF_PAGES, limits.PDF_CHARACTERS]
         child = self._child = self._child or _start()
-        assert child.stdin and child.stdout
+        assert child.stdin
+        assert child.stdout
         started, answer = time.monotonic(), b""
         with suppress(OSError):
             child.stdin.writelines([msgspec.json.encode(bounds), b"\n", content])
@@ -110,11 +114,12 @@ def why_unreadable(pages: list[Page]) -> str:
     """What to say after the file's name if these pages have no usable text, or else nothing."""
     texts = ["".join(word.text for word in page.words) for page in pages]
     # A scan may have a line that a library has stamped on every page.
-    if len("".join(set(texts))) < 20:
+    distinct = {re.sub(r"\d", "", text) for text in texts}
+    is_stamp = len(distinct) == 1 and len(texts) > 1 and len(texts[0]) < 300
+    if is_stamp or sum(map(len, distinct)) < 20:
         return f"has no text, so it is probably a scan. {_RECOGNISE}"
     text = "".join(texts)
-    letters = sum(map(str.isalpha, text))
-    if letters < 0.4 * len(text):
+    if sum(map(str.isalpha, text)) < 0.3 * len(text) or text.count("\ufffd") > 0.1 * len(text):
         return f"has fonts that do not say which letters they draw. {_RECOGNISE}"
     return ""
 

@@ -7,22 +7,25 @@ from citewalk.text.folding import fold
 # These are matched without spaces or accents, since headings are often letter-spaced.
 _REFERENCES = re.compile(
     r"(?:\d{1,3}|[ivx]{1,4}|[a-h])?"
-    r"(?:(?:supplementa(?:ry|l)|additional|methods?(?:only)?|selected|cited|listof|si|appendix|notesand)?"
-    r"(?:references?(?:list|cited|andnotes|notes|andfootnotes|andlinks|andrecommendedreading)?|bibliography)"
-    r"|(?:works|literature|sources)cited|(?:cited)?literature|literatur(?:verzeichnis|a|uur|liste)?"
-    r"|quellen(?:verzeichnis)?|referenzen|bibliogra(?:ph|f)i[ae]|referenc[ei]a?sbibliogra(?:phique|fica)s"
-    r"|referencias|riferimenti(?:bibliografici)?|referenties|referenser|referanser|litteratur"
-    r"|kaynak(?:ca|lar)|pismiennictwo|daftarpustaka|lahteet|(?:список)?литератур[аы]|参考文献|引用文献)"  # noqa: RUF001
+    r"(?:supplementa(?:ry|l)|additional|methods?(?:only)?|selected|cited|listof|si|notesand)?"
+    r"(?:references?(?:list|cited|(?:and)?(?:notes|footnotes|links|recommendedreading))?"
+    r"|(?:works|literature|sources)cited|litt?eratur(?:e|a|verzeichnis|liste)?|literatuur"
+    r"|bibliogra(?:ph|f)(?:y|ia|ie)|referenc[ei]a?s(?:bibliogra(?:phique|fica)s)?"
+    r"|quellen(?:verzeichnis)?|refer(?:enzen|enties|enser|anser)|riferimenti(?:bibliografici)?"
+    r"|kaynak(?:ca|lar)|pismiennictwo|daftarpustaka|lahteet|参考文献|引用文献"
+    r"|(?:список)?литератур[аы])"
 )
 _AFTER_REFERENCES = re.compile(
-    r"(?:[A-Z\d]\.? )?(?=[A-Z])(?i:appendi(?:x|ces)\b|acknowledge?ments?\b|supplementa(?:ry|l) (?:mat|inf|fig|tab|meth)"
-    r"|supporting information|author contributions|competing (?:financial )?interests|conflicts? of interest"
-    r"|(?:authors?'? )?biograph(?:y|ies)$|about the authors?|figure (?:legends|captions)|funding(?:$|:)|publisher.s note"
-    r"|(?:data|code) availability|additional information|(?:manuscript )?received:? (?:\d|\w+ \d)|how to cite|cite this article"
-    r"|(?:online )?methods$|index$)"
+    r"(?:[A-Z\d]\.? )?(?=[A-Z])(?i:appendi(?:x|ces)\b|acknowledge?ments?\b|supporting information"
+    r"|supplementa(?:ry|l) (?:mat|inf|fig|tab|meth)|figure (?:legends|captions)|publisher.s note"
+    r"|author contributions|competing (?:financial )?interests|conflicts? of interest"
+    r"|(?:data|code) availability|additional information|how to cite|cite this article"
+    r"|(?:manuscript )?received:? (?:\d|\w+ \d)|about the authors?|funding(?:$|:)"
+    r"|(?:biograph(?:y|ies)|online methods|index)$)"
 )
 _CAPTION = re.compile(
-    r"(?:Extended Data |Supplementary )?(?:Fig(?:ure|\.)?|FIG(?:URE|\.)?|Table|TABLE|Algorithm|Listing) ?[A-Z]?[\dIVX]++(?:\.\d++)?(?:[.:|]| [A-Z|]|$)"
+    r"(?:Extended Data |Supplementary )?(?:Fig(?:ure|\.)?|FIG(?:URE|\.)?|Table|TABLE|Algorithm)"
+    r" ?[A-Z]?[\dIVX]++(?:\.\d++)?(?:[.:|]| [A-Z|]|$)"
 )
 
 

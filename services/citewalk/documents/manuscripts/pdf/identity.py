@@ -12,7 +12,7 @@ from citewalk.documents.bibliography.readers.records import make_entry
 from citewalk.documents.manuscripts.pdf.extraction import Document, why_unreadable
 from citewalk.documents.manuscripts.pdf.headings import is_references_heading
 from citewalk.documents.manuscripts.pdf.layout import read_lines
-from citewalk.documents.manuscripts.pdf.lines import Line, text_of
+from citewalk.documents.manuscripts.pdf.lines import Line, fragments, text_of
 from citewalk.documents.manuscripts.pdf.title import find_title
 from citewalk.text.fields import find_arxiv
 
@@ -23,20 +23,23 @@ _ARXIV_NAME = re.compile(
     r"(?:arxiv[-_. ]?)?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]{4,8}_?\d{7})(?:v\d+)?(?: ?\(\d\))?",
     re.I,
 )
+_PREPRINT = re.compile(r"(?:bio|med)Rxiv preprint doi: (\S++)")
 _DOI_NAME = re.compile(r"(10\.\d{4,5})[_@:/-](\S++)")
 # Repositories of data and code, funders, journals as a whole, and the blanks of templates.
 _NOT_A_PAPER = re.compile(
     r"10\.(?:5281|5061|6084|17632|7910|17605|13039|1594|24433|15468)/|issn|n{5}|x{4}|/1122445\.1122456|\.doi$|/0+(?:\.0+)?$"
 )
 _OTHER_WORK = re.compile(
-    r"\b(?:see|errat\w+|corrigend\w+|correction|comment|repl(?:y|ies)|response to|refers to|related|companion"
-    r"|original (?:article|paper|version)|(?:earlier|previous|preliminary|conference|extended) version|data(?:set)?s?|code|software)\b",
+    r"\b(?:see|errat\w+|corrigend\w+|correction|comment|repl(?:y|ies)|response to|refers to"
+    r"|related|companion|original (?:article|paper|version)|data(?:set)?s?|code|software"
+    r"|(?:earlier|previous|preliminary|conference|extended) version)\b",
     re.IGNORECASE,
 )
 _CITED = re.compile(r"\[\d{1,3}\] |\d{1,3}\.? [A-Z]|[*\u2217†‡]")
 _OWN = re.compile(
-    r"\W*+(?:doi|digital object identifier|https?://(?:dx\.)?doi\.org|(?:article|published|available) )|.*?(?:©|\bcit(?:e|ation)\b|Rxiv preprint doi)",
-    re.I,
+    r"\W*+(?:doi|digital object identifier|https?://(?:dx\.)?doi\.org|(?:article|published) )"
+    r"|.*?(?:©|\bcit(?:e|ation)\b)",
+    re.IGNORECASE,
 )
 
 
@@ -46,52 +49,48 @@ def entry_of(name: Path, document: Document) -> Entry:
     lines = [] if cause else read_lines(document.pages, running_heads=True)
     title = find_title(lines, document.metadata.get("Title", ""))
     page = lines[title.start].page if title else 1
-    sideways = " ".join(it.sideways for it in document.pages[:page])
-    stamp = _STAMP.search(
-        " ".join(
-            [
-                sideways,
-                *(it.text for it in lines if it.page == page and it.text.startswith("arXiv:")),
-            ]
-        )
-    )
-    arxiv = find_arxiv(stamp[1]) if stamp else _arxiv_in_name(name)
-    doi = next(
-        (it for it in _dois(name, document, lines, page) if it and not _NOT_A_PAPER.search(it)), ""
-    )
+    arxiv = _stamped_arxiv(document, lines, page) or _arxiv_in_name(name) or ""
+    dois = _dois(name, document, [line for line in lines if line.page <= page])
+    doi = next((it for it in dois if it and not _NOT_A_PAPER.search(it)), "")
     if not (title or doi or arxiv):
-        raise InvalidInputError(
-            f"{name} {cause or 'shows no title, DOI or arXiv id on its first pages.'}"
-        )
-    text = ""
-    if title:
-        under = [
-            it.without_superscripts() for it in lines[title.end : title.end + 40] if it.page == page
-        ]
-        byline = ", ".join(it.rstrip(",") for it in under if it)[:_BYLINE_CHARACTERS]
-        text = f"{title.text.rstrip('.')}. {byline}".strip()
+        raise InvalidInputError(f"{name} {cause or 'shows no title, DOI or arXiv id.'}")
     return make_entry(
         line=None,
         key=name.as_posix(),
         title=title.text if title else "",
-        text=text,
+        text=f"{title.text.rstrip('.')}. {_byline(lines[title.end :], page)}" if title else "",
         doi=doi,
-        arxiv=arxiv or "",
+        arxiv=arxiv,
     )
 
 
-def _dois(name: Path, document: Document, lines: list[Line], page: int) -> Iterator[str]:
+def _byline(lines: list[Line], page: int) -> str:
+    """The text under the title, with a comma wherever space or a footnote's mark divides it."""
+    parts = (
+        it for line in lines[:40] if line.page == page for it in fragments(line.level_words(), page)
+    )
+    return ", ".join(filter(None, (part.text.strip(", ") for part in parts)))[:_BYLINE_CHARACTERS]
+
+
+def _stamped_arxiv(document: Document, lines: list[Line], page: int) -> str | None:
+    upright = (it.text for it in lines if it.page == page and it.text.startswith("arXiv:"))
+    stamp = _STAMP.search(" ".join([*(it.sideways for it in document.pages[:page]), *upright]))
+    return find_arxiv(stamp[1]) if stamp else None
+
+
+def _dois(name: Path, document: Document, lines: list[Line]) -> Iterator[str]:
     """What may be the paper's own DOI, the surest first."""
     for key in ("doi", "DOI", "Subject", "Title"):
         yield doi_in(document.metadata.get(key, ""))
-    printed = set(_printed_dois([line for line in lines if line.page <= page]))
-    printed = {doi for doi in printed if not _NOT_A_PAPER.search(doi)}
+    printed = {doi for doi in _printed_dois(lines) if not _NOT_A_PAPER.search(doi)}
     # The DOIs of a paper's figures start with its own, and a book's is the start of a chapter's.
     shortest = min(printed, key=len, default="")
     if all(doi == shortest or doi.startswith(f"{shortest}.") for doi in printed):
         yield shortest
     elif all(doi.startswith(shortest) for doi in printed) and len(printed) == 2:
         yield max(printed, key=len)
+    if preprint := _PREPRINT.search(" ".join(it.text for it in document.pages[0].words)):
+        yield doi_in(preprint[1])
     if found := _DOI_NAME.fullmatch(unquote(name.stem)):
         yield doi_in(f"{found[1]}/{found[2]}")
 

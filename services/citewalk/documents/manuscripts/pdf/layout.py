@@ -39,15 +39,13 @@ def _columns(parts: list[Line], divisions: int) -> Iterator[list[Line]]:
     if gutter is None:
         yield parts
         return
+    spanning = _spanning(parts, gutter, size)
     undivided: list[Line] = []
-    for crosses, group in groupby(
-        rows(parts), lambda row: any(it.left < gutter < it.right for it in row)
-    ):
+    for crosses, group in groupby(rows(parts), lambda row: any(id(it) in spanning for it in row)):
         band = [part for row in group for part in row]
         if crosses or not _has_two_columns(band, gutter, size):
             undivided += band
             continue
-        # A paragraph's short last line does not cross the gutter, but belongs to what does.
         yield from _columns(undivided, divisions - 1)
         undivided = []
         for section in _sections(band, gutter, size):
@@ -74,6 +72,19 @@ def _gutter(parts: list[Line], size: float) -> float | None:
     }
     best = max(depths, key=depths.__getitem__, default=None)
     return left + (best + 0.5) * step if best is not None and depths[best] > 0 else None
+
+
+def _spanning(parts: list[Line], gutter: float, size: float) -> set[int]:
+    """The identities of the lines that cross the gutter, but for those that only stick out."""
+    beside = sorted(it.y for it in parts if gutter <= it.left < gutter + 4 * size)
+
+    def sticks_out(part: Line) -> bool:
+        neighbours = bisect_left(beside, part.y + 1.5 * size) - bisect_left(
+            beside, part.y - 1.5 * size
+        )
+        return neighbours > 1 and gutter - part.left > 3 * (part.right - gutter)
+
+    return {id(it) for it in parts if it.left < gutter < it.right and not sticks_out(it)}
 
 
 def _has_two_columns(band: list[Line], gutter: float, size: float) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from citewalk.documents.bibliography.readers.wrapped import join_lines
 from citewalk.documents.manuscripts.pdf.extraction import Word
@@ -33,23 +34,11 @@ class Line:
         lettered = (it for it in words if it.size < 1.5 * main.size and it.text[0].isalnum())
         largest = max(lettered, key=lambda word: word.size, default=main)
         parts = [words[0].text]
-        for before, word in zip(words, words[1:], strict=False):
+        for before, word in pairwise(words):
             raised = _is_raised(word, largest)
-            apart = (
-                word.left - before.right
-                > (
-                    -0.1
-                    if before.text[-1] == "f"
-                    and before.size == word.size
-                    and word.text[0].isascii()
-                    else 0.09
-                )
-                * largest.size
-            )
-            parts += [
-                " " * (apart or raised != _is_raised(before, largest)),
-                "[?]" if raised and word.text == "?" else word.text,
-            ]
+            apart = _is_apart(before, word) or raised != _is_raised(before, largest)
+            # This is how LaTeX prints an undefined citation where citations are superscripts.
+            parts += [" " * apart, "[?]" if raised and word.text == "?" else word.text]
         bold = all(word.bold for word in words if word.text[0].isalpha()) and main.bold
         right = max(word.right for word in words)
         return cls(words, "".join(parts), words[0].left, right, largest.y, largest.size, bold, page)
@@ -57,11 +46,12 @@ class Line:
     def has_size(self, size: float, tolerance: float = 0.06) -> bool:
         return abs(self.size - size) <= tolerance * size
 
+    def level_words(self) -> list[Word]:
+        """Its words but for superscripts."""
+        return [word for word in self.words if not _is_raised(word, self)]
+
     def without_superscripts(self) -> str:
-        level = [
-            it for it in self.words if it.size > 0.9 * self.size or it.y > self.y - 0.2 * self.size
-        ]
-        return Line.of(level, self.page).text if level else ""
+        return Line.of(self.level_words(), self.page).text
 
 
 def fragments(words: Iterable[Word], page: int) -> list[Line]:
@@ -118,7 +108,7 @@ def usual_spacing(lines: Sequence[Line]) -> float:
     """The distance between the baselines of a paragraph, as a multiple of the size of type."""
     steps = sorted(
         (line.y - before.y) / line.size
-        for before, line in zip(lines, lines[1:], strict=False)
+        for before, line in pairwise(lines)
         if line.column == before.column and 0.8 * line.size < line.y - before.y < 3 * line.size
     )
     return steps[len(steps) // 4] if steps else 1.2
@@ -147,7 +137,13 @@ def blocks(lines: Iterable[Line], spacing: float) -> Iterator[list[Line]]:
         yield block
 
 
-def _is_raised(word: Word, main: Word) -> bool:
+def _is_apart(before: Word, word: Word) -> bool:
+    """An italic letter may reach across the space after it, so the gap alone does not tell."""
+    is_spaced = word.spaced and before.size == word.size
+    return is_spaced or word.left - before.right > 0.09 * max(before.size, word.size)
+
+
+def _is_raised(word: Word, main: Word | Line) -> bool:
     return word.size < 0.9 * main.size and word.y < main.y - 0.2 * main.size
 
 

@@ -9,8 +9,9 @@ from citewalk.documents.manuscripts.pdf.lines import Line, rows
 
 _NUMBER = re.compile(r"[0-9]{1,5}")
 _PAGE_NUMBER = re.compile(
-    r"[-\u2013 ]*+(?:page )?(?:\d{1,6}(?:[-:]\d{1,3})?|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,4})?[-\u2013 ]*+",
-    re.I,
+    r"[-\u2013 ]*+(?:page )?(?:\d{1,6}(?:[-:]\d{1,3})?|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,4})?"
+    r"[-\u2013 ]*+",
+    re.IGNORECASE,
 )
 _WATERMARK = re.compile(
     r"Downloaded (?:from|by|on|via)\b|Authorized licensed use limited|This content downloaded"
@@ -24,9 +25,17 @@ def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:
     numbers = [_counting(page) for page in pages]
     if not any(numbers[:3]) or (sum(map(bool, numbers)) <= len(pages) / 2 and not numbers[0]):
         return pages
+    counted = [
+        it for page, found in zip(pages, numbers, strict=True) for it in page if id(it) in found
+    ]
+    places = {(round(it.right / 3), round(it.size)) for it in counted}
     return [
-        [it for it in page if id(it) not in found]
-        for page, found in zip(pages, numbers, strict=True)
+        [
+            it
+            for it in page
+            if not (_NUMBER.fullmatch(it.text) and (round(it.right / 3), round(it.size)) in places)
+        ]
+        for page in pages
     ]
 
 
@@ -36,29 +45,31 @@ def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     parts = [part for page in edges for row in page for part in row]
     repeats = Counter(key for key, _ in {(_key(part), part.page) for part in parts})
     offsets = Counter(_offset(part) for part in parts)
-    dropped = set()
-    for row in (row for page in edges for row in page):
-        if row[0].page == 1 and len(pages) > 1:
-            # The first page may have its title where others have their running head.
-            dropped |= {id(it) for it in row if repeats[_key(it)] > 1}
-        elif any(repeats[_key(it)] > 1 and len(it.text) > 8 for it in row) and not any(
-            is_references_heading(it.text) for it in row
-        ):
-            dropped |= set(map(id, row))
-        elif len(row) > 1 and any(
-            _offset(it) is not None
-            and offsets[_offset(it)] > 1
-            and abs(it.left - other.left) > 3 * it.size
-            for it, other in ((row[0], row[1]), (row[-1], row[-2]))
-        ):
-            dropped |= set(map(id, row))
+
+    def is_head(row: list[Line]) -> bool:
         if len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text):
-            dropped.add(id(row[0]))
+            return True
+        # The first page may have its title where others have their running head.
+        if row[0].page == 1:
+            return False
+        is_repeated = any(repeats[_key(it)] > 1 and len(_key(it)[0]) > 5 for it in row)
+        ends = [(row[0], row[1]), (row[-1], row[-2])] if len(row) > 1 else []
+        has_page_number = any(
+            offsets[_offset(end)] > 1 and abs(end.left - inner.left) > 3 * end.size
+            for end, inner in ends
+            if _offset(end) is not None
+        )
+        return has_page_number or (
+            is_repeated and not any(is_references_heading(it.text) for it in row)
+        )
+
+    dropped = {id(part) for page in edges for row in page if is_head(row) for part in row}
+    dropped |= {id(part) for part in parts if part.page == 1 and repeats[_key(part)] > 1}
     return [[part for part in page if id(part) not in dropped] for page in pages]
 
 
 def _key(part: Line) -> tuple[str, int, int]:
-    return re.sub(r"[\d\s]++", "", part.text) or "0" * 9, round(part.y / 4), round(part.size)
+    return re.sub(r"[\d\s]++", "", part.text), round(part.y / 4), round(part.size)
 
 
 def _offset(part: Line) -> int | None:

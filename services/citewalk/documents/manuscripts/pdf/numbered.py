@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile, zip_longest
+from statistics import median
 from typing import NamedTuple
 
 from citewalk.documents.manuscripts.pdf.headings import (
     follows_references,
-    is_caption,
     is_references_heading,
 )
-from citewalk.documents.manuscripts.pdf.lines import Line, blocks, usual_spacing
+from citewalk.documents.manuscripts.pdf.lines import Line, usual_spacing
 from citewalk.documents.manuscripts.pdf.reference_text import (
     Reference,
     could_be_reference,
     is_surely_reference,
+    own_lines,
 )
 
 _LABEL = re.compile(
-    r"(?P<before>\[ ?S?|\(|S?)(?P<number>[0-9]{1,4})(?P<after> ?\]\.?|\)|\.(?!\d)|(?= \D)|(?=[A-Z]\.)) ?"
+    r"(?P<before>\[ ?S?|\(|S?)(?P<number>[0-9]{1,3}|1[0-5][0-9]{2})"
+    r"(?P<after> ?\]\.?|\)|\.(?!\d)|(?= \D)|(?=[A-Z]\.)) ?"
 )
 _MOST_LINES_BETWEEN = 250
 """Pages of figures and tables may interrupt a list."""
@@ -34,10 +36,9 @@ def numbered_lists(lines: list[Line]) -> Iterator[list[Reference]]:
     last_number = 0
     for labels in _sequences(lines):
         first = labels[0]
-        has_heading = any(
-            is_references_heading(it.text) for it in lines[max(0, first.place - 3) : first.place]
-        )
-        carries_on = first.number == last_number + 1
+        above = lines[max(0, first.place - (3 if first.number == 1 else 1)) : first.place]
+        has_heading = any(is_references_heading(line.text) for line in above)
+        carries_on = last_number > 0 and first.number == last_number + 1
         if not has_heading and len(labels) < (2 if carries_on else 5):
             continue
         references = list(_references(lines, labels))
@@ -46,7 +47,8 @@ def numbered_lists(lines: list[Line]) -> Iterator[list[Reference]]:
             is_list = sum(map(could_be_reference, texts)) >= 0.5 * len(texts)
         else:
             is_list = sum(map(is_surely_reference, texts)) >= 0.4 * len(texts)
-        if is_list:
+        # Footnotes are numbered too, but have pages of text between them.
+        if is_list and (has_heading or median(b.place - a.place for a, b in pairwise(labels)) < 9):
             last_number = labels[-1].number
             yield references
 
@@ -86,29 +88,16 @@ def _can_follow(lines: list[Line], run: list[_Label], place: int) -> bool:
 
 def _references(lines: list[Line], labels: list[_Label]) -> Iterator[Reference]:
     spacing = usual_spacing(lines[labels[0].place : labels[-1].place + 2])
-    ends = [label.place for label in labels[1:]] + [labels[-1].place + 30]
-    for label, end in zip(labels, ends, strict=True):
-        first, *others = lines[label.place : end]
+    for label, following in zip_longest(labels, labels[1:]):
+        first, *others = lines[label.place : following.place if following else label.place + 30]
         others = list(takewhile(lambda line: not follows_references(line.text), others))
-        own, *rest = blocks([first, *others], spacing)
-        if label is labels[-1]:
-            own = own[:1] + list(takewhile(lambda it: not _is_outdented(it, own), own[1:]))
-            rest = (
-                rest[:1]
-                if not own[-1].text.endswith(".")
-                and not is_surely_reference(Reference(own, "", label.length).text)
-                else []
-            )
-        # What stands between a reference's start and its end in the next column is a float or a note.
-        for block in reversed(rest):
-            start = block[0]
-            is_rest = start.has_size(first.size) and not start.bold and not is_caption(start.text)
-            if is_rest and start.column != first.column and not is_references_heading(start.text):
-                if label is labels[-1] or start.column == lines[end].column:
-                    own += block
-                break
-        yield Reference(own, str(label.number), label.length)
+        own = own_lines([first, *others], lines[following.place] if following else None, spacing)
+        yield Reference(own if following else _until_outdent(own), str(label.number), label.length)
 
 
-def _is_outdented(line: Line, reference: list[Line]) -> bool:
-    return line.left < reference[1].left - 0.5 * line.size
+def _until_outdent(lines: list[Line]) -> list[Line]:
+    """Nothing but its indent may tell where the last reference ends."""
+    for end, (before, line) in enumerate(pairwise(lines[1:]), 2):
+        if line.column == before.column and line.left < before.left - 0.5 * line.size:
+            return lines[:end]
+    return lines

@@ -10,31 +10,38 @@ from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.identifiers import doi_in
 from citewalk.documents.bibliography.readers.references import entry_from_line
-from citewalk.documents.manuscripts.pdf.lines import Line, text_of
+from citewalk.documents.manuscripts.pdf.headings import is_caption, is_references_heading
+from citewalk.documents.manuscripts.pdf.lines import Line, blocks, text_of
 from citewalk.text.fields import find_arxiv
 
 _CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0410-\u042f]"
 _NAME = rf"(?:(?:v[ao]n|d[aeiu]|de[lnr]|l[ae]) ){{0,2}}{_CAPITAL}[\w'\u2019-]{{1,30}}+"
 _AUTHOR = re.compile(
     rf"(?:{_CAPITAL}\.[ -]?){{1,4}}{_NAME}"  # J. Smith
+    rf"|{_CAPITAL}{{1,3}} {_NAME}(?: {_NAME})?(?:[.,]| and | et al| \()"  # JK Smith
     rf"|{_NAME}(?: {_NAME})?,? {_CAPITAL}{{1,3}}\b"  # Smith, J. or Smith JK
     rf"|{_NAME}, {_NAME}(?:[.,]| {_CAPITAL}\.| and )"  # Smith, John
     rf"|{_NAME}(?: {_CAPITAL}\.?| {_NAME}){{1,3}}(?:[.,]| and | et al)"  # John Smith
 )
 _DATE = re.compile(
-    r"(?<![\d.])(?:1[6-9]|20)\d\d(?!\d)|arXiv|\b[a-z-]{4,8}/\d{7}|doi|https?:|\bin press\b|\bto appear\b"
+    r"(?<!\d)(?<!\d\.)(?:1[6-9]|20)\d\d(?!\d)|arXiv|\b[a-z-]{4,8}/\d{7}|doi|https?:"
+    r"|\b(?:in press|to appear)\b"
 )
 _PROSE = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|is|are|was|were|has|have|that|which|this|[Hh]e|[Ss]he|[Hh]is|[Hh]er|received)\b"
 )
-_SAME_AUTHORS = re.compile(r"[-_\u2013\u2014\u2015]{2,}+ ?|\u2014 ?|(?=, )")
+_SAME_INITIALS = rf"(?:[ -]?{_CAPITAL}\.){{1,4}}+"
 _AUTHORS = re.compile(
-    rf"(?:(?:{_CAPITAL}\.|{_NAME}(?=[,.:]| and | {_CAPITAL}| \(| &)|and\b|&)[ ,.-]{{0,2}}){{1,40}}"
+    rf"(?:(?:{_INITIALS} {_NAME}|{_NAME},{_INITIALS})(?:,? and |,? & |, )?){{1,20}}"
+    r"|[^.(\d“]{4,200}+"
 )
 _ALPHABETIC_LABEL = re.compile(r"\[([^\[\]]{1,40})\] ?")
 _BACK_REFERENCES = re.compile(
-    r" \(?[Cc]ited on (?:pages?|pp?\.) [\d, and]{1,80}\.?\)?\.?$| \[(?:CrossRef|PubMed|Google Scholar)\]"
+    r" \(?[Cc]it(?:ed|\.) on (?:pages?|pp?\.) [\d, and]{1,80}+\.?\)?\.?$"
+    r"| \[(?:CrossRef|PubMed|Google Scholar)\]"
 )
+_NEXT_WORK = re.compile(r"(?<=\d\)); |(?<=[.;]) \([b-z]\) ")
+_MOST_LINES_RUN_ON = 6
 
 
 class Reference(NamedTuple):
@@ -47,6 +54,28 @@ class Reference(NamedTuple):
     @property
     def text(self) -> str:
         return text_of(self.lines[:60])[self.label_length :].strip()
+
+
+def own_lines(lines: list[Line], following: Line | None, spacing: float) -> list[Line]:
+    """Of the lines from a reference's start to the next one's, those that belong to it.
+
+    It is one block of text, or two if it runs on in the next column, past any floats and notes.
+    """
+    own, *others = blocks(lines, spacing)
+    others = [
+        block
+        for block in others
+        if block[0].column != own[-1].column
+        and block[0].has_size(own[-1].size, 0.09)
+        and not (block[0].bold or is_caption(block[0].text) or is_references_heading(block[0].text))
+    ]
+    if not others:
+        return own
+    if following and (end := others[-1][-1]).column == following.column:
+        is_next = following.y - end.y < 2.5 * spacing * end.size
+        return own + others[-1] if is_next else own
+    is_finished = own[-1].text.endswith(".") and _DATE.search(text_of(own[:60]))
+    return own if is_finished or len(others[0]) > _MOST_LINES_RUN_ON else own + others[0]
 
 
 def starts_with_author(text: str) -> bool:
@@ -72,7 +101,11 @@ def entries_of(references: Iterable[Reference]) -> Iterator[Entry]:
         if (dash := _SAME_AUTHORS.match(text)) and (authors := _AUTHORS.match(previous)):
             text = f"{authors[0].rstrip(' ,')} {text[dash.end() :]}".replace(" ,", ",", 1)
         previous = text = text[: limits.FIELD_CHARACTERS]
-        if text:
+        # In physics and chemistry, one number may stand for several works.
+        works = _NEXT_WORK.split(text.removeprefix("(a) "))
+        if key and len(works) > 1 and all(map(is_surely_reference, works)):
+            yield from (entry_from_line(reference.lines[0].page, it, key=key) for it in works)
+        elif text:
             entry = entry_from_line(reference.lines[0].page, text, key=key)
             yield _with_links(entry, [link for line in reference.lines for link in line.links])
 

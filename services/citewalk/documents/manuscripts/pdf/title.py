@@ -1,6 +1,9 @@
 """Finds a paper's title on its first page."""
 
+import math
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from citewalk.documents.bibliography.readers.wrapped import join_lines
@@ -8,12 +11,13 @@ from citewalk.documents.manuscripts.pdf.lines import Line, usual_size
 from citewalk.text.folding import fold
 
 _NOT_A_TITLE = re.compile(
-    r"(?:(?:original|research|review|regular|short|brief|full|open|accepted|author|invited|technical) )*+"
-    r"(?:articles?|papers?|research|reviews?|letters?|reports?|communications?|access|manuscript|preprint)"
-    r"|abstract|(?:\d|i)? ?introduction|contents|references|(?:graphical abstract|highlights)|article in press"
-    r"|(?:the )?(?:international |european |american )?(?:journal|proceedings|transactions|annals) o[fn] .*"
-    r"|(?:ieee|acm) transactions .*|physical review .{1,40}|arxiv \d.*|(?:hhs|nih) public access|nature \w+"
-    r"|scientific reports|plos \w+|science ?direct|jou?rnal pre proofs?|hal open science|for peer review.*"
+    r"(?:(?:original|research|review|regular|short|brief|full|length|open|accepted|author) )*+"
+    r"(?:article|paper|research|review|letter|report|communication|access|manuscript|preprint)s?"
+    r"|(?:graphical )?abstract|(?:\d|i)? ?introduction|article in press|arxiv \d.*"
+    r"|(?:the |international |european |american |ieee |acm )*+"
+    r"(?:journal|proceedings|transactions|annals) o[fn] .*|physical review .{1,40}"
+    r"|(?:nature|plos|bmc|frontiers in) \w+|scientific reports|science direct|hal open science"
+    r"|(?:hhs|nih) public access|journal pre proofs?|for peer review.*"
 )
 _COVER_SHEET = re.compile(
     r"researchgate\.net/publication|JSTOR is a not-for-profit|HAL is a multi-disciplinary"
@@ -21,7 +25,7 @@ _COVER_SHEET = re.compile(
     r"|Articles you may be interested in|You may also like|^Graphical Abstract$|^Highlights$",
     re.IGNORECASE,
 )
-_MASTHEAD = re.compile(r"journal homepage|Contents lists available", re.IGNORECASE)
+_HOMEPAGE = re.compile(r"journal ?homepage", re.IGNORECASE)
 _MOST_LINES = 6
 
 
@@ -49,70 +53,76 @@ def find_title(lines: list[Line], stated: str) -> Title | None:
 
 
 def _on_page(lines: list[Line], places: list[int], stated: str) -> Title | None:
-    body = usual_size(lines[places[0] : places[-1] + 1])
-    candidates = []
-    start = places[0]
-    while start <= places[-1]:
-        end = start + 1
-        while end <= places[-1] and _runs_on(lines[end - 1], lines[end]):
-            end += 1
+    page = lines[places[0] : places[-1] + 1]
+    body = usual_size(page)
+    # Elsevier prints the journal's name, in the largest type, above its address.
+    top = max((it.y for it in page if _HOMEPAGE.match(it.text.replace(" ", ""))), default=-math.inf)
+    candidates = [it for it in _candidates(lines, places) if lines[it.start].y > top]
+    prominent = [it for it in candidates if lines[it.start].size > 1.1 * body]
+    bold = [it for it in candidates if lines[it.start].bold]
+    if title := _as_stated(lines, [*prominent, *bold], stated):
+        return title
+    if prominent:
+        return _largest(lines, prominent, body)
+    near_top = [it for it in candidates[:6] if lines[it.start].size > 0.95 * body]
+    marked = [it for it in near_top if lines[it.start].bold or it.text.isupper()]
+    return next(iter(marked or [it for it in near_top if it.start == places[0]]), None)
+
+
+def _candidates(lines: list[Line], places: list[int]) -> Iterator[Title]:
+    starts = [it for it in places if it == places[0] or not _runs_on(lines[it - 1], lines[it])]
+    for start, end in pairwise([*starts, places[-1] + 1]):
         if end - start <= _MOST_LINES:
             text = join_lines([line.without_superscripts() for line in lines[start:end]])
-            title = Title(text.rstrip("*\u2217\u22c6†‡ "), start, end)
-            if _could_be_title(title, lines):
-                candidates.append(title)
-        start = end
-    if not candidates:
-        return None
+            if _could_be_title(text):
+                yield Title(text.rstrip("*\u2217\u22c6†‡ "), start, end)
+
+
+def _as_stated(lines: list[Line], candidates: list[Title], stated: str) -> Title | None:
+    """The metadata's title has the true letter case, and any subtitle that is in other type."""
     wanted = _letters(stated)
-    for title in candidates:
-        shown, line = _letters(title.text), lines[title.start]
-        if len(shown) > 15 and (line.size > 1.05 * body or line.bold) and wanted.startswith(shown):
-            for end in range(title.end, title.end + 4):
-                if wanted == _letters(
-                    "".join(it.without_superscripts() for it in lines[title.start : end])
-                ):
-                    return Title(" ".join(stated.split()), title.start, end)
-    largest = max(lines[it.start].size for it in candidates)
-    large = [it for it in candidates if lines[it.start].has_size(largest, 0.02)]
-    if largest > 1.1 * body:
-        return large[0]
-    near_top = [it for it in candidates[:6] if lines[it.start].size > 0.95 * body]
-    marked = (it for it in near_top if lines[it.start].bold or it.text.isupper())
-    return next(marked, None) or next((it for it in near_top[:1] if it.start == places[0]), None)
+    for title in candidates if len(wanted) > 15 else []:
+        for end in range(title.end, title.end + 4):
+            shown = "".join(line.without_superscripts() for line in lines[title.start : end])
+            if wanted == _letters(shown):
+                return Title(" ".join(stated.split()), title.start, end)
+    return None
+
+
+def _largest(lines: list[Line], candidates: list[Title], body: float) -> Title:
+    """A few words in the largest type are a journal's name, if a longer title stands under them."""
+    first = max(candidates, key=lambda it: round(lines[it.start].size))
+    longer = [
+        it
+        for it in candidates
+        if lines[it.start].y > lines[first.start].y
+        and lines[it.start].size > 1.45 * body
+        and len(it.text.split()) > 4
+        and sum(map(str.islower, it.text.split())) > 1
+    ]
+    if len(first.text.split()) > 3 or not longer:
+        return first
+    return max(longer, key=lambda it: round(lines[it.start].size))
 
 
 def _runs_on(before: Line, line: Line) -> bool:
     near = 0 < line.y - before.y < 2.3 * line.size and line.left < before.right
-    capitals = (
-        before.text.isupper()
-        and len(before.text) > 20
-        and not line.text.isupper()
-        and len(line.text) > 12
-    )
+    # In one size and weight, capitals may be all that sets a title apart from the authors.
+    ends_capitals = before.text.isupper() and sum(map(str.islower, line.text)) > len(line.text) / 2
+    same_weight = line.bold == before.bold or line.size > 14
     return (
         near
         and line.has_size(before.size, 0.04)
-        and (line.bold == before.bold or line.size > 14)
-        and not capitals
+        and same_weight
+        and not (ends_capitals and len(before.text) > 20)
     )
 
 
-def _could_be_title(title: Title, lines: list[Line]) -> bool:
-    words = fold(title.text)
-    if len(_letters(title.text)) < 6 or len(title.text) > 400 or _NOT_A_TITLE.fullmatch(words):
+def _could_be_title(text: str) -> bool:
+    if len(text) > 400 or len(_letters(text)) < 6 or _NOT_A_TITLE.fullmatch(fold(text)):
         return False
-    # Elsevier prints the journal's name, in the largest type, just above its address.
-    under = lines[title.end : title.end + 1]
-    if any(_MASTHEAD.search(line.text) for line in [*lines[title.start : title.end], *under]):
-        return False
-    return (
-        " " in words
-        or not words.isascii()
-        or lines[title.start].page == 1
-        and title.start == 0
-        and len(lines) < 5
-    )
+    # One word is more often a journal's name or a report's number.
+    return " " in text or not fold(text).isascii()
 
 
 def _letters(text: str) -> str:

@@ -1,6 +1,7 @@
 """Finds lists of references that have no numbers, and divides them by their indents or spacing."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from citewalk.documents.bibliography.readers.wrapped import split_references
@@ -14,10 +15,12 @@ from citewalk.documents.manuscripts.pdf.reference_text import (
     Reference,
     could_be_reference,
     is_surely_reference,
+    own_lines,
     starts_with_author,
 )
 
 _FEWEST_WITHOUT_HEADING = 5
+_MOST_LINES_WITHOUT_HEADING = 5_000
 
 
 def lists_under_headings(lines: list[Line], taken: set[int]) -> Iterator[list[Reference]]:
@@ -46,8 +49,10 @@ def lists_under_headings(lines: list[Line], taken: set[int]) -> Iterator[list[Re
 def list_without_heading(lines: list[Line]) -> list[Reference]:
     """The longest run of paragraphs that are nearly all references."""
     best: list[Reference] = []
-    for size in {usual_size(page) for _, page in groupby(lines[-3000:], lambda it: it.column)}:
-        for part in _parts(lines[-3000:], size):
+    lines = lines[-_MOST_LINES_WITHOUT_HEADING:]
+    sizes = Counter(round(line.size, 1) for line in lines if starts_with_author(line.text))
+    for size, _ in sizes.most_common(3):
+        for part in _parts(lines, size):
             start = next((i for i, line in enumerate(part) if _starts_list(part, i)), len(part))
             references = _divided(part[start:])
             texts = [reference.text for reference in references]
@@ -70,23 +75,23 @@ def _starts_list(lines: list[Line], place: int) -> bool:
 def _parts(lines: list[Line], size: float) -> Iterator[list[Line]]:
     """The lines between headings, without captions and type of other sizes."""
     part: list[Line] = []
-    for block in blocks(lines, usual_spacing(lines[:60])):
-        if is_caption(block[0].text) or not any(
-            line.has_size(size) or line.size > size for line in block
-        ):
+    for block in blocks(lines, usual_spacing([it for it in lines[:60] if it.has_size(size)])):
+        first = block[0]
+        if is_caption(first.text):
             continue
+        fits = any(line.has_size(size) for line in block)
+        stands_out = (
+            first.size > 1.08 * size or first.bold or (first.text.isupper() and len(block) == 1)
+        )
+        # What tops the next column while a reference is unfinished is a float.
+        interrupts = part and part[-1].column != first.column and not part[-1].text.endswith(".")
+        is_heading = stands_out and not interrupts and not (fits and starts_with_author(first.text))
         for line in block:
-            is_first = line is block[0]
-            stands_out = (
-                line.size > 1.08 * size or line.bold or (line.text.isupper() and len(block) == 1)
-            )
-            if follows_references(line.text) or (
-                is_first and stands_out and not starts_with_author(line.text)
-            ):
+            if follows_references(line.text) or (line is first and is_heading):
                 if part:
                     yield part
                 part = []
-            elif line.size < 1.08 * size or not is_first:
+            elif fits:
                 part.append(line)
     if part:
         yield part
@@ -98,43 +103,48 @@ def _divided(lines: list[Line]) -> list[Reference]:
     starts = _starts_by_indent(lines) or _starts_by_spacing(lines)
     starts = starts or [place for place, _ in split_references([line.text for line in lines])]
     spacing = usual_spacing(lines)
-    bounds = pairwise(sorted({0, *starts, len(lines)}))
-    return [Reference(_without_strays(lines[start:end], spacing)) for start, end in bounds]
-
-
-def _without_strays(lines: list[Line], spacing: float) -> list[Line]:
-    """A reference is one block of text, or two if it runs on into the next column."""
-    own, *rest = blocks(lines, spacing)
-    runs_on = rest and rest[-1][0].column != own[-1].column
-    return own + rest[-1] if runs_on else own
+    return [
+        Reference(own_lines(lines[start:end], lines[end] if end < len(lines) else None, spacing))
+        for start, end in pairwise(sorted({0, *starts, len(lines)}))
+    ]
 
 
 def _starts_by_indent(lines: list[Line]) -> list[int]:
     """Either each reference's first line is indented, or all its others are."""
     size = lines[0].size
     shifts = [b.left - a.left for a, b in pairwise(lines) if a.column == b.column]
-    shifts = [shift for shift in shifts if 0.35 * size < abs(shift) < 8 * size]
+    shifts = [shift for shift in shifts if 0.35 * size < abs(shift) < 10 * size]
     if len(shifts) < max(1, 0.1 * len(lines)):
         return []
     indent = sorted(map(abs, shifts))[len(shifts) // 2]
-    starts: list[int] = []
-    place = 0
-    for _, group in groupby(lines, lambda line: line.column):
-        column = list(group)
-        margins = [
-            min(a.left, b.left)
-            for a, b in pairwise(column)
-            if abs(abs(a.left - b.left) - indent) < 0.3 * size
-        ]
-        margin = sorted(margins)[len(margins) // 2] if margins else None
-        for line in column:
-            if margin is None:
-                is_start = _reads_as_start(lines, place)
-            else:
-                is_start = (line.left - margin < indent / 2) == (shifts[0] > 0)
-            starts += [place] * is_start
-            place += 1
-    return starts
+    levels = [
+        level
+        for _, column in groupby(lines, lambda line: line.column)
+        for level in _levels(list(column), indent)
+    ]
+
+    def share_with_authors(wanted: int) -> float:
+        texts = [line.text for line, level in zip(lines, levels, strict=True) if level == wanted]
+        return sum(map(starts_with_author, texts)) / max(1, len(texts))
+
+    first = int(share_with_authors(1) > share_with_authors(0) + 0.2 and levels[0] != 0)
+    return [
+        place
+        for place, level in enumerate(levels)
+        if (_reads_as_start(lines, place) if level is None else level == first)
+    ]
+
+
+def _levels(column: list[Line], indent: float) -> Sequence[int | None]:
+    """How many times each line is indented. None where the column does not show its margin."""
+    margins = sorted(
+        min(a.left, b.left)
+        for a, b in pairwise(column)
+        if abs(abs(a.left - b.left) - indent) < 0.3 * a.size
+    )
+    if not margins:
+        return [None] * len(column)
+    return [max(0, round((line.left - margins[len(margins) // 2]) / indent)) for line in column]
 
 
 def _starts_by_spacing(lines: list[Line]) -> list[int]:
