@@ -24,7 +24,7 @@ from citewalk.ingest.formats import _format_of, read_files
 from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
-from tests.fuzz import samples
+from tests.fuzz import pdfs, samples
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -149,6 +149,7 @@ TARGETS = {
     "latex": _file("draft.tex", _draft, samples.LATEX),
     "markdown": _file("draft.md", _draft, samples.MARKDOWN),
     "plain": _file("draft.txt", _draft, samples.PLAIN),
+    "pdf": lambda _: (pdfs.read_words, pdfs.SEEDS),
     "dumps": _file("dump", _any_records, samples.DUMPS),
     "archives": _file("archive", _any_records, list(samples.archives())),
     "fulltext": _file("article", _any_records, samples.FULL_TEXTS),
