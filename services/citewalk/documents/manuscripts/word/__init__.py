@@ -36,8 +36,8 @@ def read(name: Path, content: bytes) -> Manuscript:
 def _read(name: Path, package: Package) -> Manuscript:
     content = extract(package)
     cited = find_citations(package, content)
-    items = outline(content, cited.generated_lists)
     rendered = Ranges((it.start, it.end) for it in cited.markers)
+    items = outline(content, cited.generated_lists, rendered)
     bibliography, keys = collect_bibliography(name, content, items, cited, rendered)
 
     builder = ManuscriptBuilder()

@@ -97,7 +97,7 @@ def _unformatted(content: Content) -> Iterator[tuple[Field, list[Cited]]]:
 def _number_works(found: Citations, cited: list[tuple[Field, list[Cited]]], text: str) -> None:
     """Adds every work that has data first, since a field may rely on a later one's."""
     numbers = [
-        [work.entry and found.works.add(work.entry, work.ids) for work in works]
+        [found.works.add(work.entry, work.ids) if work.entry else None for work in works]
         for _, works in cited
     ]
     by_record: dict[str, set[int]] = defaultdict(set)

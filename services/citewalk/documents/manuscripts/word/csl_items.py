@@ -41,7 +41,7 @@ def from_word(source: Element) -> Item:
     item["author"] = [
         _person(*(person.findtext(f"{{*}}{part}") for part in ("Last", "First", "Middle")))
         for person in people.iter("{*}Person")
-    ] or people.findtext("{*}Corporate", "")
+    ] or [people.findtext("{*}Corporate")]
     return item | {"type": _type(item["type"])}
 
 

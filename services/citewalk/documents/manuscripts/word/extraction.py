@@ -138,7 +138,8 @@ class _Extractor:
         if self._attached:
             self._write("\t")
         # A text box in a note adds to this list while it is read.
-        for element, kind, self._anchor in self._attached:
+        for element, kind, anchor in self._attached:
+            self._anchor = anchor
             self._children(element, kind, False)
             if self._pieces:
                 self._end_paragraph(kind)

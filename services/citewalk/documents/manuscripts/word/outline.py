@@ -44,7 +44,7 @@ class Item:
     """Whether it is in a list of references that a manager made."""
 
 
-def outline(content: Content, generated_lists: Sequence[Field]) -> list[Item]:
+def outline(content: Content, generated_lists: Sequence[Field], rendered: Ranges) -> list[Item]:
     generated = Ranges((it.start, it.end) for it in generated_lists)
     items = [Item(it, " ".join(it.text.split())) for it in content.paragraphs]
     flow = [item for item in items if not item.paragraph.anchor]
@@ -58,7 +58,7 @@ def outline(content: Content, generated_lists: Sequence[Field]) -> list[Item]:
     _mark_references(flow)
     rest = [item for item in items if item.role == "body" and item.paragraph.place != "note"]
     _mark_abstract(rest)
-    _mark_title(rest)
+    _mark_title(rest, rendered)
     roles = {item.paragraph.line: item.role for item in flow}
     for item in items:
         if item.paragraph.place == "note" and roles.get(item.paragraph.line, "other") != "body":
@@ -161,7 +161,7 @@ def _mark_abstract_after(label: Item, following: list[Item]) -> None:
         item.role = "abstract"
 
 
-def _mark_title(items: list[Item]) -> None:
+def _mark_title(items: list[Item], rendered: Ranges) -> None:
     """By its style, or else the largest of the short paragraphs that open the document."""
     styled = (it for it in items[:50] if _TITLE_STYLE.fullmatch(it.paragraph.format.style))
     title = next((it for it in styled if it.role == "body"), None)
@@ -170,7 +170,7 @@ def _mark_title(items: list[Item]) -> None:
         is_prose = len(item.text.split()) > _TITLE_WORDS or item.text.endswith((".", "]"))
         if item.role != "body" or names.FIRST_SECTION.fullmatch(item.text):
             break
-        if is_prose and not (item.level or _is_bold(item)):
+        if (is_prose or rendered.within(item.paragraph)) and not (item.level or _is_bold(item)):
             break
         if item.paragraph.place != "table" and not _NOT_A_TITLE.match(item.text):
             opening.append(item)

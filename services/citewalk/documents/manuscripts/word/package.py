@@ -40,9 +40,9 @@ class Package:
     """A document's parts. Each is parsed once, so a change to its tree is seen by all."""
 
     def __init__(self, content: bytes) -> None:
-        self.archive = _open(content)
+        self._archive = _open(content)
         # Names of parts ignore case, and some Windows programs write backslashes.
-        self._members = {_normal(it.filename): it for it in self.archive.infolist()}
+        self._members = {_normal(it.filename): it for it in self._archive.infolist()}
         self._trees: dict[str, Element] = {}
         self._bytes = self._tags = 0
         self.main = next(iter(self.related("", "officeDocument")), "word/document.xml")
@@ -56,6 +56,9 @@ class Package:
             raise DocumentError("is another kind of Office file, not a Word document.")
         self.w = namespace + "}"
         """What precedes the names of elements and attributes. Strict OOXML has its own."""
+
+    def members(self) -> list[zipfile.ZipInfo]:
+        return [member for name, member in self._members.items() if name]
 
     def member(self, part: str) -> zipfile.ZipInfo | None:
         return self._members.get(_normal(part))
@@ -102,7 +105,7 @@ class Package:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise DocumentError(f"is compressed in a way that Word does not use. {_SAVE}")
         try:
-            with self.archive.open(member) as file:
+            with self._archive.open(member) as file:
                 return file.read(member.file_size + 1)
         except _ZIP_ERRORS:
             raise DocumentError(DAMAGED) from None

@@ -110,7 +110,8 @@ def _runs_on(previous: tuple[Item, list[str]], item: Item, line: str) -> bool:
     if without_marker(line)[0] or item.paragraph.format.numbered:
         return False
     if _ONLY_LINK.fullmatch(line):
-        return not any("10." in part and doi_in(part) for part in (parts[0], parts[-1]))
+        # A DOI in a paragraph of its own may be another work's.
+        return not doi_in(line) or (first is item and not doi_in(parts[-1]))
     is_whole = bool(_ENDED.search(parts[-1][-200:]))
     if first is item:
         is_dated = re.search(YEAR, " ".join(parts[:20]))

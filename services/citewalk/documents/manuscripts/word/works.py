@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, product
 
 from msgspec.structs import replace
 
@@ -33,7 +33,9 @@ class Works:
         title, surname = fold(entry.title or entry.text), _surname(entry)
         # Chapters are often given their book's DOI.
         doi = entry.doi and ("doi", entry.doi, title if entry.type == "chapter" else "")
-        description = (title, surname, entry.year, entry.volume, entry.pages[:2], entry.text)
+        # An author may write an "Editorial" in every issue.
+        place = (entry.volume, entry.pages) if len(title.split()) < _TITLE_START else None
+        description = (title, surname, entry.year, place)
         names = [name for name in (*ids, doi, title and description) if name]
         known = (self._numbers[name] for name in names if name in self._numbers)
         number = next((it for it in known if not _dois_differ(self.entries[it], entry)), None)
@@ -64,7 +66,7 @@ class Works:
         text = f" {fold(reference.text)} "
         words = text.split()
         years = {word[:4] for word in words if word[:4].isdecimal()}
-        starts = [(name, year) for name in words[:_AUTHOR_WORDS] for year in sorted(years)]
+        starts: list[tuple[str, ...]] = [*product(words[:_AUTHOR_WORDS], sorted(years))]
         starts += [
             tuple(words[index : index + length])
             for length in range(_TITLE_START, 0, -1)
