@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -43,3 +43,12 @@ def find_header(
         if best and first:
             break
     return best
+
+
+def find_header_in_rows(
+    rows: Iterable[tuple[int, list[str]]], score: Callable[[Header], int]
+) -> Header | None:
+    """The same for a sheet, given the number and cells of each row that is not blank."""
+    headers = (Header(number, "\t", cells) for number, cells in islice(rows, _LINES_SEARCHED))
+    best = max(headers, key=score, default=None)
+    return best if best and score(best) else None

@@ -6,9 +6,10 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.bibliography.readers.content import decoded, read_start
-from citewalk.documents.bibliography.readers.formats import records_in
+from citewalk.documents.bibliography.readers.content import read_start
+from citewalk.documents.bibliography.readers.formats import items_in
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, is_empty
+from citewalk.documents.bibliography.readers.screening import Notice, without_excluded
 
 
 def read_bibliography(
@@ -23,14 +24,17 @@ def parse_bibliography(
 ) -> Bibliography:
     """Reads a file's entries, or only those with one of the case-folded `keys`.
 
-    The rows that a screening table excludes are left out, unless `every_row`.
+    The rows that a screening table excludes are left out, unless `every_row` or `keys`.
     A broken entry becomes a problem. A file that cannot be read at all raises InvalidInputError.
     """
     entries: list[Entry] = []
     problems: list[str] = []
     try:
-        for record in records_in(decoded(content), keys):
-            if isinstance(record, Problem):
+        items = items_in(content, name, keys)
+        for record in without_excluded(items, every_row=every_row or keys is not None):
+            if isinstance(record, Notice):
+                problems.insert(0, record.text)
+            elif isinstance(record, Problem):
                 problems.append(str(record))
             elif keys is not None and record.key.casefold() not in keys:
                 continue

@@ -1,36 +1,29 @@
 """Turns a file's bytes into text, or says what other kind of file it is and what to do."""
 
-import codecs
 import re
 from pathlib import Path
 
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.bibliography.readers.records import UnreadableError
+from citewalk.documents.bibliography.readers.records import EXPORT_ADVICE, UnreadableError
 from citewalk.text.decoding import decode
 
-_EXPORT = "Export the references as BibTeX, RIS or CSL-JSON."
-_PASTE = "Put its references in a text file, one a line."
+NOT_TEXT = "is not text: it has NUL or control bytes. If it should be text, save it as UTF-8."
 # By the extension that filetype gives.
 _BINARY_FORMATS = {
-    "pdf": f"a PDF. {_PASTE}",
-    **dict.fromkeys(("xlsx", "ods"), "a spreadsheet. Save it as CSV UTF-8."),
-    **dict.fromkeys(("docx", "odt"), f"a word processor's document. {_PASTE}"),
+    "pdf": "a PDF. Rename it to end in .pdf.",
+    "docx": "a Word document. Rename it to end in .docx.",
+    **dict.fromkeys(("odt", "doc"), "a word processor's document. Save it as .docx."),
     **dict.fromkeys(
-        ("zip", "pptx", "odp", "epub"), f"a zip archive or an Office document. Unpack it. {_EXPORT}"
+        ("zip", "pptx", "odp", "epub"),
+        f"a zip archive or an Office document. Unpack it. {EXPORT_ADVICE}",
     ),
-    **dict.fromkeys(("doc", "xls"), "an old Word or Excel file. Save it as UTF-8 text or CSV."),
-    "rtf": f"an RTF document. {_PASTE}",
+    "rtf": "an RTF document. Save it as .docx.",
     "gz": "compressed with gzip. Unpack it first.",
-    "sqlite": f"a database, such as a Zotero or EndNote library. {_EXPORT}",
+    "sqlite": f"a database, such as a Zotero or EndNote library. {EXPORT_ADVICE}",
 }
-# Text formats that have no reader, and would be taken for a list of titles.
-_TEXT_FORMATS = {
-    rb"(?:<\?xml[^>]*+>\s*+)?<xml>\s*+<records": "EndNote XML",
-    rb"(?i:<!doctype html|<html)": "a web page",
-    rb"<(?:\?xml|!DOCTYPE|[\w:]++ xmlns|PubmedArticle)": "XML",
-    rb"(?:---\s++)?(?:references:\s++)?- (?:id|type): ": "CSL YAML",
-}
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _HEAD_BYTES = 8192
 # What copying from a chat or a terminal adds: code fences and colours.
 _PASTED = re.compile(r"^```[\w-]*+ *+$|\x1b\[[\d;]*+m", re.MULTILINE)
@@ -45,27 +38,54 @@ def read_start(path: Path, size: int) -> bytes:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def is_spreadsheet(content: bytes) -> bool:
+    """Whether it is a workbook within the size limit, going by the names of its parts."""
+    if len(content) > limits.BIBLIOGRAPHY_BYTES:
+        return False
+    if content.startswith(_OLD_OFFICE):
+        # Office puts an .xlsx with a password in the old container too.
+        book, word, encrypted = (
+            name.encode("utf-16-le") in content
+            for name in ("Workbook", "WordDocument", "EncryptedPackage")
+        )
+        return (book or encrypted) and not word
+    is_ods = b"opendocument.spreadsheet" in content[:200]
+    return (
+        content.startswith(_ZIP)
+        and (is_ods or b"xl/workbook." in content)
+        and not _is_word(content)
+    )
+
+
+def is_binary_junk(text: str) -> bool:
+    """Whether decoded content was never text. Any bytes can be decoded."""
+    head = text[:_HEAD_BYTES]
+    return "\0" in text or len(_CONTROL.findall(head)) > 2 + len(head) // 50
+
+
 def decoded(content: bytes) -> str:
     """The text, with line feeds for its line ends. Raises UnreadableError with the remedy."""
     if len(content) > limits.BIBLIOGRAPHY_BYTES:
         raise UnreadableError(f"is larger than {limits.BIBLIOGRAPHY_BYTES >> 20} MiB. Split it up.")
-    if kind := _other_format(content[:_HEAD_BYTES]):
+    if kind := _binary_format(content):
         raise UnreadableError(f"is {kind}")
     text = decode(content)
-    if "\0" in text:
-        raise UnreadableError("is not text: it has NUL bytes. Save it as UTF-8.")
+    if is_binary_junk(text):
+        raise UnreadableError(NOT_TEXT)
     # Exports that were joined into one file keep their byte-order marks.
     text = text.replace("\ufeff", "").replace("\xa0", " ")
     return _PASTED.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text))
 
 
-def _other_format(head: bytes) -> str | None:
+def _is_word(content: bytes) -> bool:
+    return content.startswith(_ZIP) and b"word/document" in content
+
+
+def _binary_format(content: bytes) -> str | None:
     import filetype
 
-    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
-    for pattern, name in _TEXT_FORMATS.items():
-        if re.match(pattern, start):
-            return f"{name}. {_EXPORT}"
     # filetype would take a BibTeX comment such as "%PDFs are in papers/" for a PDF.
-    is_comment = head.startswith(b"%") and not head.startswith(b"%PDF-")
-    return None if is_comment else _BINARY_FORMATS.get(filetype.guess_extension(head))
+    if content.startswith(b"%") and not content.startswith(b"%PDF-"):
+        return None
+    extension = "docx" if _is_word(content) else filetype.guess_extension(content[:_HEAD_BYTES])
+    return _BINARY_FORMATS.get(extension)

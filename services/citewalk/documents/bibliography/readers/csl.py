@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from citewalk.documents.bibliography.readers.records import (
+    EXPORT_ADVICE,
     MOST_RECOVERIES,
     Problem,
     Record,
@@ -18,10 +19,35 @@ _OPENING = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[|\{\s*+\"(?:items|references
 _BETWEEN = re.compile(r"[\s,]*+(?:\]\s*+\[[\s,]*+)*+")
 _DECODER = json.JSONDecoder(strict=False)
 _INDENT_CHARACTERS = 80
+_OF_WORKS = {"id", "author", "authors", "creators", "editor", "year", "date", "url", "note"}
+_OF_WORKS |= {"volume", "issue", "page", "pages", "publisher", "venue", "journal", "abstract"}
 
 
 def read(text: str) -> Iterator[Record]:
     """Items are decoded one at a time, so that each has a line and a broken one spares the rest."""
+    has_works, has_others = False, False
+    for found in _items(text):
+        if isinstance(found, Problem):
+            has_works = True
+            yield found
+        else:
+            has_works, has_others = has_works or is_work(found[1]), True
+            yield record_of(*found)
+    if has_others and not has_works:
+        raise UnreadableError(f"is JSON, but not a list of references. {EXPORT_ADVICE}")
+
+
+def is_work(item: object) -> bool:
+    """Whether it describes a paper, unlike a schema or a setting that has a title."""
+    if not isinstance(item, dict):
+        return isinstance(item, str)
+    names = {name.lower() for name in item}
+    is_titled = "title" in names and bool(names & _OF_WORKS or names <= {"title", "type"})
+    is_named = bool(names & {"doi", "pmid", "arxiv"}) or "doi.org/" in _text(item.get("URL"))
+    return is_titled or is_named or bool(names & {"issued", "container-title"})
+
+
+def _items(text: str) -> Iterator[tuple[int, object] | Problem]:
     position, line, counted, failures = _end_of(_OPENING, text, 0), 1, 0, 0
     while (position := _end_of(_BETWEEN, text, position)) < len(text) and text[position] != "]":
         line, counted = line + text.count("\n", counted, position), position
@@ -39,7 +65,7 @@ def read(text: str) -> Iterator[Record]:
         else:
             held = item.get("items") or item.get("references") if isinstance(item, dict) else None
             is_wrapper = isinstance(held, list) and "title" not in item
-            yield from (record_of(line, each) for each in (held if held and is_wrapper else [item]))
+            yield from ((line, each) for each in (held if held and is_wrapper else [item]))
 
 
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
@@ -118,8 +144,10 @@ def _name(person: object) -> str:
 
 
 def _date(issued: object) -> str:
+    if isinstance(issued, list) and issued:
+        issued = issued[0]
     if not isinstance(issued, dict):
         return _text(issued)
     parts = issued.get("date-parts")
-    year = _text(parts[0]) if isinstance(parts, list) and parts else ""
+    year = _text(parts[0]) if isinstance(parts, list) and parts else _text(issued.get("year"))
     return year or _text(issued.get("raw")) or _text(issued.get("literal"))

@@ -16,6 +16,7 @@ from citewalk.text.work_types import ISSUED_BY_INSTITUTIONS, work_type
 
 # Finding the next record after a broken one can take a pass over the file.
 MOST_RECOVERIES = 100
+EXPORT_ADVICE = "Export the references as BibTeX, RIS or CSL-JSON."
 UNTITLED = "[Untitled]"
 """What an export has in place of a missing title."""
 

@@ -1,93 +1,71 @@
-"""Reads tables with a header: the CSV of Scopus, Zotero and PubMed, or a researcher's own."""
+"""Reads tables with a header: those of Scopus, Zotero, PubMed or RefWorks, or one's own."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from urllib.parse import unquote
 
-from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.columns import Columns, columns_of, headings_of
+from citewalk.documents.bibliography.readers.decisions import decisions_in
 from citewalk.documents.bibliography.readers.names import names_in_cell
 from citewalk.documents.bibliography.readers.records import (
-    MOST_RECOVERIES,
     Problem,
-    Record,
     UnreadableError,
     make_entry,
     page_range,
 )
+from citewalk.documents.bibliography.readers.references import entry_from_line
+from citewalk.documents.bibliography.readers.rows import Row
+from citewalk.documents.bibliography.readers.screening import Item, Screened, within_row_limit
 from citewalk.text.tables import Header
 
 # A spreadsheet runs such a cell as a formula, unless an apostrophe is put before it.
 FORMULA = re.compile(r"'*+[=+@-]")
+NO_COLUMN = "is a table with no column named Title, DOI, arXiv or PMID. Add one."
 
-# Each field's column names, in lower case and without punctuation, the best first.
-_COLUMNS = {
-    "title": "title articletitle documenttitle itemtitle papertitle primarytitle titles ti",
-    "doi": "doi itemdoi doilink doiurl dois di",
-    "arxiv": "arxiv arxivid eprint",
-    "pmid": "pmid pubmedid pubmed pmids pm",
-    "id": "citewalkid corpusid paperid",
-    "key": "key citationkey citekey bibtexkey eid utuniquewosid ut id",
-    "authors": "authorfullnames authors author firstauthor af au editor",
-    "date": "year publicationyear pubyear date publicationdate published py",
-    "venue": "sourcetitle publicationtitle journal journalbook venue booktitle so",
-    "link": "url link",
-    "note": "extra note",
-    "kind": "documenttype publicationtype itemtype dt",
-    "retracted": "retracted isretracted",
-}
-# These do not help to tell a header from a row.
-_DETAILS = {
-    "type": "type",
-    "volume": "volume",
-    "issue": "issue",
-    "pages": "pages",
-    "first page": "pagestart startpage firstpage",
-    "last page": "pageend endpage lastpage",
-    "article number": "artno articlenumber",
-    "publisher": "publisher",
-}
-_HEADINGS = {heading: field for field, names in _COLUMNS.items() for heading in names.split()}
-_ESSENTIAL = {"title", "doi", "arxiv", "pmid", "id"}
-_UNKNOWN_HEADER = re.compile(
-    r"\s*+\"?[A-Za-z][\w .()]{0,30}+\"?(?:[,;\t]\"?[A-Za-z][\w .()]*+\"?)++\n"
-)
 _GROUPED = re.compile(r"\d{1,3}(?:[,. ']\d{3})++(?:[.,]0{1,2})?")
 _EXPONENT = re.compile(r"(\d)[.,](\d++)E\+?(\d{1,2})", re.IGNORECASE)
+_ARXIV_NUMBER = re.compile(r"(\d{3,4})[.,](\d{1,5})")
 _SCOPUS_ID = "2-s2.0-"
 _SCOPUS_AUTHOR_ID = re.compile(r" \(\d{5,}\)")
 
 
-def _headings(header: Header) -> list[str]:
-    return [re.sub(r"[\W_]", "", cell.lower()) for cell in header.cells]
+def read(header: Header, rows: Iterable[Row]) -> Iterator[Item]:
+    """The rows of a delimited file or of a sheet, each with its screening decision if any."""
+    headings = headings_of(header)
+    checked = list(_checked(header, headings, within_row_limit(rows)))
+    columns = columns_of(header, [row[1] for row in checked if not isinstance(row, Problem)])
+    if columns is None:
+        raise UnreadableError(NO_COLUMN)
+    entry = partial(_entry, columns=columns, is_zotero="itemtype" in headings)
+    return with_decisions(header, checked, entry, [*columns["title"], *columns["reference"]])
 
 
-def known_columns(header: Header) -> int:
-    """How many fields the row names, or 0 if it is not a bibliography's header."""
-    headings = _headings(header)
-    fields = {_HEADINGS[heading] for heading in headings if heading in _HEADINGS}
-    is_data = any(heading.isdecimal() for heading in headings) and len(fields) < 2
-    is_comment = header.cells[0].startswith("%")
-    return len(fields) if fields & _ESSENTIAL and not (is_data or is_comment) else 0
+def with_decisions(
+    header: Header,
+    rows: list[tuple[int, list[str]] | Problem],
+    entry: Callable[[int, list[str]], Entry],
+    titles: Iterable[int],
+) -> Iterator[Item]:
+    """Makes each row an entry. The columns of `titles` are never taken for decisions."""
+    sound = [row[1] for row in rows if not isinstance(row, Problem)]
+    decisions = iter(decisions_in(header.cells, sound, titles) or ())
+    for row in rows:
+        if isinstance(row, Problem):
+            yield row
+        elif found := next(decisions, None):
+            yield Screened(partial(entry, *row), found[0], f'the column "{found[1]}"')
+        else:
+            yield entry(*row)
 
 
-def has_unknown_header(text: str) -> bool:
-    found = _UNKNOWN_HEADER.match(text)
-    return bool(found and not re.search(r"\d", found[0]))
-
-
-def read(text: str, header: Header) -> Iterator[Record]:
-    headings = _headings(header)
-    columns = {
-        field: [headings.index(name) for name in names.split() if name in headings]
-        for field, names in (_COLUMNS | _DETAILS).items()
-    }
-    is_zotero = "itemtype" in headings
-    for line, cells in _rows(text, header):
+def _checked(
+    header: Header, headings: list[str], rows: Iterable[Row]
+) -> Iterator[tuple[int, list[str]] | Problem]:
+    references = headings.index("references") if "references" in headings else None
+    for line, cells in rows:
         surplus = len(cells or ()) - len(headings)
         if cells is None:
             yield Problem(line, "a quotation mark is missing or misplaced")
@@ -96,42 +74,17 @@ def read(text: str, header: Header) -> Iterator[Record]:
         elif cells[0].strip().lower() == "total":
             yield Problem(line, "it is a row of totals")
         elif len(headings) == 1:
-            yield _entry(line, [header.separator.join(cells)], columns, is_zotero)
-        elif surplus > 0 and "references" in headings and cells[-1].startswith(_SCOPUS_ID):
+            yield line, [header.separator.join(cells)]
+        elif surplus > 0 and references is not None and cells[-1].startswith(_SCOPUS_ID):
             # Scopus writes more funding texts than its header names, just before the references.
-            start = headings.index("references")
-            yield _entry(line, cells[:start] + cells[start + surplus :], columns, is_zotero)
+            yield line, cells[:references] + cells[references + surplus :]
         elif any(cell.strip() for cell in cells[len(headings) :]):
             yield Problem(line, f"it has more cells than the header's {len(headings)}")
         else:
-            yield _entry(line, cells, columns, is_zotero)
+            yield line, cells
 
 
-def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's line and cells. A broken row is None, and reading goes on at its next line."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.BIBLIOGRAPHY_BYTES))
-    lines, done = io.StringIO(text).readlines(), header.line
-    for _ in range(MOST_RECOVERIES):
-        skipped = done
-        rows = csv.reader(
-            islice(lines, skipped, None),
-            delimiter=header.separator,
-            skipinitialspace=True,
-            strict=True,
-        )
-        try:
-            for cells in rows:
-                yield done + 1, cells
-                done = skipped + rows.line_num
-        except csv.Error:
-            done += 1
-            yield done, None
-        else:
-            return
-    raise UnreadableError(f"has many broken quotes, as at line {done}. Save it as CSV again.")
-
-
-def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero: bool) -> Entry:
+def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> Entry:
     def cell(field: str) -> str:
         values = (cells[index].strip() for index in columns[field] if index < len(cells))
         value = next(filter(None, values), "")
@@ -142,6 +95,8 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         whole = whole_number(cell(field)).removesuffix(".0")
         return whole if whole.isdecimal() and cell(field).isascii() else cell(field)
 
+    if cell("reference") and not (cell("doi") or cell("arxiv") or cell("pmid") or cell("id")):
+        return entry_from_line(line, cell("reference"), key=cell("key"))
     authors = cell("authors")
     pages = page_range(number("first page"), number("last page"))
     return make_entry(
@@ -155,8 +110,9 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         date=whole_number(cell("date")),
         venue=cell("venue"),
         doi=cell("doi"),
-        arxiv=cell("arxiv"),
+        arxiv=_arxiv_id(cell("arxiv")),
         pmid=whole_number(cell("pmid")),
+        text=cell("reference"),
         links=[cell("link")],
         notes=[cell("note")],
         kinds=[cell("kind")],
@@ -167,6 +123,14 @@ def _entry(line: int, cells: list[str], columns: dict[str, list[int]], is_zotero
         pages=cell("pages") or pages or cell("article number"),
         publisher=cell("publisher"),
     )
+
+
+def _arxiv_id(cell: str) -> str:
+    """Puts back the zeros that an id such as 0704.0010 loses as a number."""
+    if not (found := _ARXIV_NUMBER.fullmatch(cell)):
+        return cell
+    month = found[1].zfill(4)
+    return f"{month}.{found[2].ljust(5 if month >= '1501' else 4, '0')}"
 
 
 def whole_number(cell: str) -> str:

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry, page_range
-from citewalk.documents.bibliography.readers.table import whole_number
+from citewalk.documents.bibliography.readers.rows import rows_below
+from citewalk.documents.bibliography.readers.screening import Item, within_row_limit
+from citewalk.documents.bibliography.readers.table import whole_number, with_decisions
 from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
+from citewalk.text.tables import Header
 
 _BOUNDARY = re.compile(r"^PT |(?<=^ER\n)", re.MULTILINE)
 # Only an indent of two spaces or more continues a value.
@@ -22,22 +25,24 @@ def read(text: str) -> Iterator[Record]:
             yield _entry(line, tags)
 
 
-def read_table(text: str) -> Iterator[Record]:
+def read_table(text: str) -> Iterator[Item]:
     start = text.index("PT\t")
-    header_line = text.count("\n", 0, start) + 1
-    header, *rows = text[start:].split("\n")
-    if len(names := header.split("\t")) > _MOST_COLUMNS:
-        yield Problem(header_line, "the header has too many columns")
+    names = text[start:].partition("\n")[0].split("\t")
+    header = Header(text.count("\n", 0, start) + 1, "\t", names)
+    if len(names) > _MOST_COLUMNS:
+        yield Problem(header.line, "the header has too many columns")
         return
-    for line, row in enumerate(rows, header_line + 1):
-        if row.strip(" \t") and (cells := row.split("\t"))[0] != "PT":
-            fields = zip(names, cells, strict=False)
-            yield _entry(line, Tags({name: [_unquoted(cell)] for name, cell in fields}))
 
+    def entry(line: int, cells: list[str]) -> Entry:
+        return _entry(line, Tags({name: [it] for name, it in zip(names, cells, strict=False)}))
 
-def _unquoted(cell: str) -> str:
-    """Web of Science quotes nothing, but a spreadsheet that saves its file does."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
+    rows: list[tuple[int, list[str]] | Problem] = []
+    for line, cells in within_row_limit(rows_below(text, header)):
+        if cells is None:
+            rows.append(Problem(line, "a quotation mark is missing or misplaced"))
+        elif cells[0] != "PT" and any(map(str.strip, cells)):
+            rows.append((line, cells))
+    yield from with_decisions(header, rows, entry, [names.index("TI")] if "TI" in names else [])
 
 
 def _entry(line: int, tags: Tags) -> Entry:
