@@ -1,4 +1,7 @@
+"""What holds for drafts of every format. Each format has a file of its own too."""
+
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -64,8 +67,26 @@ Next (Or not [CITATION NEEDED].) one.
 References
 [1] Cited work.
 """
-SAMPLES = {".tex": (LATEX, 11, 14), ".md": (MARKDOWN, 12, 14), ".txt": (TEXT, 9, 11)}
+TYPST = r"""#let fix = [\[?\]]
+#show: article.with(
+  title: [Walks on _Graphs_],
+  abstract: [We rank papers @a.],
+)
+= Methods <methods>
+Far. Müller and Erd\u{151}s saw 5% of $x^2$ it. #link("http://a.b/c")[Walks] // not [?]
+// a whole line
+mix *fast* #cite(<?>). Near @b[p.~2]. Away.
+
+Next#footnote[Or not \[citation needed\].] one.
+"""
+SAMPLES = {
+    ".tex": (LATEX, 11, 14),
+    ".md": (MARKDOWN, 12, 14),
+    ".txt": (TEXT, 9, 11),
+    ".typ": (TYPST, 9, 11),
+}
 SPELLINGS = [r"\cite{?}", r"\textcite{}", r"\citet*[p.~2]{ ? }", "[@?]", "[?]", "[citation needed]"]
+TYPST_SPELLINGS = ["[?]", r"\[?\]", "@?", "[@?]", "#cite(<?>)", "#text(red)[citation needed]"]
 HIDDEN = {
     ".tex": [
         "% [?]",
@@ -93,6 +114,15 @@ HIDDEN = {
         "<pre>\n[?]\n</pre>",
     ],
     ".txt": ["[3] and (why?)"],
+    ".typ": [
+        "// [?]",
+        "/* a /* @? */\n\n[?] */",
+        "`[?]` and ```typ ` @? ``` and ``",
+        '$ [?] "$" \\$ @? $',
+        '#image("[?] @? \\" [?]") #emph[?] \\@?',
+        "#let f(x) = {\n  [a claim [?] and @?]\n}",
+        "#show heading: it => [a claim [?] #it]",
+    ],
 }
 SHOWN = {
     ".tex": [
@@ -116,12 +146,22 @@ SHOWN = {
         "<div>\nHERE\n</div>",
     ],
     ".txt": ["5% of HERE", "    HERE", "a\fb\u2028c HERE"],
+    ".typ": [
+        "5% of https://a.b//c HERE",
+        "== a HERE",
+        "- item\n  + more HERE",
+        '#figure(image("a)"), caption: [a [b] HERE])',
+        "#if a [b] else [c HERE]",
+        '#set text(lang: "en"); a 5" disk HERE',
+        "#let a = 1\nb \\$ #a.b. (c HERE)",
+    ],
 }
 FRAGMENTS = [
     *"{}[]()$%`*_<>\\?#-|&@~\"' \n\t\u00a0\ufdd1\ufdd3a1.",
     *["\n\n", "<!--", "-->", "```", "---\n", "title:", "Abstract", "References", "[?]", "[3]"],
     *[r"\cite", r"\cites{", r"\title{", r"\verb", r"\iffalse", r"\newcommand", r"\label{"],
     *[r"\begin{equation}", r"\footnote{", r"\(", r"\[", "](", "<code>", "Ab, ", "> ```\na\n"],
+    *["#f(", "#emph[", "#let a = ", "/*", "= ", "#footnote"],
 ]
 
 
@@ -170,7 +210,8 @@ def test_only_placeholders_in_prose_are_found_on_their_lines(read, suffix, data)
     source = "\n\nProse.\n\n".join(pieces)
     lines = [source.count("\n", 0, here.start()) + 1 for here in re.finditer("HERE", source)]
     source = source.replace("\n", data.draw(st.sampled_from(["\n", "\r\n", "\r"])))
-    edited = source.replace("HERE", data.draw(st.sampled_from(SPELLINGS)))
+    spellings = TYPST_SPELLINGS if suffix == ".typ" else SPELLINGS
+    edited = source.replace("HERE", data.draw(st.sampled_from(spellings)))
     gaps = read(edited, suffix).gaps
     assert [gap.line for gap in gaps] == lines
     for gap in reversed(gaps):
@@ -188,8 +229,9 @@ def test_broken_markup_still_gives_sound_contexts(read, suffix, pieces):
     assert "\\ufdd" not in repr([draft.paragraphs, draft.gaps, draft.citations])
     for placeholder in draft.gaps:
         assert placeholder.context.count("[?]") == 1
-        assert re.search(r"\[|\\cite", source.split("\n")[placeholder.line - 1])
-        assert re.fullmatch(r"(?s)(\\?\[|\\cite).*[]}]", source_of(draft, placeholder.span))
+        assert re.search(r"\[|\\cite|@\?", source.split("\n")[placeholder.line - 1])
+        written = source_of(draft, placeholder.span)
+        assert re.fullmatch(r"(?s)(\\?\[|\\cite).*[]}]|@\?.*", written)
     assert all(source_of(draft, paragraph.span) for paragraph in draft.paragraphs)
 
 
@@ -206,6 +248,7 @@ def test_unclosed_markup_hides_nothing(read, suffix, opening):
         (".tex", ["\\citep[see][]{a,\r\n  ?}", "[citation needed]"], ["a", "a", "b"]),
         (".md", ["[@a; @?]", r"\[citation needed\]"], ["a", "a", "b"]),
         (".txt", ["[?]", "[CITATION NEEDED]"], []),
+        (".typ", ["#cite(<?>)", r"\[citation needed\]"], ["a", "b"]),
     ],
 )
 def test_spans_slice_the_source(read, suffix, gaps, keys):
@@ -221,37 +264,22 @@ def test_spans_slice_the_source(read, suffix, gaps, keys):
         assert span.line == source.count("\n", 0, span.start) + 1
 
 
-def test_gaps_can_be_filled_in_input_files(tmp_path):
-    files = {
-        tmp_path / "paper.tex": "% é\r\nOne HERE.\r\n\r\n\\input{part} Four HERE.\r\n",
-        tmp_path / "part.tex": "\ufdd1😀 % [?]\r\n\r\nTwo HERE.\\input{deep}\r\n",
-        tmp_path / "deep.tex": "\n\n\n\nThree HERE \\cite{known}.",
-    }
-    for path, text in files.items():
-        path.write_bytes(text.replace("HERE", "\\cite{%\r\n?}").encode())
-    found = read_manuscript(tmp_path / "paper.tex")
-    places = [(gap.span.file.stem, gap.span.line, gap.line) for gap in found.gaps]
-    assert places == [("paper", 2, 2), ("part", 3, 5), ("deep", 5, 5), ("paper", 5, 5)]
-    filled = {path: path.read_bytes().decode() for path in files}
-    for file, start, end, _ in reversed([gap.span for gap in found.gaps]):
-        filled[file] = f"{filled[file][:start]}HERE{filled[file][end:]}"
-    assert filled == files
-    ((key, span),) = found.citations
-    assert (key, source_of(found, span), span.file.stem, span.line) == ("known", key, "deep", 6)
-
-
 def test_pasted_text_opens_no_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "part.tex").write_text("Private [?].")
+    for name in ("part.tex", "part.md", "part.typ"):
+        (tmp_path / name).write_text("Private [?].")
     (tmp_path / "refs.bib").write_text("@book{a, title = {Private}}")
-    for text in (r"\section{A}\input{part}\bibliography{refs}", "---\nbibliography: refs.bib\n---"):
+    (tmp_path / "_quarto.yml").write_text("bibliography: refs.bib")
+    for format, text in {
+        "latex": r"\section{A}\input{part.tex}\bibliography{refs}",
+        "sweave": "<<child='part.tex'>>=\n@\n\\bibliography{refs}",
+        "markdown": "---\nbibliography: refs.bib\n---\n{{< include part.md >}}",
+        "typst": '#include "part.typ"\n#bibliography("refs.bib")',
+    }.items():
         found = manuscript_from_text(text)
+        assert (found.format, found.bibliography_files) == (format, [Path("refs.bib")])
+        assert [Path(name).stem for name in found.unread_inputs] == ["part"]
         assert (found.sources, found.gaps, found.bibliographies) == ({None: text}, [], [])
-
-
-def test_headings_give_the_title_and_the_abstract_and_an_appendix_is_body(read):
-    source = "# Walks\n## Abstract\nOne.\n\nTwo.\n## 7. References\nWork.\n## Proofs\nThree."
-    assert summary(read(source, ".md")) == ("Walks", "One.\n\nTwo.", "Proofs\n\nThree.", [])
 
 
 def test_a_text_file_without_a_title_keeps_its_first_sentence_whole(read):
@@ -279,11 +307,9 @@ def test_text_from_the_command_line(text, contexts):
 @pytest.mark.parametrize(
     ("content", "suffix", "cause"),
     [
-        pytest.param("a\nü".encode("latin-1"), ".tex", "UTF-8.*line 2.*0xfc", id="latin-1"),
-        pytest.param("[?]".encode("utf-16-le"), ".md", "UTF-8.*NUL", id="utf-16"),
         pytest.param(b"a" * (DRAFT_BYTES + 1), ".txt", "larger than 8 MiB", id="large"),
         pytest.param(b"[?]" * 100_001, ".txt", "100,000 placeholders", id="placeholders"),
-        pytest.param(b"a", ".docx", r"one of \.tex", id="suffix"),
+        pytest.param(b"a", ".odt", r"one of \.tex", id="suffix"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, content, suffix, cause):

@@ -87,6 +87,10 @@ def _bibliography(folder):
     return run, samples.BIBLIOGRAPHIES
 
 
+def _other_bibliography(data):
+    msgspec.json.encode(parse_bibliography(data, "refs"))
+
+
 def _draft(path):
     found = read_manuscript(path)
     msgspec.json.encode([found.paragraphs, found.gaps, found.bibliographies], enc_hook=str)
@@ -146,6 +150,10 @@ TARGETS = {
     "manifest": _manifest,
     "model": lambda _: (_model, [MODEL]),
     "bibliography": _bibliography,
+    "formats": lambda _: (
+        _other_bibliography,
+        [*test_more_formats.SAMPLES, *test_more_formats.UNKNOWN.values(), *test_screening.SAMPLES],
+    ),
     "latex": _file("draft.tex", _draft, samples.LATEX),
     "markdown": _file("draft.md", _draft, samples.MARKDOWN),
     "plain": _file("draft.txt", _draft, samples.PLAIN),
