@@ -25,11 +25,26 @@ MARKERS_A_SIDE = 10
 
 _NOTE = r"\[[^\[\]]{0,300}+\]"
 _KEYS = rf"(?:\s*+(?:{_NOTE}|\([^()]{{0,300}}+\)|<[^<>]{{0,300}}+>)){{0,4}}+\s*+\{{[^{{}}]*+\}}"
-_CITE = r"\\(?:paren|text|auto|foot|smart|super|full|footfull|short|online|new)?cite"
-_AFTER_CITE = rf"(?!style)(?:s\*?(?:{_KEYS})++|[a-z]{{0,10}}+\*?{_KEYS})"
-_MARKER = re.compile(rf"(?P<command>{_CITE}{_AFTER_CITE})|\[(?P<bracketed>[^\[\]\\]*+)\]", re.I)
+_CITE_PREFIXES = (
+    "paren|text|auto|foot|smart|super|full|footfull|short|online|new|[pf]?note|nptext|mask|poss"
+    "|possessive|gentext|head"
+)
+# Each of these takes two groups: a volume and then a key, or a key and then the name of its field.
+_VOLUME_CITE = rf"(?:[pfsta]|ft)?volcite(?:s\*?(?:{_KEYS}{_KEYS})++|\*?{_KEYS}{_KEYS})"
+_FIELD_CITE = rf"cite(?:field|list|name){_KEYS}(?:{_KEYS})?"
+_CITE = rf"cite(?!style|reset|setup)(?:(?:text)?s\*?(?:{_KEYS})++|[a-z]{{0,10}}+\*?{_KEYS})"
+_QUOTE = rf"(?:text|block)cquote\*?{_KEYS}"
+_SPECIAL = rf"(?P<volumes>{_VOLUME_CITE})|(?P<field>{_FIELD_CITE})|{_QUOTE}"
+_NO_KEYS = r"(?!citetext\b|defcitealias|At(?:Every|Next|Each|Vol)|Declare|newcites)"
+_MARKER = re.compile(
+    rf"(?P<command>\\{_NO_KEYS}(?:{_SPECIAL}|(?:{_CITE_PREFIXES})?{_CITE}))"
+    r"|\[(?P<bracketed>[^\[\]\\]*+)\]",
+    re.IGNORECASE,
+)
 # This also takes \nocite and authors' own commands, which name keys but are not markers.
-_COMMAND_WITH_KEYS = re.compile(rf"\\[a-z]{{0,10}}?cite{_AFTER_CITE}", re.IGNORECASE)
+_COMMAND_WITH_KEYS = re.compile(
+    rf"\\{_NO_KEYS}(?:{_SPECIAL}|[a-z]{{0,10}}?{_CITE}|bibentry{_KEYS})", re.IGNORECASE
+)
 _KEY_LISTS = re.compile(rf"{_NOTE}|(\{{[^{{}}]*+\}})")
 _LISTED_KEY = re.compile(r"[^\s,{}](?:\s*+[^\s,{}])*+")
 _MISSING_KEY = re.compile(r"\{[\s,]*+\}|[{,]\s*+\?++\s*+[,}]")
@@ -37,7 +52,7 @@ _PLACEHOLDER_IN_BRACKETS = re.compile(
     r"\s*+citation[\s~]++needed\s*+|(?=[^?]*+\?)[\s\d,;?\u2013-]++", re.IGNORECASE
 )
 _PANDOC_KEY_START = re.compile(r"(?<!\w)@\w")
-_PANDOC_KEY = re.compile(r"(?<![\w\\])@(?:\{([^{}]*+)\}|(\*|\w(?:\w|[:.#$%&+?<>~/-](?=\w))*+))")
+_PANDOC_KEY = re.compile(r"(?<![\w\\/])@(?:\{([^{}]*+)\}|(\*|\w(?:\w|[:.#$%&+?<>~/-](?=\w))*+))")
 _MISSING_PANDOC_KEY = re.compile(r"(?<!\w)@ ?\?")
 
 _LOCATOR = r"(?:[,:] ?(?:(?i:pp?|ch|chap|chapter|sec|section|fig|thm)\.? ?)?\d[\d.\u2013-]{0,12})?"
@@ -153,13 +168,13 @@ def find_keys(text: str, *, pandoc: bool) -> list[tuple[int, int]]:
     spans = [
         key.span()
         for command in _COMMAND_WITH_KEYS.finditer(text)
-        for keys in _KEY_LISTS.finditer(text, *command.span())
-        if keys[1]
+        for keys in _key_lists(command)
         for key in _LISTED_KEY.finditer(text, *keys.span())
     ]
     if pandoc:
         spans += [key.span(key.lastindex or 0) for key in _PANDOC_KEY.finditer(text)]
-    return sorted((start, end) for start, end in spans if text[start:end].strip("?"))
+    keys = (span for span in spans if not RESERVED.search(text, *span))
+    return sorted((start, end) for start, end in keys if text[start:end].strip("?"))
 
 
 def tag(number: int) -> str:
@@ -210,8 +225,14 @@ def mask_tagged(tagged: str) -> MaskedText:
     return MaskedText("".join(kept), placeholders, sentence_spans("".join(capitalised)), places)
 
 
+def _key_lists(command: re.Match[str]) -> list[re.Match[str]]:
+    """The groups of a citation command that hold keys."""
+    groups = [it for it in _KEY_LISTS.finditer(command.string, *command.span()) if it[1]]
+    return groups[1::2] if command["volumes"] else groups[:1] if command["field"] else groups
+
+
 def _is_placeholder(marker: re.Match[str]) -> bool:
     if marker["command"]:
-        return any(_MISSING_KEY.search(keys) for keys in _KEY_LISTS.findall(marker[0]))
+        return any(_MISSING_KEY.search(keys[0]) for keys in _key_lists(marker))
     inside = marker["bracketed"]
     return bool(_PLACEHOLDER_IN_BRACKETS.fullmatch(inside) or _MISSING_PANDOC_KEY.search(inside))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from citewalk.documents.manuscripts import latex, markdown, plain
+from citewalk.documents.manuscripts import plain
 from citewalk.documents.manuscripts.files import (
     BINARY_FORMATS,
     DRAFT_SUFFIXES,
@@ -30,6 +30,13 @@ _IS_LATEX = re.compile(
     r"^[ \t]*\\(?:documentclass|begin\{(?:document|abstract)|(?:sub)?section)", re.M
 )
 _IS_MARKDOWN = re.compile(r"\A---\s*\n\w+:|^#{1,3} \w", re.M)
+_IS_SWEAVE = re.compile(r"^<<[^\n]*>>=[ \t\r]*+$", re.M)
+_IS_TYPST = re.compile(
+    r"^#(?:set [\w.]++\(|show(?: [\w.]++)?:|(?:import|include) \"[^\"\n]*?(?:\.typ|:[\d.]++)\""
+    r"|let [\w-]++ ?[=(]|bibliography\()|(?:\A|\n\r?\n)={1,3} [A-Z][^=\n]*+\n",
+    re.M,
+)
+_SIGNS = {"sweave": _IS_SWEAVE, "latex": _IS_LATEX, "markdown": _IS_MARKDOWN, "typst": _IS_TYPST}
 
 
 def read_manuscript(path: Path, *, cited_only: bool = True) -> Manuscript:
@@ -50,11 +57,11 @@ def manuscript_from_content(name: Path, content: bytes) -> Manuscript:
 
 def manuscript_from_text(text: str) -> Manuscript:
     """Reads a pasted manuscript or snippet. It opens no file."""
-    if _IS_LATEX.search(text):
-        return latex.read(None, text, cited_only=True)
-    if _IS_MARKDOWN.search(text):
-        return markdown.read(None, text, cited_only=True)
-    return plain.read_snippet(text)
+    for format, signs in _SIGNS.items():
+        if signs.search(text):
+            found: Manuscript = import_module(f"{__name__}.{format}").read(None, text, True)
+            return replace(found, format=format)
+    return replace(plain.read_snippet(text), format="plain")
 
 
 def _read(name: Path, content: bytes, path: Path | None, cited_only: bool) -> Manuscript:
@@ -66,4 +73,4 @@ def _read(name: Path, content: bytes, path: Path | None, cited_only: bool) -> Ma
         if format in BINARY_FORMATS
         else reader.read(path, text_of(name, content), cited_only)
     )
-    return manuscript
+    return replace(manuscript, format=format)

@@ -29,6 +29,11 @@ def read_bibliographies(
     return found
 
 
+def on_its_lines(text: str, start: int, end: int) -> str:
+    """A part of a text, after the empty lines that keep each entry on its own line number."""
+    return "\n" * text.count("\n", 0, start) + text[start:end]
+
+
 def _read(file: Path | None, text: str | None, keys: set[str] | None) -> Bibliography:
     file = file or PASTED
     try:

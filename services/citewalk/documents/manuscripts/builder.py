@@ -67,15 +67,19 @@ class ManuscriptBuilder:
 
     def _marker_edits(self, source: SourceText) -> Iterator[Edit]:
         for start, end, is_placeholder in markers.find_markers(source.text):
-            yield (
-                start,
-                end,
-                markers.tag(len(self._gap_spans)) if is_placeholder else markers.CITATION,
-            )
-            if is_placeholder:
-                self._gap_spans.append(source.span(start, end))
-            if len(self._gap_spans) > MOST_GAPS:
-                raise InvalidInputError(f"The draft has over {MOST_GAPS:,} placeholders.")
+            new = self.add_gap(source.span(start, end)) if is_placeholder else markers.CITATION
+            yield start, end, new
+
+    def add_citation(self, key: str, span: Span) -> None:
+        """Records a citation that `tag_markers` would not recognise."""
+        self._citations.append(Citation(key, span))
+
+    def add_gap(self, span: Span) -> str:
+        """Records a gap, and returns the tag to put in its place."""
+        if len(self._gap_spans) >= MOST_GAPS:
+            raise InvalidInputError(f"The draft has over {MOST_GAPS:,} placeholders.")
+        self._gap_spans.append(span)
+        return markers.tag(len(self._gap_spans) - 1)
 
     def cited_keys(self) -> set[str] | None:
         """The keys cited so far, case-folded. None if there are none, or `*` asks for all."""

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from citewalk.core.entry import Bibliography
-from citewalk.documents.manuscripts.bibliographies import read_bibliographies
-from citewalk.documents.manuscripts.builder import Block, ManuscriptBuilder, split_paragraphs
-from citewalk.documents.manuscripts.files import regular_file
-from citewalk.documents.manuscripts.latex_inputs import LatexFiles
+from citewalk.documents.manuscripts.builder import Block, split_paragraphs
+from citewalk.documents.manuscripts.inputs import InputFiles, as_chapter
+from citewalk.documents.manuscripts.latex_bibliographies import bibliographies_of
+from citewalk.documents.manuscripts.latex_inputs import Folders, LatexFiles
+from citewalk.documents.manuscripts.latex_root import root_of
 from citewalk.documents.manuscripts.manuscript import Manuscript, Part
 from citewalk.documents.manuscripts.prose import Groups, command_edits
 from citewalk.documents.manuscripts.source import SourceText
@@ -20,19 +21,35 @@ _STRUCTURE = re.compile(
     r"|\\(?P<edge>begin|end) *+\{(?P<environment>document|abstract|thebibliography)\}"
 )
 _ENVIRONMENTS: dict[str, Part] = {"abstract": "abstract", "thebibliography": "other"}
-_BIBLIOGRAPHY_COMMAND = re.compile(
-    r"\\(?:bibliography|add(?:bibresource|globalbib|sectionbib))\s*+(?:\[[^\[\]]*+\])?\s*+"
-    r"\{([^{}]*+)\}"
-)
-_BEFORE_THEBIBLIOGRAPHY = re.compile(r"^[^%\n]*?(?=\\begin\{thebibliography\})", re.MULTILINE)
 
 
-def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
-    builder = ManuscriptBuilder()
-    files = LatexFiles(builder, path, content)
+def read(
+    path: Path | None, content: str, cited_only: bool, *, has_chunks: bool = False
+) -> Manuscript:
+    """A chapter that names its main file gets that one's bibliography, title and abstract."""
+    inputs = InputFiles(path, content)
+    root = root_of(inputs)
+    files = LatexFiles(inputs, _folders(path, root), has_chunks=has_chunks)
+    chapter = _manuscript(files)
+    keys = inputs.builder.cited_keys() if cited_only else None
+    named, bibliographies = bibliographies_of([files, root] if root else [files], keys)
+    chapter = inputs.completed(replace(chapter, bibliographies=bibliographies), named)
+    if root and root.inputs.path:
+        return as_chapter(chapter, _manuscript(root), root.inputs.path)
+    return chapter
+
+
+def _folders(path: Path | None, root: LatexFiles | None) -> Folders:
+    """Where a file's inputs are. A chapter's are where they were when its root took it in."""
+    if not (path and root and root.inputs.path):
+        return (path.parent if path else Path(),)
+    return root.folders.get(path.resolve(), (path.parent, root.inputs.path.parent))
+
+
+def _manuscript(files: LatexFiles) -> Manuscript:
+    builder = files.inputs.builder
     source = SourceText.joined([builder.tag_markers(piece) for piece in files.pieces])
-    keys = builder.cited_keys() if cited_only else None
-    return builder.build(_blocks(source), _bibliographies(path, files, keys))
+    return builder.build(_blocks(source), [])
 
 
 def _blocks(source: SourceText) -> Iterator[Block]:
@@ -62,35 +79,3 @@ def _blocks(source: SourceText) -> Iterator[Block]:
 
 def _prose(source: SourceText) -> SourceText:
     return source.edited(command_edits(source.text, is_latex=True))
-
-
-def _bibliographies(
-    path: Path | None, files: LatexFiles, keys: set[str] | None
-) -> list[Bibliography]:
-    text = "".join(piece.text for piece in files.pieces)
-    inline = [
-        # The empty lines keep each entry on its own line number.
-        (file, "\n" * source.count("\n", 0, before.end()) + source[before.end() :])
-        for file, source in files.texts.items()
-        if "\\begin{thebibliography}" in text and (before := _BEFORE_THEBIBLIOGRAPHY.search(source))
-    ]
-    if not path:
-        return read_bibliographies([], keys, inline)
-    names = [
-        name.strip(' \t\r\n"').replace("\\jobname", path.stem)
-        for listed in _BIBLIOGRAPHY_COMMAND.findall(text)
-        for name in listed.split(",")
-    ]
-    named = [path.parent / _with_suffix(name) for name in dict.fromkeys(names) if name]
-    # A draft from arXiv or a publisher comes with its .bbl in place of its .bib files.
-    typeset = path.with_suffix(".bbl")
-    if not inline and not any(map(regular_file, named)) and regular_file(typeset):
-        named = [typeset]
-    found = read_bibliographies(named, keys, inline)
-    if files.problems:
-        found.append(Bibliography(name=str(path), problems=files.problems))
-    return found
-
-
-def _with_suffix(name: str) -> str:
-    return name if name.lower().endswith((".bib", ".ris", ".json")) else f"{name}.bib"

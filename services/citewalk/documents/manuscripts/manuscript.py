@@ -1,6 +1,6 @@
 """A manuscript, as the reader of every format gives it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -62,6 +62,14 @@ class Manuscript:
     """Files that could not be read, input files too, are among their problems."""
     sources: dict[Path | None, str]
     """Each file's text with its own line ends and no byte-order mark. Pasted text is under None."""
+    format: str = ""
+    """As `files.format_of` names it. A snippet is "plain"."""
+    bibliography_files: list[Path] = field(default_factory=list)
+    """The files that it names, in order, even if missing. In pasted text, as they are written."""
+    unread_inputs: list[str] = field(default_factory=list)
+    """The input files whose text is lacking, as they are written. Pasted text lacks them all."""
+    root: Path | None = None
+    """If it is a chapter, the main file or the project's, which may cite more than it does."""
 
     @property
     def title(self) -> str:

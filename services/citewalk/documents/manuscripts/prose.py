@@ -45,9 +45,9 @@ _SETTINGS = {
         "bibliographystyle citestyle color colorbox cref date documentclass email end "
         "ensuremath eqref hspace include includegraphics input institute label index minipage "
         "multicols nocite pageref pagestyle ref setcitestyle subfigure tabular longtable textcolor "
-        "thanks thispagestyle todo usepackage vspace lstinputlisting scalebox",
+        "thanks thispagestyle todo usepackage vspace lstinputlisting scalebox nobibliography",
         2: "addtolength multicolumn multirow resizebox rule setcounter setlength tabularx "
-        "wrapfigure wraptable",
+        "wrapfigure wraptable defcitealias",
         3: "addcontentsline definecolor",
     }.items()
     for name in names.split()
