@@ -40,7 +40,7 @@ HELD_OUT = (
 REFERENCES = 60
 _DOCUMENT = r"""\documentclass[%s]{article}
 \usepackage[%s]{fontenc}\usepackage{%s}\usepackage[hyphens]{url}\urlstyle{same}
-\pagestyle{myheadings}\markright{Studies of Science}\sloppy\parindent0pt\parskip%dpt
+\pagestyle{myheadings}\markright{Studies of Science}\sloppy\columnsep18pt\parindent0pt\parskip%dpt
 \begin{document}\section*{References}\everypar{\hangindent1.5em}
 %s
 \end{document}"""
@@ -91,7 +91,7 @@ def copies(references: list[str], rng: random.Random) -> Iterator[Case]:
 
 
 def clean_lists(references: list[str], titles: list[str], rng: random.Random) -> Iterator[Case]:
-    plain = [_NUMBER.sub("", text) for text in references]
+    plain = [_NUMBER.sub("", text) for text in references if text[0] != "\u2014"]
     dois = [f"10.1234/x.{rng.randrange(10**6)}" for _ in range(20)]
     spellings = (str, str.lower, str.upper, str.title, "{}.".format, "{},".format)
     lists = [references, plain, *(list(map(spell, titles)) for spell in spellings)]

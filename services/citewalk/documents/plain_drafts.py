@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.documents.bibliography.readers.formats import is_plain_list
+from citewalk.documents.bibliography.readers.wrapped import split_references
+from citewalk.documents.bibliography.readers.wrapping import is_reference
 from citewalk.documents.manuscripts import Manuscript, plain
 from citewalk.documents.manuscripts.builder import REFERENCES
 from citewalk.documents.manuscripts.files import DRAFT_BYTES
@@ -14,6 +17,7 @@ LEAST_DRAFT_WORDS = 50
 LEAST_ENTRY_WORDS, MOST_ENTRY_WORDS = 4, 40
 ENTRIES_FOR_A_PARAGRAPH = 4
 """A draft's title, authors and headings look like entries too."""
+_LINES_JUDGED = 300
 _PROSE_WORDS = frozenset({"we", "our", "this", "these", "that", "is", "are", "was", "were", "have"})
 _AUTHORS_VOICE = re.compile(r"\b(?:we|our|my|this|these)\b", re.IGNORECASE)
 _GAP = re.compile(r"\[\?\]|\[citation needed\]", re.IGNORECASE)
@@ -33,7 +37,8 @@ def plain_draft(path: Path, content: bytes) -> Manuscript | None:
     heading = _HEADING.search(source)
     if not (is_running_text or heading or _GAP.search(source)) or not is_plain_list(source):
         return None
-    if _is_mostly_entries(source[: heading.start()] if heading else source):
+    above = source[: heading.start()] if heading else source
+    if _is_mostly_entries(above) or _is_pasted_list(above):
         return None
     draft = plain.read(path, source, True)
     words = f"{draft.abstract} {draft.body}".lower().split()
@@ -46,6 +51,15 @@ def _is_mostly_entries(text: str) -> bool:
     lines = [it for it in _unwrapped(text) if len(it.split()) >= LEAST_ENTRY_WORDS]
     paragraphs = sum(map(_is_paragraph, lines))
     return len(lines) - paragraphs > ENTRIES_FOR_A_PARAGRAPH * paragraphs
+
+
+def _is_pasted_list(text: str) -> bool:
+    """Whether nearly all of it is formatted references, which may be as long as paragraphs."""
+    if _GAP.search(text):
+        return False
+    items = [item for _, item in split_references(text.split("\n", _LINES_JUDGED)[:_LINES_JUDGED])]
+    cited = [item for item in items if len(item) < limits.FIELD_CHARACTERS and is_reference(item)]
+    return sum(map(len, cited)) > 0.8 * sum(map(len, items))
 
 
 def _is_paragraph(line: str) -> bool:

@@ -17,7 +17,10 @@ _PLAIN = str.maketrans(
 _TEX_NAMES = {
     **dict.fromkeys(("textless", "less", "lt", "langle"), "<"),
     **dict.fromkeys(("textgreater", "greater", "gt", "rangle"), ">"),
-    **{"textunderscore": "_", "textendash": "-", "slash": "/", "allowbreak": ""},
+    "textunderscore": "_",
+    "textendash": "-",
+    "slash": "/",
+    "allowbreak": "",
 }
 _TEX_ESCAPE = re.compile(
     rf"\$([<>])\$|\$?\\({'|'.join(_TEX_NAMES)})(?![a-z])(?:\{{\}}|\$| )?|\\{{1,4}}([_#%&<>()\[\]/])"
@@ -43,7 +46,7 @@ _PREPRINT_VERSION = re.compile(
 )
 # Oxford, MIT Press and others on one platform put their own number for the article after its DOI.
 _BEFORE_NUMBERED = re.compile(r"article(?:-[a-z]++)?/doi/$")
-_NUMBERED = re.compile(r"^(10\.1093/[a-z]++/[^/]++|10\.\d++/[^/]++)/\d{4,9}(?:/.*)?$")
+_NUMBERED = re.compile(r"^(10\.1093/[a-z]++/[^/]++|10\.\d++/[^/]++)/\d{4,9}(?:/.*|\W*+)$")
 
 _OLD_ARXIV_ID = (
     r"(?:cs|math|nlin|physics|(?:astro|atom|chem|hep|math|plasm|quant)-ph|hep-(?:ex|lat|th)"

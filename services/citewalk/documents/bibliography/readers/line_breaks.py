@@ -20,10 +20,12 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-# A grave accent is also a quotation mark, and an acute one an apostrophe, as in "Lotka´s".
+# A grave accent is also a quotation mark, and an acute one an apostrophe before an s.
 _SEPARATE_ACCENT = re.compile(
     rf"(?!\u00b4s\b|(?<![^\W\d])`)([{''.join(_ACCENTS)}]) ?([A-Za-z\u0131])"
 )
+# PDFium may give an accent several words after its letter.
+_STRAY_ACCENT = re.compile(r"(?<!\S)[\u00b4`](?!\S)|[\u00a8\u00b8\u02c7\u02d8-\u02db\u02dd]")
 _CEDILLA_AFTER = re.compile(r"(?<=[cCsStT]) ?\u00b8(?![cC])")
 _SPACED_DOI = re.compile(
     r"\b10(?: \. ?|\. |\.(?=\d{4,9} /))\d{4,9} ?/ ?(?:[\w()]++ ?[-./_] ?(?=[a-z\d]))*+"
@@ -37,11 +39,9 @@ _AFTER_LINK = re.compile(
     r"https?:|www\.|doi\b(?!\.org)|arxiv:|pmc?id|pmc\d|url\b|is[bs]n|\[|\((?!\w++\)\w)|10\.\d{4,9}/",
     re.IGNORECASE,
 )
-_PART_OF_LINK = re.compile(r"[\d/_=]|\w\.\w|^[a-z]++\.?$|^[A-Z]\.?$")
-_ARXIV_START = re.compile(r"(?:arxiv:|abs/)(?:\d{4}\.|[a-z.-]++/)?$", re.IGNORECASE)
-_KEEPS_HYPHEN = frozenset(
-    "self non peer cross well high low large small long short real open full web based".split()
-)
+_PART_OF_LINK = re.compile(r"[\d/_=]|\w\.\w|^[a-z]++\.?$")
+_ARXIV_START = re.compile(r"(?:arxiv:|abs/)(?:\d{4}\.|[a-z.-]++/)$", re.IGNORECASE)
+_FIRST_PART = re.compile("self|non|peer|cross|well|high|low|large|small|long|short|open|full|web")
 _SECOND_PART = re.compile(r"(?:based|driven|related|specific|aware|level|scale|index|like)\b")
 
 
@@ -50,7 +50,7 @@ def join_lines(lines: Sequence[str]) -> str:
     words: list[str] = []
     for line in lines:
         for part in _JOINED_HYPHEN.sub("-\n", line).split("\n"):
-            following = _with_accents(part.translate(_PLAIN)).split()
+            following = _with_accents(part if part.isascii() else part.translate(_PLAIN)).split()
             if words and following and (joined := _joined(words[-1], following[0])):
                 words[-1] = joined
                 del following[0]
@@ -62,6 +62,8 @@ def join_lines(lines: Sequence[str]) -> str:
 def continues_link(before: str, after: str) -> bool:
     """Whether a line's last word is a DOI or URL of which the next line's first word is more."""
     if _ARXIV_START.search(before) or (before.lower().endswith("http") and after[:2] == "s:"):
+        return True
+    if before.endswith("-") and re.match(r"[a-z]{2,4}/\d{7}", after):  # As in hep-th/9711200.
         return True
     if not _LINK.search(before):
         return before.lower().endswith(("http", "https")) and after.startswith(":")
@@ -94,16 +96,20 @@ def _is_hyphenated(before: str, after: str) -> bool:
         return False
     if stem.isupper():
         return after[:2].isalpha() and after.isupper()
-    is_compound = stem.lower() in _KEEPS_HYPHEN or _SECOND_PART.match(after)
+    is_compound = _FIRST_PART.fullmatch(stem.lower()) or _SECOND_PART.match(after)
     return after[0].islower() and not is_compound
 
 
 def _with_accents(text: str) -> str:
     """Puts back on its letter each accent that TeX drew as a character of its own."""
 
+    if text.isascii() and "`" not in text:
+        return text
+
     def accented(found: re.Match[str]) -> str:
         letter = unicodedata.normalize("NFC", found[2].replace("\u0131", "i") + _ACCENTS[found[1]])
         return letter if len(letter) == 1 else found[0]
 
     text = _SEPARATE_ACCENT.sub(accented, _CEDILLA_AFTER.sub("\u0327", text))
+    text = _STRAY_ACCENT.sub("", text)
     return unicodedata.normalize("NFC", re.sub("\u0131(?=[\u0300-\u030c])", "i", text))

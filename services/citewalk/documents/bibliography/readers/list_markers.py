@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from citewalk.documents.bibliography.readers.bylines import REPEATED_AUTHORS, byline
+from citewalk.documents.bibliography.readers.bylines import HAS_YEAR, REPEATED_AUTHORS, byline
 from citewalk.documents.bibliography.readers.printed_lines import Line
 
 _BULLET = r"[-*+\u2022\u2013\u25e6]\s++(?:\[[ xX]\] )?|\u2022"
@@ -42,28 +42,37 @@ def find_markers(lines: Sequence[Line]) -> dict[int, int]:
 
 def items_of_line(text: str) -> list[str]:
     """The items of a numbered list that is all on one line, or else the line."""
-    for style in (_BRACKETED, *_NUMBERED[:2], _UNMISTAKABLE[1]):
-        markers = list(re.finditer(rf"(?<![^\s.]){style.pattern}(?=[^\W\d]|[\u2014\u201c])", text))
-        above = text[: markers[0].start()].split() if markers else []
-        if not markers or len(above) > 2:
+    for style in (_BRACKETED, *_NUMBERED, _UNMISTAKABLE[1]):
+        markers = re.finditer(rf"(?:(?<!\S)|(?=\[)){style.pattern}(?=[^\W\d]|[\u2014\u201c])", text)
+        first = next(markers, None)
+        if not first or not re.fullmatch(r"(?:[A-Za-z]++:? ){0,2}", text[: first.start()]):
             continue
-        starts = [markers[0]]
-        for marker in markers[1:]:
-            last = starts[-1]
-            is_next = not last[1].isdigit() or int(marker[1]) == int(last[1]) + 1
-            before = Line(
-                0, text[max(0, marker.start() - 20) : marker.start()].strip(), 0, 0, False
-            )
-            is_apart = text[marker.start() - 1].isspace() or text[marker.start()] == "["
-            if not is_next or not is_apart or before.is_open or marker.start() - last.end() < 20:
-                continue
-            is_bracketed = marker[0].startswith("[") and before.is_closed
-            if is_bracketed or byline(text[marker.end() : marker.end() + 600]).end:
+        if first[1].isdecimal() and int(first[1]) >= _FIRST_YEAR:
+            continue
+        starts, has_year, seen = [first], False, first.end()
+        for marker in markers:
+            has_year = has_year or bool(HAS_YEAR.search(text, seen, marker.start()))
+            seen = marker.start()
+            if _is_next_item(marker, starts[-1], has_year=has_year):
                 starts.append(marker)
+                has_year = False
         if len(starts) > 1:
             cuts = [*(marker.start() for marker in starts), len(text)]
             return [text[start:end].strip() for start, end in pairwise(cuts)]
     return [text]
+
+
+def _is_next_item(marker: re.Match[str], last: re.Match[str], *, has_year: bool) -> bool:
+    text, start = marker.string, marker.start()
+    step = int(marker[1]) - int(last[1]) if last[1].isdecimal() else 1
+    before = Line(0, text[max(0, start - 200) : start].strip(), 0, 0, starts_page=False)
+    if not 0 < step <= 3 or before.is_open or start - last.end() < 20:
+        return False
+    if step == 1 and marker[0].startswith("[") and (before.is_closed or has_year):
+        return True
+    names = byline(text[marker.end() : marker.end() + 600])
+    is_plain = step == 1 and before.is_closed and text[marker.end()].isupper()
+    return has_year and bool(names.form or names.year_mark or is_plain)
 
 
 def _matching(lines: Sequence[Line], style: re.Pattern[str]) -> dict[int, re.Match[str]]:
@@ -84,6 +93,7 @@ def _in_sequence(
         return bool(byline(text).form or REPEATED_AUTHORS.match(text))
 
     sure = [place for place in found if starts_reference(place)]
+    rivals = {place: int(found[after][1]) for place, after in pairwise(found)}
     kept: dict[int, re.Match[str]] = {}
     last, upcoming = 0, 0
     for place, marker in found.items():
@@ -92,7 +102,10 @@ def _in_sequence(
         upcoming += is_sure
         following = int(found[sure[upcoming]][1]) if upcoming < len(sure) else 0
         if number == last + 1:
-            is_marker = is_sure or following != number
+            has_rival = following == number or (
+                place > 0 and lines[place - 1].is_open and number == rivals.get(place)
+            )
+            is_marker = is_sure or not has_rival
         elif kept and following == last + 1:
             is_marker = False
         else:

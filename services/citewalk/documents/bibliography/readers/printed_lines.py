@@ -4,7 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
+
+SHORT = 0.75
+"""A line under this share of the usual width was not broken for lack of room."""
+LOCATION = re.compile(r"\d[-\u2013]\d|\d ?\(\d|\d[,:;] ?\w?\d|\bpp?\. ?\d")
+"""A volume or pages."""
 
 _HEADING = re.compile(
     r"(?:[\dIVX]{1,4}\.?\s++)?(?:references?(?: list| cited| and notes)?|r eferences|bibliography"
@@ -44,6 +50,12 @@ class Line(NamedTuple):
     def is_closed(self) -> bool:
         """Whether it ends as references do: with a full stop, a number or a link."""
         return not self.is_open and bool(_CLOSED_END.search(self.text[-200:]))
+
+
+def usual_width(lines: Sequence[Line]) -> float:
+    """How many characters fill a line."""
+    full = [len(line.text) for line in lines if not line.is_closed]
+    return median(full or [len(line.text) for line in lines])
 
 
 def filled_lines(lines: Sequence[str]) -> list[Line]:
@@ -127,17 +139,16 @@ def _running_heads(lines: list[Line], numbers: set[int]) -> set[int]:
 
     has_spacing = all(line.gap for line in lines[1:])
     for words, places in alike.items():
-        if not re.search(r"[^\W\d]{3}", words) or re.search(r"://|10\.\d{4}|^\[\w++\]", words):
+        if not re.search(r"[^\W\d]{3}", words) or re.search(r"://|10\.\d{4}|^\[", words):
             continue
         if len(places) == 1:
             is_head = is_at_edge(places[0]) and is_apart(places[0]) and not has_spacing
             is_head = is_head and not re.search(r"[,.] .*[,.] ", words)
-        elif any(after - before < _LEAST_PAGE_LINES for before, after in pairwise(places)):
+        elif places[-1] - places[0] < _LEAST_PAGE_LINES * (len(places) - 1):
             is_head = False
         else:
-            is_head = _counts_pages([lines[place].text for place in places]) or all(
-                is_at_edge(place) or (is_apart(place) and not has_spacing) for place in places
-            )
+            at_edges = sum(is_at_edge(it) or (is_apart(it) and not has_spacing) for it in places)
+            is_head = 2 * at_edges > len(places) or _counts_pages([lines[it].text for it in places])
         if is_head:
             heads.update(places)
     return heads
@@ -147,4 +158,4 @@ def _counts_pages(texts: list[str]) -> bool:
     """Whether a number at one end of the texts rises as those of pages do."""
     found = [re.search(r"^\d{1,5}(?=\s)|(?<=\s)\d{1,5}$", text) for text in texts]
     numbers = [int(number[0]) for number in found if number]
-    return len(numbers) == len(texts) and all(0 < b - a <= 2 for a, b in pairwise(numbers))
+    return 2 * sum(0 < after - before <= 2 for before, after in pairwise(numbers)) >= len(texts)

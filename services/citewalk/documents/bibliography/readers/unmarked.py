@@ -3,29 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
 
-from citewalk.documents.bibliography.readers.bylines import REPEATED_AUTHORS, YEAR, Byline, byline
+from citewalk.documents.bibliography.readers.bylines import (
+    HAS_YEAR,
+    REPEATED_AUTHORS,
+    Byline,
+    byline,
+)
 from citewalk.documents.bibliography.readers.line_breaks import join_lines
-from citewalk.documents.bibliography.readers.printed_lines import Line
-
-HAS_YEAR = re.compile(rf"(?<![^\s(\[,.])(?<!\d\.)(?:{YEAR})(?![\w/]|\.\d|[-\u2013](?!\d\d-\d\d))")
-SHORT = 0.75
-"""A line under this share of the usual width was not broken for lack of room."""
+from citewalk.documents.bibliography.readers.printed_lines import SHORT, Line, usual_width
 
 _LINES_OF_AUTHORS = 12
 _LINES_ABOVE = 4
 _ENOUGH, _BEYOND_DOUBT = 4, 6
+_LAST_DETAIL = re.compile(r"(?:\d[-\u2013.]\d++|/\S++|\(\d{4}\))\.?$")
 _NEVER_FIRST = re.compile(
-    r"https?:|www\.|doi\b|url\b|arxiv\b|is[bs]n\b|pmc?id\b|retrieved|accessed|available|in[: ]|[\d(\[]",
+    r"https?:|www\.|doi\b|url\b|arxiv\b|is[bs]n\b|pmc?id\b"
+    r"|retrieved|accessed|available|in[: ]|[\d(\[]",
     re.IGNORECASE,
 )
-
-
-def usual_width(lines: Sequence[Line]) -> float:
-    """How many characters fill a line."""
-    full = [len(line.text) for line in lines if not line.is_closed]
-    return median(full or [len(line.text) for line in lines])
 
 
 def find_starts(lines: Sequence[Line], *, are_sentences: bool = False) -> list[int]:
@@ -85,16 +81,18 @@ def _scores(
             return 5
         if _NEVER_FIRST.match(line.text) and not names.year_mark:
             return -3
-        if names.year_mark and (names.year_mark == year_mark or names.form == form):
+        if names.year_mark and names.year_mark == year_mark:
             return 5 if names.form == form else 3
         if names.form and names.year_mark:
-            return 3 if names.year_mark == "(Y" or "," in names.form else 1
+            is_plain = names.form == "Henry Small" and names.year_mark.startswith("Y")
+            return 1 if is_plain else 3 + (names.form == form)
         if names.form == form:
             return 2 if year_mark else 3
         return 2 if names.form else -line.text[0].islower()
 
     def of_layout(line: Line, above: Line) -> int:
         score = -5 if above.is_open else int(above.is_closed) + (len(above.text) < SHORT * width)
+        score += bool(_LAST_DETAIL.search(above.text[-200:]))
         if line.starts_page:
             return score
         if has_gaps:
@@ -103,7 +101,12 @@ def _scores(
             score += 3 if line.indent < above.indent else -4
         return score
 
-    return [
-        of_text(line, names) + (of_layout(line, lines[place - 1]) if place else 2)
-        for place, (line, names) in enumerate(zip(lines, bylines, strict=True))
-    ]
+    scores, names_left = [], 0
+    for place, (line, names) in enumerate(zip(lines, bylines, strict=True)):
+        score = of_text(line, names) + (of_layout(line, lines[place - 1]) if place else 2)
+        # A line among the authors looks like the first, but comes after it.
+        scores.append(score - 2 * (names_left > 0))
+        if names_left <= 0 and score >= _ENOUGH and names.form == form and "," in line.text:
+            names_left = names.end
+        names_left -= len(line.text) + 1
+    return scores
