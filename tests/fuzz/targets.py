@@ -24,7 +24,7 @@ from citewalk.ingest.formats import _format_of, read_files
 from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
-from tests.fuzz import pdfs, samples
+from tests.fuzz import pasted, pdfs, samples
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -166,6 +166,7 @@ TARGETS = {
     "import": _file("any", _import, [*samples.NATIVE, *samples.DUMPS, *samples.FULL_TEXTS]),
     "queries": _file("queries", _queries, samples.QUERIES),
     "protobuf": lambda _: (check_weighing, MESSAGES),
+    "pasted": lambda _: (pasted.divide, pasted.SEEDS),
     "words": lambda _: (_words, samples.TEXTS),
 }
 _REAL = {
