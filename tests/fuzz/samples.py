@@ -46,6 +46,20 @@ def draft(suffix, *more):
 
 LATEX = draft(".tex", r"\input{part} \cites(a)[b]{a}{b} \bibliography{refs,none}", TYPESET)
 MARKDOWN = draft(".md", "---\nbibliography: [refs.bib, 'b']\n---\n@{a} [-@b] ![a](b){#c} <b>")
+MARKDOWN += [
+    "---\nformat: {pdf: {bibliography: &a b}}\nmetadata-files: [refs.bib]\nreferences:\n- id: a\n---",
+    "{{< include a.qmd >}} @fig-a\n\n(@b) c\n\n```{r, child=c('a.Rmd')}\n#| child: [b]\n```\n",
+]
+LATEX += [
+    "% !TEX root = part\n\\subimport{./}{part} \\includeonly{a}\\include{b} \\volcite{1}{a}",
+    "\\def\\a{\\input{#1}}\\a \\begin{filecontents}{a.bib}\n@a{b}\\end{filecontents}\\putbib[a]",
+]
+SWEAVE = ["<<a, child='part.tex'>>=\nknit_child(b)\n@\n\\Sexpr{c} [?]\n% begin.rcode\n% d", *LATEX]
+TYPST = draft(
+    ".typ",
+    '#import "a.typ": b\n#include "/c.typ"\n#let d = "refs.bib"\n#bibliography((d, `e`), full: true)',
+    '#set document(title: "A")\n#heading(level: 2)[B] <c> @c[@d] #quote(attribution: <e>)[f]',
+)
 PLAIN = draft(".txt", f"Title\n=====\nAbstract: a $b$ \\(c\\)\n\n1. References\n{LISTED}")
 
 ABSTRACT = ABS.format(date="Mon, 3 Jan 2000 10:00:00 GMT")

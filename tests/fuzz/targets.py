@@ -156,6 +156,8 @@ TARGETS = {
     ),
     "latex": _file("draft.tex", _draft, samples.LATEX),
     "markdown": _file("draft.md", _draft, samples.MARKDOWN),
+    "sweave": _file("draft.Rnw", _draft, samples.SWEAVE),
+    "typst": _file("draft.typ", _draft, samples.TYPST),
     "plain": _file("draft.txt", _draft, samples.PLAIN),
     "pdf": lambda _: (pdfs.read_words, pdfs.SEEDS),
     "dumps": _file("dump", _any_records, samples.DUMPS),
