@@ -24,6 +24,7 @@ from citewalk.ingest.formats import _format_of, read_files
 from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
+from tests.documents import test_more_formats, test_screening
 from tests.fuzz import pasted, pdfs, samples
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
