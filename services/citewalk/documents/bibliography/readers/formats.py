@@ -73,13 +73,15 @@ def items_in(content: bytes, name: str, keys: Set[str] | None) -> Iterable[Item]
 
         return spreadsheet.read(content)
     text = decoded(content)
-    if (items := _structured(text)) is not None or (items := _by_lines(text, keys)) is not None:
+    if (items := _structured(text)) is not None or (
+        items := _by_lines(text, name, keys)
+    ) is not None:
         return items
     if _LATEX_DRAFT.search(text):
         raise UnreadableError("is a LaTeX draft with no \\bibitem. Give its .bib file instead.")
     # Notes in Markdown may hold code and tables beside their list.
     if not name.lower().endswith(_MARKDOWN_SUFFIXES):
-        if _may_be_yaml(text) and re.search(r"^[ -]++title:\s", text, re.MULTILINE):
+        if _is_yaml(text):
             raise UnreadableError(f"is YAML, but not valid CSL YAML or Hayagriva. {EXPORT_ADVICE}")
         unknown.check_list(text, name)
     return lists.read(text)
@@ -102,7 +104,7 @@ def _structured(text: str) -> Iterable[Item] | None:
     return None
 
 
-def _by_lines(text: str, keys: Set[str] | None) -> Iterable[Item] | None:
+def _by_lines(text: str, name: str, keys: Set[str] | None) -> Iterable[Item] | None:
     """The records of a table or of a format with tags."""
     first = _FIRST_RECORD.search(text)
     before = text[: first.start()] if first else text
@@ -110,6 +112,8 @@ def _by_lines(text: str, keys: Set[str] | None) -> Iterable[Item] | None:
         return with_noted_decisions(text, endnote.read_refer(text))
     # A table's cell may hold a record of another format.
     header = find_header(before, known_columns)
+    if header and header.line > 1 and unknown.is_code(before, name):
+        header = None
     if header and (known_columns(header) > 1 or (not first and _heads_a_table(text, header))):
         return table.read(header, rows_below(text, header))
     if not first:
@@ -125,6 +129,8 @@ def _by_lines(text: str, keys: Set[str] | None) -> Iterable[Item] | None:
 
 def _heads_a_table(text: str, header: Header) -> bool:
     """Whether a line with one known column is a header, rather than a title, tag or heading."""
+    if _is_yaml(text):
+        return False
     is_name = fields_of(header) == {"name"}
     if len(header.cells) == 1:
         is_heading = is_name and header.cells[0].strip().lower() != "name"
@@ -141,3 +147,8 @@ def _is_refer(text: str) -> bool:
 
 def _may_be_yaml(text: str) -> bool:
     return bool(_YAML_START.match(text) and _YAML_FIELD.search(text))
+
+
+def _is_yaml(text: str) -> bool:
+    """A plain list may have `- doi:` before each line, but not `- title:`."""
+    return _may_be_yaml(text) and bool(re.search(r"^[ -]++title:\s", text, re.MULTILINE))

@@ -1,8 +1,8 @@
 """A program that reads a workbook from standard input, and prints its cells' text as JSON.
 
 It runs in a process of its own, because calamine allocates a sheet's whole extent at once and
-aborts if that fails: two cells in far corners would end the caller. It imports no other module
-of citewalk, so that it starts quickly.
+aborts if that fails: two cells far apart can take gigabytes. It imports no other module of
+citewalk, so that it starts quickly.
 """
 
 import contextlib
@@ -39,8 +39,8 @@ def main(most_cells: int, most_characters: int, most_bytes: int, most_seconds: i
         return TOO_LARGE
     except calamine.PasswordError:
         return ENCRYPTED
-    except calamine.CalamineError:
-        return DAMAGED
+    except calamine.CalamineError as error:
+        return TOO_LARGE if "limit exceeded" in str(error) else DAMAGED
     sys.stdout.write(json.dumps(sheets))
     return 0
 

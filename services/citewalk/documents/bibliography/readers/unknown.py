@@ -13,31 +13,36 @@ _LINES_JUDGED = 200
 _CHARACTERS_JUDGED = 1000
 _FILLED_LINE = re.compile(r"^[^\S\n]*+(?!#|%|//)(\S.*+)", re.MULTILINE)
 _IDENTIFIED = re.compile(
-    r"\b10\.\d{4,9}/|arxiv|pmid|pubmed|^(?:- )?(?:(?:\d{4}\.\d{4,5}(?:v\d++)?|\d{5,9})[,;\s]*+)++$",
+    r"\b10\.\d{4,9}/|arxiv|pmid|pubmed|^(?:- |\d{1,4}[.)]?\s)?\s*+"
+    r"(?:(?:\d{4}\.\d{4,5}(?:v\d++)?|\d{5,9})(?:[,;\s]++|$))++$",
     re.IGNORECASE,
 )
-# A kind is recognised when at least half of the lines start like this.
+_CODE, _SETTINGS = "source code", "YAML or a file of settings"
+# How a line of each kind starts.
 _KINDS = {
-    "a log": r"\[?(?:\d{2,4}[-/]\d\d[-/]\d{2,4}[ T])?\d\d:\d\d:\d\d|\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d"
-    r"|[A-Z][a-z]{2} ++\d++ \d\d:\d\d:|\[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b"
-    r"|\d{1,3}(?:\.\d{1,3}){3} |\[ *+\d++\.\d++\]|Traceback \(|File \".*, line \d|at [\w.$]++\(",
+    "a log": r".{0,60}?(?<!\d)\d\d:\d\d:\d\d(?!\d)|\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d"
+    r"|\[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|\[ *+\d++\.\d++\]"
+    r"|Traceback \(|File \".*, line \d|at [\w.$]++\(|/[\w.-]++/",
     "XML or HTML": r"<(?!(?:i|b|em|su[bp]|scp)>)[/?!]?[A-Za-z][\w-]*+(?::[\w-]++)?(?:[\s>]|/>)",
-    "YAML or a file of settings": r"(?:- )?[\"']?[a-z_][\w./-]*+[\"']?:(?:$| ++\S++(?: \S++){0,2}$"
-    r"| [\"'\[{|>])|---$|\[\[?[A-Za-z][\w. -]*+\]\]?$",
-    "source code or a file of settings": r"(?:import|from|def|class|return|function|const|let|var"
-    r"|if|elif|for|while|with|fn|pub|use|package|public|private|export|echo|set|cd|int|void) "
-    r"(?:.*[=(){};:\"$/]|[\w.-]++$|\S++ (?:import|as) )|(?:else|try|fi|done|end|pass)\W*+$"
-    r"|(?:SELECT|INSERT INTO|CREATE TABLE|FROM|WHERE) .*[a-z*;]|[\w.$\[\]\"'-]++ ?(?:[+:=<>~]?=|<-)"
-    r"|[\w.:$]++\(.*[(),;:{+]$|.*(?:\{|\);|%>%)$|[\])}]++[,;]?$|[a-z-]++: [^;]*+;$|\"\"\"|@\w++"
-    r"|\[\[?[A-Za-z][\w. -]*+\]\]?$|\\(?:(?:re)?newcommand|def|usepackage|relax|newlabel|citation)",
-    "a table of numbers": r"[-+]?[\d.]++(?:e[-+]?\d++)?(?:[,;\s]++[-+]?[\d.]++(?:e[-+]?\d++)?)++$",
+    _SETTINGS: r"(?:- )?[\"']?[a-z_][\w./-]*+[\"']?:(?:$| ++\S++(?: \S++){0,2}$| [\"'\[{|>])"
+    r"|\[\[?[A-Za-z][\w. -]*+\]\]?$|\{\{",
+    # A wrapped reference can start with "for" or "public" too, but it has a year or a full stop.
+    _CODE: r"(?:import|from|def|class|return|function|const|let|var|if|elif|for|while|with|fn|pub"
+    r"|use|package|public|private|export|echo|set|cd|int|void|assert|raise) "
+    r"(?!.*(?:\b(?:19|20)\d\d\b|\.$|\. ))(?:.*[=(){};:\"$/]|[\w.]++$|\S++ (?:import|as) )"
+    r"|(?:else|try|fi|done|end|pass)\W*+$|(?:SELECT|INSERT INTO|CREATE TABLE|FROM|WHERE) .*[a-z*;]"
+    r"|[\w.$\[\]\"'-]++ ?(?:[+:=<>~]?=|<-)|[\w.:$]++\((?:.*[(),;:{+])?$|.*(?:\{|\);|%>%|= \w++;)$"
+    r"|[\])}]++[,;]?$|[a-z-]++: [^;]*+;$|\"\"\"|@\w|[a-z_]\w*+,$"
+    r"|\\(?:(?:re)?newcommand|def|usepackage|relax|newlabel|citation)",
+    "a table of numbers": r"[-+\d.e]++(?:[,;\s]++[-+\d.e]++)++$",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 _BY_SUFFIX = {
-    "source code": ".py .r .js .ts .c .h .cpp .java .rs .go .sh .sql .css .sty .cls .bst .m .jl",
+    _CODE: ".py .r .js .ts .c .h .cpp .java .rs .go .sh .sql .css .sty .cls .bst .m .jl .proto",
     "a log": ".log .blg .aux",
-    "a file of settings": ".toml .ini .cfg .conf",
+    _SETTINGS: ".toml .ini .cfg .conf .yaml .yml",
 }
+_AMINER = re.compile(r"^#\*.*+\n#@", re.MULTILINE)
 _LABEL = re.compile(
     r"(?:- )?(?:([A-Za-z][\w ()/-]{0,30}+)[:=\t]|([A-Z][A-Z\d]{1,3}+)\s|\{(\w++)\}:"
     r"|\.?([A-Z][a-z]{0,10}+)$)"
@@ -54,10 +59,15 @@ def check_list(text: str, name: str = "") -> None:
     lines = _first_lines(text)
     if kind := _kind_of(text, lines, name.lower()):
         raise UnreadableError(f"looks like {kind}, not a list of references. {EXPORT_ADVICE}")
-    if is_tagged(text):
+    if is_tagged(text) or _AMINER.search(text):
         raise UnreadableError(f"is tagged text in a format that is not read. {EXPORT_ADVICE}")
     if _is_table(text, lines):
         raise UnreadableError(NO_COLUMN)
+
+
+def is_code(text: str, name: str) -> bool:
+    """Whether it is a program or its settings, in which a line may look like a table's header."""
+    return _kind_of(text, _first_lines(text), name.lower()) in (_CODE, _SETTINGS)
 
 
 def _first_lines(text: str) -> list[str]:
@@ -75,10 +85,12 @@ def _kind_of(text: str, lines: list[str], name: str) -> str | None:
     counts = {kind: sum(bool(it.match(line)) for line in others) for kind, it in _PATTERNS.items()}
     foreign = sum(any(it.match(line) for it in _PATTERNS.values()) for line in others)
     is_one_tag = len(lines) == 1 and counts["XML or HTML"]
-    if is_one_tag or (foreign > 1 and 2 * foreign >= len(lines)):
+    # Half of a few lines, or a third of many.
+    if is_one_tag or foreign >= max(2, min(len(lines) / 2, 2 + len(lines) / 3)):
         return max(counts, key=counts.__getitem__)
     kinds = (kind for kind, suffixes in _BY_SUFFIX.items() if name.endswith((*suffixes.split(),)))
-    return next(kinds, None) if 2 * len(others) > len(lines) else None
+    unlisted = sum(not line.startswith("- ") for line in others)
+    return next(kinds, None) if 2 * unlisted > len(lines) else None
 
 
 def is_tagged(text: str) -> bool:
