@@ -5,23 +5,34 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.validation import check_range, some_of
-from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.documents.bibliography.matching import Status, contradicts, match_among
+from citewalk.documents.bibliography.matching import (
+    Status,
+    contradicts,
+    has_title_of,
+    lacks_title,
+    match_among,
+    similar_titles,
+)
 from citewalk.documents.bibliography.problems import problem_notices
+from citewalk.documents.bibliography.venues import without_links
 from citewalk.operations.messages.catalog import Match, Resolution, ResolveRequest
 from citewalk.operations.results.papers import as_entries, records
 from citewalk.text.folding import fold
 
 CANDIDATES = 12
+CANDIDATES_WITHOUT_TITLE = 30
 NAMES_SHOWN = 5
+_DETAILS = ("type", "volume", "pages")
 
 
 class Outcome(NamedTuple):
@@ -110,30 +121,70 @@ def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) ->
     given = {kind: value for kind, value in identifiers.items() if value}
     if entry.id and snapshot.ids.find(snapshot.array("ids.order"), [entry.id]) != [None]:
         given = {"id": entry.id} | given
-    contradicted = []
-    for kind, paper in zip(given, find_papers(snapshot, list(given.values())), strict=True):
-        if paper is not None:
-            if not contradicts(entry, as_entries(snapshot, numbers([paper]))[0]):
-                return Outcome(entry, "matched", [paper], kind)
-            contradicted.append(paper)
+    named = [
+        (kind, paper, _papers(snapshot, numbers([paper]))[0])
+        for kind, paper in zip(given, find_papers(snapshot, list(given.values())), strict=True)
+        if paper is not None
+    ]
+    for kind, paper, record in named:
+        if has_title_of(entry, record) or (kind == "id" and not contradicts(entry, record)):
+            return Outcome(entry, "matched", [paper], kind)
 
-    candidates = _candidates(snapshot, entry)
-    works = snapshot.works[candidates].tolist()
-    status, indexes, how = match_among(entry, as_entries(snapshot, candidates), works)
-    papers = candidates[list(indexes)].tolist()
-    if contradicted and status != "matched":
-        how = "its identifier names a paper with another title and other authors"
-        return Outcome(entry, "ambiguous", list(dict.fromkeys(contradicted + papers)), how)
-    return Outcome(entry, status, papers, how)
+    found = _by_description(snapshot, entry)
+    works = snapshot.works
+    for kind, paper, record in named:
+        is_rivalled = found.status == "matched" and works[found.papers[0]] != works[paper]
+        if not is_rivalled and not contradicts(entry, record):
+            return Outcome(entry, "matched", [paper], kind)
+    if not named or (found.status == "matched" and _is_cut_short(snapshot, entry, found.papers[0])):
+        return found
+    papers = list(dict.fromkeys([*found.papers, *(paper for _, paper, _ in named)]))
+    return Outcome(entry, "ambiguous", papers, f"its {named[0][0]} is that of another paper")
 
 
-def _candidates(snapshot: Snapshot, entry: Entry) -> np.ndarray:
+def _is_cut_short(snapshot: Snapshot, entry: Entry, paper: int) -> bool:
+    """The start of a chapter's DOI can be that of its book."""
+    return bool(entry.doi) and snapshot.dois.take(numbers([paper]))[0].startswith(entry.doi)
+
+
+def _by_description(snapshot: Snapshot, entry: Entry) -> Outcome:
+    def among(candidates: Numbers) -> Outcome:
+        works = snapshot.works[candidates].tolist()
+        status, indexes, how = match_among(entry, _papers(snapshot, candidates), works)
+        return Outcome(entry, status, candidates[list(indexes)].tolist(), how)
+
+    found = among(_by_words(snapshot, entry))
+    if found.status != "matched" and lacks_title(entry):
+        by_authors = among(_by_authors(snapshot, entry))
+        return by_authors if by_authors.papers else found
+    return found
+
+
+def _papers(snapshot: Snapshot, papers: Numbers) -> list[Entry]:
+    described = zip(as_entries(snapshot, papers), snapshot.details(papers), strict=True)
+    return [
+        replace(it, **{name: more.get(name, "") for name in _DETAILS}) for it, more in described
+    ]
+
+
+def _by_words(snapshot: Snapshot, entry: Entry) -> Numbers:
     """The papers that share most of the entry's words, preferring titles of a similar length."""
     if not (entry.title or entry.text):
         return numbers([])
     title_index = snapshot.title_index
     names = [word for word in fold(" ".join(entry.authors[:4])).split() if len(word) > 1]
-    words = title_index.weighted([*fold(entry.text or entry.title).split(), *names])
+    # A venue's words would bring in papers that have them in their titles.
+    text = "".join(entry.text.partition(entry.title)[:2]) if entry.title else entry.text
+    words = title_index.weighted([*fold(without_links(text) or entry.title).split(), *names])
     found = title_index.having(words, share=0.5)
     excess = np.abs(np.log((title_index.title_bytes(found.numbers) + 5) / (len(entry.title) + 5)))
-    return _native.top(found.scaled(1 - 0.1 * excess.clip(max=2)), CANDIDATES, numbers([]))[0]
+    best = _native.top(found.scaled(1 - 0.1 * excess.clip(max=2)), CANDIDATES, numbers([]))[0]
+    return best[similar_titles(entry, snapshot.titles.take(best))]
+
+
+def _by_authors(snapshot: Snapshot, entry: Entry) -> Numbers:
+    """The papers with most of the entry's names, and its year."""
+    words = fold(" ".join([without_links(entry.text), *entry.authors])).split()
+    words = [*(word for word in words if word.isalpha() and len(word) > 1), str(entry.year)]
+    found = snapshot.title_index.having(snapshot.title_index.weighted(words), share=0.5)
+    return _native.top(found, CANDIDATES_WITHOUT_TITLE, numbers([]))[0]

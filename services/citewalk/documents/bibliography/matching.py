@@ -4,11 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from rapidfuzz.fuzz import token_set_ratio
+from rapidfuzz.fuzz import partial_ratio
 
 from citewalk.core.entry import Entry
-from citewalk.documents.bibliography.authors import Agreement, Name, agreement, people_in
-from citewalk.documents.bibliography.titles import Similarity, Title, occurs_in, title_similarity
+from citewalk.documents.bibliography.comparison import (
+    NO_SHARED_AUTHOR,
+    ComparableEntry,
+    Comparison,
+)
+from citewalk.documents.bibliography.titles import Similarity, Title, is_follow_up, shared_words
+from citewalk.documents.bibliography.venues import without_links
 from citewalk.text.folding import fold
 
 Status = Literal["matched", "ambiguous", "not_found"]
@@ -20,6 +25,11 @@ PREPRINT_DOI = (
 YEARS_TO_PUBLISH = 3
 """How far an entry's year may be from the paper's, when the title and the authors agree."""
 MOST_CANDIDATES = 5
+LEAST_SHARED_WORDS = 0.6
+"""Of two titles, for an identifier to be believed."""
+
+_VOLUME_AND_PAGE = re.compile(r"\d[^\d]{1,12}\d++[^\d]{1,12}\d")
+_PROSE_WORD = re.compile(r"(?<![\w'-])(?!and |others)[a-z]{3,}+(?![.-])")
 
 
 class MatchResult(NamedTuple):
@@ -31,26 +41,27 @@ class MatchResult(NamedTuple):
     how: str = ""
 
 
-class _Comparison(NamedTuple):
-    candidate: int
-    title: Similarity
-    authors: Agreement | None
-    years_apart: int | None
-    same_venue: bool
+class _Candidate(NamedTuple):
+    place: int
+    compared: Comparison
     is_convincing: bool
 
     @property
-    def strength(self) -> tuple[int, float]:
-        """Sorts matches: title and year first, then authors. A year off by one costs nothing."""
-        authors = round(sum(self.authors), 1) if self.authors else 1.0
-        return self.title + 2 * ((self.years_apart or 0) <= 1), authors
+    def strength(self) -> tuple[bool, int, float]:
+        """Sorts matches: pages, title and year, then authors. A year off by one costs nothing."""
+        it = self.compared
+        authors = round(sum(it.authors), 1) if it.authors else 1.0
+        return bool(it.same_pages), it.similarity + 2 * ((it.years_apart or 0) <= 1), authors
 
     @property
     def how(self) -> str:
-        title = {Similarity.SAME: "title", Similarity.TYPO: "similar title"}.get(
-            self.title, "title without its subtitle"
-        )
-        rest = ["authors"] * bool(self.authors) + ["year"] * (self.years_apart in (0, 1))
+        it = self.compared
+        title = {
+            Similarity.SAME: "title",
+            Similarity.TYPO: "similar title",
+            Similarity.SHORTENED: "title without its subtitle",
+        }.get(it.similarity, "volume, page")
+        rest = ["authors"] * bool(it.authors) + ["year"] * (it.years_apart in (0, 1))
         return " and ".join(filter(None, [", ".join([title, *rest[:-1]]), *rest[-1:]]))
 
 
@@ -61,63 +72,92 @@ def match_among(
 
     Candidates with the same number in `works` are versions of one work, and so cannot tie.
     """
-    title, people = Title(entry.title or entry.text), people_in(entry.authors)
-    found = (_compare(entry, title, people, *it) for it in enumerate(candidates))
+    own = ComparableEntry(entry)
+    found = [_judge(own, *it) for it in enumerate(candidates)]
+    if not any(found) and lacks_title(entry):
+        found = [_judge_without_title(own, *it) for it in enumerate(candidates)]
     ranked = sorted(
-        (it for it in found if it),
-        key=lambda it: (it.is_convincing, it.strength, it.same_venue, -(it.years_apart or 0)),
+        filter(None, found),
+        key=lambda it: (
+            it.is_convincing,
+            it.strength,
+            it.compared.same_venue,
+            -(it.compared.years_apart or 0),
+        ),
         reverse=True,
     )
     if works is not None:
-        firsts = {works[it.candidate]: it for it in reversed(ranked)}
-        ranked = [it for it in ranked if firsts[works[it.candidate]] is it]
+        firsts = {works[it.place]: it for it in reversed(ranked)}
+        ranked = [it for it in ranked if firsts[works[it.place]] is it]
     if not ranked:
         return MatchResult("not_found")
     best = ranked[0]
     if best.is_convincing and not any(_ties_with(best, other) for other in ranked[1:]):
-        return MatchResult("matched", [best.candidate], best.how)
-    return MatchResult("ambiguous", [it.candidate for it in ranked[:MOST_CANDIDATES]])
+        return MatchResult("matched", [best.place], best.how)
+    return MatchResult("ambiguous", [it.place for it in ranked[:MOST_CANDIDATES]])
 
 
-def _ties_with(best: _Comparison, other: _Comparison) -> bool:
-    if not other.is_convincing or (best.same_venue and not other.same_venue):
+def similar_titles(entry: Entry, titles: Sequence[str]) -> list[int]:
+    """The places of the titles that could match. It is far quicker than `match_among`."""
+    own = fold(entry.text or entry.title).replace(" ", "")
+    return [
+        place
+        for place, title in enumerate(map(Title, titles))
+        if partial_ratio(own, title.letters, score_cutoff=70)
+        or title.without_subtitle.letters in own
+    ]
+
+
+def lacks_title(entry: Entry) -> bool:
+    """Whether it gives only authors, a venue and numbers, as physics and chemistry often do."""
+    if not entry.text:
+        return bool(not entry.title and entry.authors and entry.volume and entry.pages)
+    text = without_links(entry.text)
+    is_guessed = entry.title != entry.text and len(entry.title.split()) > 4
+    is_prose = is_guessed or len(_PROSE_WORD.findall(text)) > 1 or "\u201c" in text
+    return not is_prose and bool(_VOLUME_AND_PAGE.search(text))
+
+
+def _ties_with(best: _Candidate, other: _Candidate) -> bool:
+    if not other.is_convincing or (best.compared.same_venue and not other.compared.same_venue):
         return False
     return best.strength == other.strength
 
 
-def _compare(
-    entry: Entry, title: Title, people: list[Name], candidate: int, paper: Entry
-) -> _Comparison | None:
-    paper_title = Title(paper.title)
-    level = title_similarity(title, paper_title)
-    if entry.text and level < Similarity.TYPO and _is_named_in(entry.text, paper_title, paper):
-        level, title = Similarity.SAME, paper_title
-    if level is Similarity.DIFFERENT:
+def _judge(own: ComparableEntry, place: int, paper: Entry) -> _Candidate | None:
+    if not (it := own.by_title(paper)):
         return None
-    authors = agreement(people, people_in(paper.authors))
-    years = abs(entry.year - paper.year) if entry.year and paper.year else None
-    no_shared_author = authors is not None and not authors.of_first
-    if no_shared_author and (
-        level < Similarity.TYPO or not title.is_distinctive or (years or 0) > 1
-    ):
+    years, is_loose = it.years_apart or 0, it.similarity < Similarity.TYPO
+    if it.authors == NO_SHARED_AUTHOR and (is_loose or not it.title.is_distinctive or years > 1):
         return None
-    if level < Similarity.TYPO and (years or 0) > YEARS_TO_PUBLISH:
+    if is_loose and years > YEARS_TO_PUBLISH:
         return None
-    convincing = _is_convincing(title, level, authors, years)
-    if _identifiers_differ(entry, paper):
-        convincing = convincing and level is Similarity.SAME and years == 0 and bool(authors)
-        convincing = convincing and not (entry.arxiv and paper.arxiv)
-    venues = [fold(it.venue).replace(" ", "") for it in (entry, paper)]
-    return _Comparison(
-        candidate, level, authors, years, bool(venues[0]) and venues[0] == venues[1], convincing
-    )
+    convincing = _is_convincing(it)
+    if identifiers_differ(own.entry, paper):
+        is_exact = it.similarity is Similarity.SAME and it.years_apart == 0 and bool(it.authors)
+        convincing = convincing and is_exact and not (own.entry.arxiv and paper.arxiv)
+    return _Candidate(place, it, convincing)
 
 
-def _is_convincing(
-    title: Title, level: Similarity, authors: Agreement | None, years: int | None
-) -> bool:
+def _judge_without_title(own: ComparableEntry, place: int, paper: Entry) -> _Candidate | None:
+    """The same authors often have two papers in one volume, so only a page can decide."""
+    it = own.without_title(paper)
+    if not it.authors or max(it.authors) < 0.5 or it.years_apart not in (0, 1):
+        return None
+    if it.same_pages and not identifiers_differ(own.entry, paper):
+        return _Candidate(place, it, is_convincing=True)
+    could_be = it.same_venue and not paper.pages
+    return _Candidate(place, it, is_convincing=False) if could_be else None
+
+
+def _is_convincing(it: Comparison) -> bool:
+    title, level, authors, years = it.title, it.similarity, it.authors, it.years_apart
+    if it.is_other_kind or (it.same_pages is False and years):
+        return False
     if level <= Similarity.RELATED:
         return False
+    if it.same_pages and authors and max(authors) >= 0.5 and (years or 0) <= 1:
+        return True
     if authors is None:
         if level is Similarity.SHORTENED or title.is_stock or (years or 0) > 1:
             return False
@@ -131,27 +171,50 @@ def _is_convincing(
     return max(authors) >= 0.5 if level is Similarity.SAME else max(authors) > 0.5
 
 
-def _is_named_in(reference: str, title: Title, paper: Entry) -> bool:
-    """Whether a formatted reference has the paper's title, and starts with one of its authors."""
-    if len(title.words) < 2 or not occurs_in(title, reference):
-        return False
-    words = {name.family for name in people_in(reference.replace(",", " ").split()[:6])}
-    named = any(person.family in words for person in people_in(paper.authors))
-    return named or (not paper.authors and title.is_distinctive)
+def identifiers_differ(entry: Entry, paper: Entry) -> bool:
+    """Whether their DOIs, arXiv ids or PMIDs conflict.
+
+    A preprint's DOI never does, nor one that is cut short or has run into the next word.
+    """
+    dois = sorted(it.doi for it in (entry, paper) if it.doi and not re.match(PREPRINT_DOI, it.doi))
+    if len(dois) == 2 and not dois[1].startswith(dois[0]):
+        return True
+    pairs = [(entry.arxiv, paper.arxiv), (entry.pmid, paper.pmid)]
+    return any(own and other and own != other for own, other in pairs)
 
 
-def _identifiers_differ(entry: Entry, paper: Entry) -> bool:
-    """Whether their DOIs, arXiv ids or PMIDs conflict. A preprint's DOI never does."""
-    dois = [it.doi for it in (entry, paper) if it.doi and not re.match(PREPRINT_DOI, it.doi)]
-    pairs = [dois, [entry.arxiv, paper.arxiv], [entry.pmid, paper.pmid]]
-    return any(len(pair) == 2 and all(pair) and pair[0] != pair[1] for pair in pairs)
+def has_title_of(entry: Entry, paper: Entry) -> bool:
+    """Whether the entry's title is the paper's, or it has none."""
+    if not (entry.title or entry.text):
+        return True
+    found = ComparableEntry(entry).by_title(paper)
+    return bool(found and found.similarity >= Similarity.TYPO)
 
 
 def contradicts(entry: Entry, paper: Entry) -> bool:
-    """Whether the paper that an entry's identifier names is plainly another work."""
-    if entry.text or not entry.title or not paper.title:
+    """Whether the paper that an entry's identifier names seems to be another work."""
+    if has_title_of(entry, paper):
         return False
-    if token_set_ratio(fold(entry.title), fold(paper.title)) >= 60:
-        return False
-    authors = agreement(people_in(entry.authors), people_in(paper.authors))
-    return authors is not None and not authors.of_first
+    own, other = ComparableEntry(entry), Title(paper.title)
+    near = own.by_title(paper)
+    it = near or own.without_title(paper)
+    has_other_authors = it.authors == NO_SHARED_AUTHOR
+    if near:
+        return has_other_authors or (is_follow_up(it.title, other) and not it.same_pages)
+    if own.is_formatted:
+        is_reference = _VOLUME_AND_PAGE.search(without_links(entry.text)) or (
+            it.year and entry.title != entry.text
+        )
+        if not is_reference:
+            return False  # A remark beside an identifier.
+        if lacks_title(entry) or not paper.title:
+            return has_other_authors or it.same_pages is False or (it.years_apart or 0) > 2
+        is_alike = shared_words(own.title, other) >= (1 + LEAST_SHARED_WORDS) / 2
+    elif not paper.title or not (it.authors or own.title.is_distinctive):
+        return has_other_authors
+    else:
+        is_alike = shared_words(own.title, other) >= LEAST_SHARED_WORDS
+    # A preprint is often renamed, and a title may be translated.
+    is_preprint = bool(entry.arxiv or re.match(PREPRINT_DOI, entry.doi))
+    is_renamed = it.same_pages or (is_preprint and it.authors and min(it.authors) > 0.5)
+    return has_other_authors or not (is_alike or is_renamed)

@@ -25,8 +25,18 @@ _NUMERALS = {
 }
 _WITHDRAWN = re.compile(r"^\W*(?:retracted(?: article)?|withdrawn)\s*[:\]]", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:?!\u2014]| [-\u2013]+ |\.\s| \(")
-_NOTICE = re.compile(r"\b(?:errat|corrig|correction|addend|comment|reply|retraction|supplement)")
-_FIELD_BREAK = re.compile(r"[.,;:?!\"()\[\]\u201c\u201d\u2018]|``|''| [-\u2013\u2014] ")
+_NOTICE_WORDS = (
+    r"errat\w+|corrigend\w+|corrections?|addend\w+|comments?|commentary|repl(?:y|ies)|retraction"
+    r"|respon(?:se|ds?)|rejoinder|supplement\w*|supporting information|revisited|reconsidered"
+)
+_MATERIALS = r"(?:replication |raw |source )?(?:data ?sets?|data|code|software|slides|poster)"
+NOTICE = re.compile(
+    rf"(?:(?:an?|the|in|authors?|publisher|notice of|book) ){{0,2}}(?:{_NOTICE_WORDS})\b.*"
+    rf"|{_MATERIALS}(?: (?:and code|files?|package))?(?: (?:for|from)\b.*)?"
+    r"|book review\b.*|review of(?: the book)?|expression of concern\b.*|vol \d+ pg \d.*"
+)
+"""Folded words that, beside a paper's title, make it the title of a work about that paper."""
+_LATER_WORK = re.compile(rf"\b(?:{_NOTICE_WORDS}|an update|follow up|years (?:later|on))\b")
 
 
 class Similarity(IntEnum):
@@ -75,10 +85,28 @@ def title_similarity(one: Title, other: Title) -> Similarity:
     shorter, longer = sorted((one, other), key=lambda title: len(title.letters))
     if shorter.letters == longer.without_subtitle.letters and len(shorter.letters) >= 12:
         subtitle = longer.words[len(longer.without_subtitle.words) :]
-        is_sequel = any(map(_is_numbering, subtitle[:2])) or _NOTICE.search(" ".join(subtitle))
+        is_sequel = any(map(_is_numbering, subtitle[:2])) or any(
+            found(" ".join(subtitle)) for found in (_LATER_WORK.search, NOTICE.fullmatch)
+        )
         return Similarity.RELATED if is_sequel else Similarity.SHORTENED
     close = Indel.normalized_similarity(one.letters, other.letters) >= 0.85
     return Similarity.RELATED if close else Similarity.DIFFERENT
+
+
+def shared_words(one: Title, other: Title) -> float:
+    """The share of the shorter title's words that the other has."""
+    first, second = set(one.content_words), set(other.content_words)
+    return len(first & second) / max(1, min(len(first), len(second)))
+
+
+def is_follow_up(one: Title, other: Title) -> bool:
+    """Whether only one of them is marked as an erratum, a reply or a further part."""
+    ends = [{*filter(_is_numbering, it.content_words[-2:])} for it in (one, other)]
+    if ends[0] != ends[1]:
+        return True
+    words = [set(_LATER_WORK.findall(" ".join(it.words))) for it in (one, other)]
+    starts = [bool(NOTICE.fullmatch(" ".join(it.without_subtitle.words))) for it in (one, other)]
+    return bool(words[0]) != bool(words[1]) or starts[0] != starts[1]
 
 
 def _is_typo(one: Title, other: Title) -> bool:
@@ -94,7 +122,7 @@ def _is_typo(one: Title, other: Title) -> bool:
 
 
 def _is_numbering(word: str) -> bool:
-    return word.isdigit() or word in _NUMERALS or word in ("part", "iia", "iib")
+    return word.isdigit() or word in _NUMERALS or word in ("part", "vol", "iia", "iib")
 
 
 def _differ_in_meaning(one: Title, other: Title) -> bool:
@@ -135,13 +163,3 @@ def _digits_differ(one: Title, other: Title) -> bool:
 def _negations(old: list[str], new: list[str]) -> list[str]:
     shorter = min("".join(old), "".join(new), key=len)
     return [prefix + shorter for prefix in ("non", "un", "in", "ir", "im", "no", "not")]
-
-
-def occurs_in(title: Title, reference: str) -> bool:
-    """Whether a formatted reference has the title whole, between marks of punctuation."""
-    pieces = [fold(piece).replace(" ", "") for piece in _FIELD_BREAK.split(reference)]
-    starts, position = {0}, 0
-    for piece in pieces:
-        starts.add(position := position + len(piece))
-    letters, length = "".join(pieces), len(title.letters)
-    return any(letters.startswith(title.letters, it) and it + length in starts for it in starts)

@@ -18,7 +18,7 @@ _IDENTIFIERS = r"""
     CREATE TEMP MACRO arxiv_in(text) AS nullif(regexp_replace(regexp_extract(
         lower(trim(text)),
         '^(?:arxiv:\s*|.*arxiv\.org/(?:abs|pdf)/|(?:doi:)?10\.48550/arxiv\.)?'
-        '(\d\d[01]\d\.\d{4,5}|[a-z-]{4,8}(?:\.[a-z]{2})?/\d{7})(?:v\d+)?$', 1
+        '(\d\d[01]\d\.\d{4,5}|(?:cs|[a-z-]{4,8})(?:\.[a-z]{2})?/\d{7})(?:v\d+)?$', 1
     ), '\.[a-z]{2}/', '/'), '');
     CREATE TEMP MACRO identifiers_in(records) AS TABLE
     SELECT paper, id, nullif(doi, '') AS doi,

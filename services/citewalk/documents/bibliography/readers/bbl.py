@@ -15,10 +15,39 @@ from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.tex import from_tex
 
 _COMMENT = re.compile(r"(\\.|https?://[^\s{}]*+)|%[^\n]*+")
-_BOUNDARY = re.compile(r"\\bibitem\b|\\entry\{|\\end\s*+\{thebibliography\}|\\endentry\b")
+_BOUNDARY = re.compile(
+    r"\\(?:bibitem\b|harvarditem\s*+[\[{]|entry\{|bib\{|endentry\b|makeatother\b"
+    r"|end\s*+\{(?:\w*thebibliography|biblist)\})"
+)
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+)\}"
-_ITEM = re.compile(rf"\\bibitem\s*+(?:\[(?:[^\]{{}}]|{_GROUP})*+\])?\s*+\{{(?P<key>[^{{}}]*+)\}}")
-_MARKED_TITLE = re.compile(rf"\\(?:bibinfo\s*+\{{title\}}|showarticletitle)\s*+{_GROUP}")
+_LABEL = rf"\s*+(?:\[(?:[^\]{{}}]|{_GROUP})*+\])?\s*+"
+_ITEM = re.compile(
+    rf"\\(?:bibitem{_LABEL}|harvarditem{_LABEL}(?:{_GROUP}\s*+){{2}})\{{(?P<key>[^{{}}]*+)\}}"
+)
+_MARKED_TITLE = re.compile(
+    rf"\\(?:bibinfo\s*+\{{title\}}|showarticletitle|APACref[ab]title)\s*+{_GROUP}"
+)
+# What the macros of the harvard and apacite styles print.
+_MACROS = [
+    (re.compile(pattern), printed)
+    for pattern, printed in {
+        r"\\(?:harvardand|BBA)\b": "and",
+        r"\\harvardyearleft\b\s*+": "(",
+        r"\\harvardyearright\b\s*+": ")",
+        r"\\BOthers\b": "et al",
+        r"\\(?:BCB[TL]|BDBL)\b": ",",
+        r"\\BPBI\b": ".",
+        r"\\BHBI\b\s*+": ".-",
+        rf"\\APACref[ab]title\s*+{_GROUP}\s*+{_GROUP}": r"\2",
+        rf"\\APACrefYear(?:MonthDay)?\s*+\{{(\d*+)(?:[^{{}}]|{_GROUP})*+\}}(?:{_GROUP}){{0,2}}": r"(\1)",
+        rf"\\APACjournalVolNumPages\s*+{_GROUP}{_GROUP}{_GROUP}{_GROUP}": r"\1, \2, \4",
+        rf"\\(?:APACinsertmetastar|PrintBackRefs|(?:begin|end)(?=\s*+\{{APAC))\s*+{_GROUP}": "",
+        r"\\(?:BB[OC]Q|unskip)\b": "",
+    }.items()
+]
+_SAME_AUTHORS = re.compile(r"\s*+(?:\\bysame\b|\\leavevmode\\vrule[^,]*+)")
+_AFTER_AUTHORS = re.compile(r",\s*+(?:\\emph|\{\\em\b)|\\newblock")
+_AMSREFS_FIELD = re.compile(rf"\b(\w++)={_GROUP}")
 _LAYOUT = re.compile(
     r"\\(?:bibinfo|bibfield|BibitemShut|natexlab)\s*+\{[^{}]*+\}|\\penalty-?\d++"
     r"|\\(?:BibitemOpen|urlprefix|BIBentry[A-Za-z]++|href@noop)"
@@ -35,12 +64,19 @@ _ITEM_CHARACTERS = 25 * limits.FIELD_CHARACTERS
 
 
 def read(text: str) -> Iterator[Record]:
+    authors = ""
     for line, source in split_records(_COMMENT.sub(r"\1", text), _BOUNDARY):
         source = source[:_ITEM_CHARACTERS]
         if source.startswith("\\entry{"):
             yield _biber_entry(line, source)
+        elif source.startswith("\\bib{"):
+            yield _amsrefs_entry(line, source)
         elif item := _ITEM.match(source):
-            yield _typeset_entry(line, item["key"], source[item.end() :])
+            source = source[item.end() :]
+            if dash := _SAME_AUTHORS.match(source):
+                source = authors + source[dash.end() :]
+            authors = _AFTER_AUTHORS.split(source[: limits.FIELD_CHARACTERS])[0]
+            yield _typeset_entry(line, item["key"].strip(), source)
         elif re.match(r"\\bibitem\s*+[\[{]", source):
             yield Problem(line, "its \\bibitem has no key")
 
@@ -50,13 +86,35 @@ def _typeset_entry(line: int, key: str, source: str) -> Record:
     # BibTeX's standard styles give the authors, the title and the rest a block each.
     blocks = source.split("\\newblock")
     title = marked[1] if marked else blocks[1] if len(blocks) > 2 else ""
+    for macro, printed in _MACROS:
+        source = macro.sub(printed, source)
     text = _plain(" ".join([_LINK.sub("", source), *_LINK.findall(source)]))
     title = _YEAR_AFTER_TITLE.sub("", _plain(_LINK.sub("", title)).strip(" .,"))
-    return entry_from_line(line, text, key=key, title=title)
+    # Author-year styles may give the year a block of its own.
+    return entry_from_line(line, text, key=key, title=title if len(title) > 7 else "")
 
 
 def _plain(source: str) -> str:
     return plain_text(from_tex(_LAYOUT.sub("", source)))
+
+
+def _amsrefs_entry(line: int, source: str) -> Record:
+    found = [(name, from_tex(value)) for name, value in _AMSREFS_FIELD.findall(source)]
+    fields = dict(reversed(found))
+    return make_entry(
+        line=line,
+        key=source.removeprefix("\\bib{").partition("}")[0],
+        title=fields.get("title", ""),
+        authors=[value for name, value in found if name == "author"],
+        date=fields.get("date", ""),
+        venue=fields.get("journal") or fields.get("booktitle", ""),
+        doi=fields.get("doi", ""),
+        links=[fields.get("url", ""), fields.get("eprint", "")],
+        types=re.findall(r"^\\bib\{[^{}]*+\}\{(\w++)\}", source),
+        volume=fields.get("volume", ""),
+        pages=fields.get("pages", ""),
+        publisher=fields.get("publisher", ""),
+    )
 
 
 def _biber_entry(line: int, source: str) -> Record:
