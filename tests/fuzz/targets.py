@@ -25,7 +25,7 @@ from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
 from tests.documents import test_more_formats, test_screening
-from tests.fuzz import pasted, pdfs, samples
+from tests.fuzz import pasted, pdfs, samples, word
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -170,6 +170,7 @@ TARGETS = {
     "queries": _file("queries", _queries, samples.QUERIES),
     "protobuf": lambda _: (check_weighing, MESSAGES),
     "pasted": lambda _: (pasted.divide, pasted.SEEDS),
+    "word": lambda _: (word.read_and_comment, word.SEEDS),
     "words": lambda _: (_words, samples.TEXTS),
 }
 _REAL = {

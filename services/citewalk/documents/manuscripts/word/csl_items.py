@@ -104,7 +104,8 @@ def from_paperpile(records: object) -> list[Item]:
 
 
 def _person(family: object, *given: object) -> Item:
-    return {"family": family, "given": " ".join(it[:100] for it in given if isinstance(it, str))}
+    names = [it[:200] if isinstance(it, str) else "" for it in (family, *given)]
+    return {"family": names[0], "given": " ".join(names[1:]).strip()}
 
 
 def _type(name: object) -> str:

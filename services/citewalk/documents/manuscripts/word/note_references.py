@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.names import with_initials_last
 from citewalk.documents.bibliography.readers.records import make_entry
 from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.manuscripts.word.content import WordParagraph
@@ -23,36 +24,41 @@ from citewalk.documents.manuscripts.word.reference_shapes import (
 _ITALIC, _UPRIGHT = "\ufdd8", "\ufdd9"
 _WORD = rf"{NOT_A_NAME}{CAPITAL}[\w'\u2019-]{{1,30}}+"
 _GIVEN = rf"(?:{_WORD} |{CAPITAL}\.[ -]?|{CAPITAL} )"
-_NAME = rf"{_GIVEN}{{1,4}}{PARTICLE}{{0,2}}{_WORD}(?:,? Jr\.)?"
+_NAME = rf"(?>{_GIVEN}{{1,4}}{PARTICLE}{{0,2}}{_WORD}(?:,? Jr\.)?|{_WORD} {CAPITAL}\b\.?)"
 _INVERTED = (
-    rf"{PARTICLE}{{0,2}}{_WORD}, (?:{_WORD}(?: {_WORD})?|{CAPITAL}\.)(?: ?{CAPITAL}\.){{0,2}}"
+    rf"{PARTICLE}{{0,2}}{_WORD}, (?:{_WORD}(?: {_WORD})?|{CAPITAL}\b\.?)"
+    rf"(?: ?{CAPITAL}\b\.?){{0,2}}"
 )
 _BETWEEN = r"(?:,? (?:and|&|und|et|y) |, | ?/ ?)"
+_ET_AL = r"(?:,? et al\.?| and others| u\. ?a\.)?"
 _AUTHORS = (
-    rf"(?<![\w'\u2019-])(?P<authors>{_NAME}(?:{_BETWEEN}{_NAME}){{0,9}}|{_INVERTED}(?=[:.]))"
-    r"(?:,? et al\.?| and others)?(?:, eds?\.| \((?:eds?|Hg|Hrsg|dir)\.?\))?[,:.] "
+    rf"(?<![\w'\u2019-])(?:(?P<inverted>{_INVERTED}(?:(?:; | ?/ ?){_INVERTED}){{0,9}})"
+    rf"(?={_ET_AL}[:.])|(?P<authors>{_NAME}(?:{_BETWEEN}{_NAME}){{0,9}}))"
+    rf"{_ET_AL}(?:, eds?\.| \((?:eds?|Hg|Hrsg|dir)\.?\))?[,:.] "
 )
 _TITLE_START = rf"(?=[\u00ab\u201c\u2018\"']?(?:{CAPITAL}|\d))"
 _QUOTED = (
     rf"[\u201c\"\u201e\u00ab] ?{_TITLE_START}(?P<double>[^\u201c\u201d\"\u00bb]{{4,300}})"
     r"[\u201d\u201c\"\u00bb]"
-    rf"|[\u2018']{_TITLE_START}(?P<single>.{{4,300}}?)[\u2019'](?=,| [(\[]|(?<=,.) )"
+    rf"|[\u2018']{_TITLE_START}(?P<single>.{{4,300}}?)[\u2019'](?=,| [(\[]| in |(?<=,.) )"
 )
-_PLAIN_TITLE = rf"{_TITLE_START}(?P<plain>(?:[^.;()\u201c\"{_ITALIC}]|\.(?! )){{4,250}}?)"
+_PLAIN_TITLE = rf"{_TITLE_START}(?P<plain>(?:[^.;()\u201c\"{_ITALIC}]|\.(?! [A-Z])){{4,250}}?)"
 _EDITION = r"(?:, (?:trans|ed|eds|rev|vol|\d\w{0,2} (?:ed|vols))\b[^();]{0,80}?)?"
 _IMPRINT = rf"\([^():]{{2,60}}: [^()]{{2,80}}, {YEAR}\)"
+_LAW_REVIEW = rf",? (?:\d{{1,4}}|{_ITALIC}?in{_UPRIGHT}?) \w[^;()]{{2,150}}\d \({YEAR}\)"
 # A journal and its volume, a collection, or a thesis. A speech or a letter has none of them.
 _CONTAINER = (
     rf"[,.]? (?:[(\[]{YEAR}[)\]] \d{{0,4}}|(?:[Ii]n|dans|en):? {_ITALIC}|{_ITALIC}"
-    rf"|[Ii]n:? {CAPITAL}[^;()]{{3,200}}(?:{_IMPRINT}|\(eds?\.?\))|\((?:Ph\.?D|MA|[Mm]aster)"
+    rf"|[Ii]n:? {CAPITAL}[^;()]{{3,200}}(?:{_IMPRINT}|\(eds?\.?\)|\({YEAR}\))"
+    rf"|in: {CAPITAL}|\((?:Ph\.?D|MA|[Mm]aster)"
     rf"|{CAPITAL}[^;,()\d]{{1,100}},? (?:vol\. )?\d{{1,3}}(?:[,:(/]| \(|\.\d))"
 )
 _REFERENCE = re.compile(
     rf"{_AUTHORS}(?:(?:{_QUOTED})(?={_CONTAINER})"
     rf"|{_ITALIC}{_TITLE_START}(?P<italic>[^{_UPRIGHT}]{{4,300}}+){_UPRIGHT}"
-    rf"(?={_EDITION},? \([^()]{{0,150}}{YEAR}\)|,? \d{{1,4}} {CAPITAL}[^;()]{{2,60}}\({YEAR}\)"
+    rf"(?={_EDITION},? \([^()]{{0,150}}{YEAR}\)|{_LAW_REVIEW}"
     rf"|[,.] {CAPITAL}[^;()\d]{{2,80}} {YEAR}\b)"
-    rf"|{_PLAIN_TITLE}(?={_EDITION} {_IMPRINT}|, in: [^;]{{3,200}}{YEAR}))"
+    rf"|{_PLAIN_TITLE}(?={_EDITION} {_IMPRINT}|{_LAW_REVIEW}|, in: [^;]{{3,200}}{YEAR}))"
 )
 # Up to the year, and the pages and the link that follow it.
 _DETAILS = re.compile(
@@ -78,7 +84,7 @@ def note_references(note: WordParagraph, covered: list[tuple[int, int]]) -> Iter
             yield make_entry(
                 line=note.line,
                 title=_upright(title).strip(" ,."),
-                authors=_names(found["authors"]),
+                authors=_names(found),
                 date=details["year"],
                 text=_upright(text[found.start() : end]),
                 links=re.findall(r"(?:https?://|doi: ?)\S++", details[0]),
@@ -121,7 +127,8 @@ def _upright(text: str) -> str:
     return text.replace(_ITALIC, "").replace(_UPRIGHT, "")
 
 
-def _names(authors: str) -> list[str]:
-    if re.fullmatch(_INVERTED, authors):
-        return [authors]
-    return re.split(_BETWEEN, authors.replace(", Jr.", " Jr."))
+def _names(found: re.Match[str]) -> list[str]:
+    if found["inverted"]:
+        return re.split("; | ?/ ?", found["inverted"])
+    names = re.split(_BETWEEN, found["authors"].replace(", Jr.", " Jr."))
+    return [with_initials_last(name) for name in names]

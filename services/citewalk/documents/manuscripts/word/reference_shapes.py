@@ -2,7 +2,7 @@
 
 import re
 
-from citewalk.documents.bibliography.readers.lists import MARKER
+from citewalk.documents.bibliography.readers.wrapped import MARKER
 
 CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0391-\u03a9\u0400-\u042f]"
 PARTICLE = r"(?:(?:[Vv][ao]n|[Dd]e[lnr]?|[Dd][aiu]|[Dd]os|[Ll][ae]|te[nr]?|al|bin)[ -]|d['\u2019])"
@@ -36,10 +36,20 @@ _ONLY_IDENTIFIER = re.compile(
     r"(?:https?://(?:dx\.)?doi\.org/|doi: ?)?10\.\d{4,9}/\S++|(?:arxiv|pmid): ?\S++", re.IGNORECASE
 )
 _ORGANISATION = re.compile(rf"[^.()]{{2,100}}(?:\.? \({YEAR}[a-z]?\)[.:]|\. {YEAR}[a-z]?\.) \S")
+_VERB = "(?:is|was|were|are|has|had|have|can|argue[sd]|wrote|said|show(?:s|ed)?)"
 # What follows the names in a sentence, and never in a reference.
 _SENTENCE = re.compile(
-    rf"[^.]{{0,80}}?(?:et al\.|\({YEAR}[a-z]?\)|, who) (?!in |eds?\b|and )[a-z]{{2}}"
-    r"|(?:[^.:\u201c\"(]|\b[A-Z]\.){0,120}? (?:is|was|were|are|has|had|have|argue[sd]|wrote|said) "
+    rf"[^.]{{0,80}}?(?:et al\.|\({YEAR}[a-z]?\)|, who) (?!in |eds?\b|and )[a-z]++[ ,]"
+    rf"|[^.:\u201c\u2018\"(\d]{{0,120}}?\.? {_VERB} "
+)
+# "(Springer, 2001)" may end a reference, so one name counts only if the text goes on.
+_CITATION_IN_TEXT = re.compile(
+    rf"[(\[][^()\[\]:]{{0,200}}?(?:et al\.?,? {YEAR}|\w,? {YEAR}[a-z]?"
+    rf"(?:; {CAPITAL}|[)\]](?:,? [a-z]{{2,}}+ |\. (?!Available|Retrieved){CAPITAL}\w*+,? [a-z])))"
+)
+_WORD_OF_PROSE = re.compile(rf"\b(?:[Ww]e|[Oo]ur|[Tt]his|[Tt]hese|which|that|be|been|{_VERB})\b")
+_VOLUME_AND_PAGES = re.compile(
+    r"\d\)? ?[:,] ?(?:pp?\. ?)?\w{1,6}(?:[\u2013-]\w{1,6})?(?:[.,]| \(|$)"
 )
 _LONGEST = 2_000
 
@@ -61,7 +71,7 @@ def is_reference(text: str) -> bool:
     text = without_marker(text[:_LONGEST])[1]
     if _ONLY_IDENTIFIER.fullmatch(text):
         return True
-    return bool(_AUTHOR.match(text) and _DATE.search(text) and not _SENTENCE.match(text))
+    return bool(_AUTHOR.match(text) and _DATE.search(text) and not _is_prose(text))
 
 
 def may_be_reference(text: str) -> bool:
@@ -69,8 +79,19 @@ def may_be_reference(text: str) -> bool:
     text = without_marker(text[:_LONGEST])[1]
     if is_reference(text):
         return True
-    if _SENTENCE.match(text):
+    if _is_prose(text):
         return False
     if _AUTHOR.match(text):
         return bool(_YEAR.search(text) or _IDENTIFIER.search(text) or text.count(". ") > 1)
-    return bool(_ORGANISATION.match(text) or _DATE.search(text) or _IDENTIFIER.search(text))
+    has_details = _DATE.search(text) or _IDENTIFIER.search(text)
+    return bool(_ORGANISATION.match(text) or (has_details and not _has_words_of_prose(text, 2)))
+
+
+def _is_prose(text: str) -> bool:
+    if _SENTENCE.match(text) or _CITATION_IN_TEXT.search(text):
+        return True
+    return _has_words_of_prose(text, 4) and not _VOLUME_AND_PAGES.search(text)
+
+
+def _has_words_of_prose(text: str, count: int) -> bool:
+    return len(_WORD_OF_PROSE.findall(text)) >= count

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.bylines import REPEATED_AUTHORS
 from citewalk.documents.bibliography.readers.identifiers import doi_in
 from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.bibliography.readers.wrapped import join_lines, split_references
@@ -27,7 +28,6 @@ from citewalk.documents.manuscripts.word.reference_shapes import (
 _DOI_LINK = re.compile(r'HYPERLINK\s++"?(https?://(?:dx\.)?doi\.org/[^\s"]++)')
 _ONLY_NUMBER = re.compile(r"\[?(\d{1,4})[\].)]?")
 _ONLY_LINK = re.compile(r"(?i:(?:available|retrieved)[ a-z]{0,12}:? ?|doi:? ?)?(?:http|10\.)\S++")
-_SAME_AUTHORS = re.compile(r"[\u2014\u2013\u2015\u2e3a\u2e3b_-]{2,}+|[\u2014\u2e3a\u2e3b](?=[.,])")
 _AUTHORS = re.compile(rf".{{2,300}}?(?=\.? \(?{YEAR}|(?<!\b\w)\. |\. [\u201c\"])")
 _ENDED = re.compile(r"[.\d)\]]$|https?://\S++$")
 
@@ -50,7 +50,7 @@ def typed_references(items: Sequence[Item], fields: Sequence[Field]) -> Iterator
         for item, text in _divided(listed):
             if (count := count + 1) > limits.ENTRIES:
                 raise DocumentError(f"has over {limits.ENTRIES:,} references. Split it up.")
-            if same := _SAME_AUTHORS.match(text):
+            if same := REPEATED_AUTHORS.match(text):
                 text = authors + text[same.end() :]
             key, text = without_marker(text)
             if item.paragraph.format.numbered and not key:
