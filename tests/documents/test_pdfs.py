@@ -219,12 +219,16 @@ def test_threads_read_at_once():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_a_paper_from_latex(tmp_path):
-    items = "".join(rf"\bibitem{{{text[:3]}}} {text}" for text in REFERENCES).replace("ö", r"\"o")
+@pytest.mark.parametrize("preamble", ["", r"\usepackage{natbib}"])
+def test_a_paper_from_latex(tmp_path, preamble):
+    label, cite = ("[A(1999)]", "citep") if preamble else ("", "cite")
+    items = "".join(rf"\bibitem{label}{{{text[0]}}} {text}" for text in REFERENCES).replace(
+        "ö", r"\"o"
+    )
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass[twocolumn]{{article}}\title{{{TITLE}\thanks{{Funded.}}}}\author{{Ada}}"
-        rf"\begin{{document}}\maketitle\begin{{abstract}}{ABSTRACT}\end{{abstract}}"
-        rf"\section{{Introduction}}{(PROSE + ' ') * 50} It is efficient \cite{{missing}}."
+        rf"{preamble}\begin{{document}}\maketitle\begin{{abstract}}{ABSTRACT}\end{{abstract}}"
+        rf"\section{{Introduction}}{(PROSE + ' ') * 50} It is efficient \{cite}{{missing}}."
         rf"\begin{{thebibliography}}{{9}}{items}\end{{thebibliography}}\end{{document}}"
     )
     subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=tmp_path, check=True)

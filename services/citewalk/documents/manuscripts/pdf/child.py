@@ -1,7 +1,7 @@
 """The program that runs PDFium, apart from its caller. `extraction.py` starts it.
 
-It imports nothing of citewalk, so that it starts quickly. A request is a line of JSON and then a
-PDF's bytes. The answer is a line of JSON: an `extraction.Document`.
+It imports nothing of citewalk, so that it starts quickly. It says "ready". A request is then a
+line of JSON and a PDF's bytes, and its answer is a line of JSON: an `extraction.Document`.
 """
 
 import ctypes
@@ -34,11 +34,17 @@ _ACCENTS = dict(
 """Each accent that stands by itself, and the one that combines with a letter."""
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BOLD = re.compile(rb"bold|black|demi|-medi|bx|cmb\d|[.-]B\b|(?-i:T[BZ]I?$)", re.IGNORECASE)
-# TeX's bitmap fonts have no table of characters, so their ligatures come as control codes.
-_LIGATURES = dict(zip((11, 12, 14, 15, 27, 28, 29, 30, 31), "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
+# TeX's bitmap fonts have no name and no table of characters, so they give TeX's own codes.
+_TEX_CODES = {
+    **dict(zip("\v\f\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬄ" * 2, strict=True)),
+    **dict(zip('\x10\x11\\"\x15{\x16|', "“”“”\u2013\u2013\u2014\u2014", strict=True)),
+    **dict(zip("\x12\x13\x14\x7f", "`\xb4\u02c7\xa8", strict=True)),
+}
+_TEX_CODE = re.compile(f"(?!\r\n)[{re.escape(''.join(_TEX_CODES))}]")
+_UNDEFINED_CITATION = re.compile(r"\(\?++\)")
 _SPELLINGS = str.maketrans(
-    {2: "-", 16: "“", 17: "”", 21: "\u2013", 22: "\u2014", 0xAD: "-", 0x200B: "", 0xFEFF: ""}
-    | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+    {_LINE_END_HYPHEN: "-", "\xad": "-", "\u200b": "", "\ufeff": ""}
+    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
 )
 
 
@@ -72,31 +78,36 @@ class _PageText:
         )
         return (one, other) if one < other else (other, one)
 
-    def is_bold(self, index: int) -> bool:
+    def font(self, index: int) -> bytes:
         self._name.value = b""
         pdfium.FPDFText_GetFontInfo(self.handle, index, self._name, len(self._name), None)
-        return bool(_BOLD.search(self._name.value))
+        return self._name.value
 
     def words(self, count: int) -> list[list[Any]]:
         """Each is an `extraction.Word`, and then its angle."""
         codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
-        characters = [
-            _LIGATURES.get(code) or (chr(code) if 0 < code < 0x110000 else "\ufffd")
-            for code in codes
-        ]
+        characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
+        self._decode_bitmap_fonts(characters)
         for accent in _ACCENT.finditer("".join(characters)):
             self._put_accent(characters, accent.start())
         words = []
         for found in _WORD.finditer("".join(it[:1] or " " for it in characters)):
             for start, end, (left, y, size, angle) in self._pieces(*found.span()):
                 text = _printable("".join(characters[start:end]))
+                # Where natbib cites by author and year, it prints a bold question mark instead.
+                if _UNDEFINED_CITATION.match(text) and _BOLD.search(
+                    self.font(start + text.find("?"))
+                ):
+                    text = _UNDEFINED_CITATION.sub("[?]", text, count=1)
                 right = max(left, self.edges(end - 1, angle)[1])
                 if text and abs(left) + abs(right) + abs(y) + size < 1e6:
                     place = round(left, 1), round(right, 1), round(y, 1), max(0.1, round(size, 2))
                     spaced = (
                         start > 1 and characters[start - 1] == " " and characters[start - 2] != ""
                     )
-                    words.append([text, *place, self.is_bold(start), spaced, angle])
+                    words.append(
+                        [text, *place, bool(_BOLD.search(self.font(start))), spaced, angle]
+                    )
         return words
 
     def _pieces(
@@ -112,6 +123,11 @@ class _PageText:
                 pieces.append((start, index, first))
                 start, first = index, place
         return [*pieces, (start, end, first)]
+
+    def _decode_bitmap_fonts(self, characters: list[str]) -> None:
+        for code in _TEX_CODE.finditer("".join(characters)):
+            if not self.font(code.start()):
+                characters[code.start()] = _TEX_CODES[code[0]]
 
     def _put_accent(self, characters: list[str], index: int) -> None:
         """TeX draws an accent apart from its letter, and PDFium may list it at the line's end."""
@@ -214,6 +230,7 @@ def _serve(memory: int, seconds: float) -> None:
             with suppress(ValueError, OSError):  # macOS may refuse, or the limit is lower already.
                 resource.setrlimit(limit, (most, most))
     pdfium.FPDF_InitLibrary()
+    print("ready", flush=True)
     while request := sys.stdin.buffer.readline():
         # Its thread ends the process even while PDFium is busy, and even if the caller has died.
         faulthandler.dump_traceback_later(seconds, exit=True)

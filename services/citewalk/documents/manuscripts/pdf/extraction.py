@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from citewalk.core import limits
-from citewalk.core.errors import InvalidInputError
+from citewalk.core.errors import InvalidInputError, UnavailableError
 
 _CHILDREN = threading.BoundedSemaphore(4)
 _CAUSES = {
@@ -135,9 +135,13 @@ def _not_a_pdf(content: bytes) -> str:
 def _start() -> subprocess.Popen[bytes]:
     program = Path(__file__).with_name("child.py")
     bounds = [str(limits.PDF_MEMORY_BYTES), str(limits.PDF_SECONDS)]
-    return subprocess.Popen(
+    child = subprocess.Popen(
         [sys.executable, "-P", str(program), *bounds],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
+    if not any(line.strip() == b"ready" for line in child.stdout or []):
+        child.communicate()
+        raise UnavailableError(f"PDFs cannot be read, since {sys.executable} cannot run pypdfium2.")
+    return child

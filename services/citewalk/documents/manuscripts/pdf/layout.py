@@ -66,10 +66,8 @@ def _gutter(parts: list[Line], size: float) -> float | None:
         changes[int((part.right - left) / step) + 1] -= 1
     crossing = list(accumulate(changes))
     margin = max(1, int(_NARROWEST_COLUMN * size / step))
-    depths = {
-        i: min(max(crossing[i - margin : i]), max(crossing[i + 1 : i + margin + 1])) - crossing[i]
-        for i in range(margin, _STEPS - margin)
-    }
+    before, after = list(accumulate(crossing, max)), list(accumulate(crossing[::-1], max))[::-1]
+    depths = {i: min(before[i], after[i]) - crossing[i] for i in range(margin, _STEPS - margin)}
     best = max(depths, key=depths.__getitem__, default=None)
     return left + (best + 0.5) * step if best is not None and depths[best] > 0 else None
 

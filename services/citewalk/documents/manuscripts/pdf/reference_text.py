@@ -20,8 +20,9 @@ _AUTHOR = re.compile(
     rf"(?:{_CAPITAL}\.[ -]?){{1,4}}{_NAME}"  # J. Smith
     rf"|{_CAPITAL}{{1,3}} {_NAME}(?: {_NAME})?(?:[.,]| and | et al| \()"  # JK Smith
     rf"|{_NAME}(?: {_NAME})?,? {_CAPITAL}{{1,3}}\b"  # Smith, J. or Smith JK
-    rf"|{_NAME}, {_NAME}(?:[.,]| {_CAPITAL}\.| and )"  # Smith, John
-    rf"|{_NAME}(?: {_CAPITAL}\.?| {_NAME}){{1,3}}(?:[.,]| and | et al)"  # John Smith
+    rf"|{_NAME}, {_NAME}(?:[.,:;]| {_CAPITAL}| and | \(| \d{{4}})"  # Smith, John
+    rf"|{_NAME}(?: {_CAPITAL}\.?| {_NAME}){{1,3}}(?:[.,:]| and | & | et al| \(\d)"  # John Smith
+    rf"|{_NAME},? et al"
 )
 _DATE = re.compile(
     r"(?<!\d)(?<!\d\.)(?:1[6-9]|20)\d\d(?!\d)|arXiv|\b[a-z-]{4,8}/\d{7}|doi|https?:"
@@ -76,7 +77,8 @@ def own_lines(lines: list[Line], following: Line | None, spacing: float) -> list
         is_next = following.y - end.y < 2.5 * spacing * end.size
         return own + others[-1] if is_next else own
     is_finished = own[-1].text.endswith(".") and _DATE.search(text_of(own[:60]))
-    return own if is_finished or len(others[0]) > _MOST_LINES_RUN_ON else own + others[0]
+    is_prose = len(others[0]) > _MOST_LINES_RUN_ON or len(_PROSE.findall(text_of(others[0]))) > 1
+    return own if is_finished or is_prose else own + others[0]
 
 
 def starts_with_author(text: str) -> bool:
@@ -87,6 +89,10 @@ def could_be_reference(text: str) -> bool:
     """For text in a list of references: it has a date or an author, and is not prose."""
     is_prose = len(_PROSE.findall(text)) > 3
     return len(text) > 15 and not is_prose and bool(_DATE.search(text) or starts_with_author(text))
+
+
+def is_likely_reference(text: str) -> bool:
+    return bool(_DATE.search(text)) and len(_PROSE.findall(text)) < 3 and 30 < len(text) < 1_500
 
 
 def is_surely_reference(text: str) -> bool:

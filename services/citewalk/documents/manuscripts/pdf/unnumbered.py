@@ -14,6 +14,7 @@ from citewalk.documents.manuscripts.pdf.lines import Line, blocks, usual_size, u
 from citewalk.documents.manuscripts.pdf.reference_text import (
     Reference,
     could_be_reference,
+    is_likely_reference,
     is_surely_reference,
     own_lines,
     starts_with_author,
@@ -38,7 +39,10 @@ def lists_under_headings(lines: list[Line], taken: set[int]) -> Iterator[list[Re
             texts = [reference.text for reference in references]
             # A later part may be the rest of the list, under a subheading or a table.
             sure = sum(map(is_surely_reference, texts))
-            if sure >= 0.6 * len(texts) or (not found and any(map(is_surely_reference, texts[:4]))):
+            opens_list = any(map(is_surely_reference, texts[:4])) or all(
+                map(is_likely_reference, texts[:3])
+            )
+            if sure >= 0.6 * len(texts) or (opens_list and not found):
                 found += _without_trailing_text(references, texts)
             elif not found and len(part) > 3:
                 break
