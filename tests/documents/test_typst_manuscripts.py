@@ -107,6 +107,13 @@ def test_what_cannot_be_read_is_reported(tmp_path, text, cause):
     assert cause in notice
 
 
+def test_other_ways_to_cite(tmp_path):
+    text = """#citet(<a>) #ref(<b>) @c[see @d] $#text[@e]$ #quote(attribution: <f>)[Words.]
+    #figure(rect(), caption: "Old [?]") #label("plot") @plot #ref(<plot>) #link(<far>)[there]"""
+    found = read_files(tmp_path, {"a.typ": text})
+    assert (cited(found), [gap.context for gap in found.gaps]) == ("a b c d e f", ["Old [?]"])
+
+
 def test_deep_nesting_is_refused(tmp_path):
     with pytest.raises(InvalidInputError, match="over 50 deep"):
         read_files(tmp_path, {"a.typ": "#a[" * 60})

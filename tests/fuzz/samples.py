@@ -47,7 +47,7 @@ def draft(suffix, *more):
 LATEX = draft(".tex", r"\input{part} \cites(a)[b]{a}{b} \bibliography{refs,none}", TYPESET)
 MARKDOWN = draft(".md", "---\nbibliography: [refs.bib, 'b']\n---\n@{a} [-@b] ![a](b){#c} <b>")
 MARKDOWN += [
-    "---\nformat: {pdf: {bibliography: &a b}}\nmetadata-files: [refs.bib]\nreferences:\n- id: a\n---",
+    "---\nformat: {pdf: {bibliography: &a b}}\nmetadata-files: [a]\nreferences:\n- id: a\n---",
     "{{< include a.qmd >}} @fig-a\n\n(@b) c\n\n```{r, child=c('a.Rmd')}\n#| child: [b]\n```\n",
 ]
 LATEX += [
@@ -57,7 +57,7 @@ LATEX += [
 SWEAVE = ["<<a, child='part.tex'>>=\nknit_child(b)\n@\n\\Sexpr{c} [?]\n% begin.rcode\n% d", *LATEX]
 TYPST = draft(
     ".typ",
-    '#import "a.typ": b\n#include "/c.typ"\n#let d = "refs.bib"\n#bibliography((d, `e`), full: true)',
+    '#import "a.typ": b\n#include "/c.typ"\n#let d = "a.bib"\n#bibliography((d, `e`), full: true)',
     '#set document(title: "A")\n#heading(level: 2)[B] <c> @c[@d] #quote(attribution: <e>)[f]',
 )
 PLAIN = draft(".txt", f"Title\n=====\nAbstract: a $b$ \\(c\\)\n\n1. References\n{LISTED}")

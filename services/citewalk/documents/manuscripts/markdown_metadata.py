@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from citewalk.documents.manuscripts.manuscript import Span
 from citewalk.documents.manuscripts.source import SourceText
 
 FIELD_CHARACTERS = 100_000
+FIELD_NESTING = 20
+"""PyYAML's time for each token grows with the brackets that are open."""
 FIELD = re.compile(r"^[\"']?(\w[\w-]*+)[\"']?[ \t]*+:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s))?", re.M)
 _END = r"(.*?)^(?:---|\.\.\.)[ \t]*+$"
 _FRONT_MATTER = re.compile(rf"\s*+---[ \t]*+\n(?=[\w#\"']){_END}", re.DOTALL | re.MULTILINE)
@@ -63,9 +66,12 @@ class Metadata:
         return self._nodes.get(name)
 
     def _parse(self, name: str, field: SourceText) -> Node | None:
-        cause = f"it has over {FIELD_CHARACTERS:,} characters"
+        cause = (
+            f"it has over {FIELD_CHARACTERS:,} characters, or brackets over {FIELD_NESTING} deep"
+        )
+        depths = accumulate(1 if it in "[{" else -1 for it in re.findall(r"[][{}]", field.text))
         try:
-            if len(field.text) <= FIELD_CHARACTERS:
+            if len(field.text) <= FIELD_CHARACTERS and max(depths, default=0) <= FIELD_NESTING:
                 # Composing builds no objects, and leaves aliases unexpanded.
                 return yaml.compose(field.text.replace("\t", " "), yaml.SafeLoader)
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):

@@ -81,6 +81,8 @@ class TypstFiles:
 
     def _note_labels(self, markup: Sequence[Node]) -> None:
         self.labels.update(node.name for node in markup if node.kind == "label")
+        calls = (node for node in markup if node.kind == "call" and node.name == "label")
+        self.labels.update(name.name for call in calls for name in call.children)
 
     def _note_code(self, file: TypstFile, node: Node) -> None:
         # Within code, a keyword is a name beside what it applies to.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from citewalk.documents.manuscripts import typst_markup as markup
 from citewalk.documents.manuscripts.builder import Block
 from citewalk.documents.manuscripts.manuscript import Part
 from citewalk.documents.manuscripts.source import SourceText
@@ -17,12 +18,7 @@ _LABEL_PREFIX = re.compile(
     r"(?:fig|tab|tbl|sec|subsec|ch|chap|chapter|eq|eqn|eqt|app|alg|thm|lst)[:-](?!\d{4})"
 )
 _SET_APART = ("figure", "table", "grid", "block", "align", "list", "enum", "columns", "stack")
-_ESCAPED_PLACEHOLDER = re.compile(r"\\\[\\?(@?\?++|citation\s+needed)\\?\]", re.IGNORECASE)
-_MARKUP = re.compile(
-    r"\\u\{(?P<code>[0-9A-Fa-f]{1,5})\}|\\(?P<escaped>\S)|https?://[^\s<>()\ufdd0-\ufdd4]*(?<![.,;])"
-    r"|---?|-\?|[~\\]|(?<!\w)[*_]++|(?<![*_])[*_]++(?![^\W_])"
-)
-_SHORTHANDS = {"---": "\u2014", "--": "\u2013", "~": " ", "\\": " "}
+_TAKE_LABELS = ("link", "query", "counter", "locate", "selector", "state")
 _NAME_IN_RAW = re.compile(r"[\w .-]+")
 
 
@@ -62,13 +58,15 @@ class TypstProse:
                     self._put(file, node, node.name)
                 case "raw" | "maths" | "name":
                     self._put(file, node, REMOVED)
-                    self._read(file, [it for it in node.children if it.name == "cite"])
+                    self._read(file, [it for it in node.children if it.kind == "call"])
                 case "string":
                     self._string(file, node)
                 case "statement":
                     self._statement(file, node)
                 case "call":
                     self._call(file, node)
+                case "argument" if node.name == "caption":
+                    self._value(file, node.children, self._part)
                 case "argument":
                     with self._apart(self._part):
                         self._read(file, node.children)
@@ -86,12 +84,12 @@ class TypstProse:
         if node.name in ("show", "set"):
             for call in node.children:
                 is_template = node.name == "show" and call.kind in ("call", "group")
-                if call.name == "document" or (is_template and _applies_to_all(file, node)):
+                if call.name == "document" or (is_template and markup.applies_to_all(file, node)):
                     self._front_matter(file, call.children)
         elif node.name == "let" and first.kind == "name" and rest:
             if part := self._variable_parts.get(first.name):
                 self._value(file, rest, part)
-            elif rest[0].kind == "content" and _is_prose(file, rest[0]):
+            elif rest[0].kind == "content" and markup.is_prose(file, rest[0]):
                 self._value(file, rest, "other")
         elif node.name not in ("let", "import"):
             self._read(file, node.children)
@@ -119,16 +117,16 @@ class TypstProse:
     def _call(self, file: TypstFile, node: Node) -> None:
         names = {it.name for it in node.children if it.kind == "argument"}
         positional = [it for it in node.children if it.kind != "argument"]
-        if node.name == "cite":
+        if node.name == "cite" or self._is_given_a_key(node):
             self._cite(file, node)
-        elif node.name == "bibliography":
+        elif node.name in ("bibliography", "outline"):
             self._end_block()
         elif node.name in _FRONT_PARTS:
             self._value(file, positional, _FRONT_PARTS[node.name])
         elif "abstract" in names or {"title", "authors"} <= names:
             self._front_matter(file, node.children)
         elif node.name == "heading":
-            with self._apart(self._part, _heading_level(file, node)):
+            with self._apart(self._part, markup.heading_level(file, node)):
                 self._read(file, positional)
         elif node.name == "footnote":
             self._pieces.append(file.source[node.start : node.start + 1].rewritten(" ("))
@@ -139,26 +137,41 @@ class TypstProse:
                 with self._apart(self._part):
                     self._read(file, [child])
             self._end_block()
-        elif positional and _is_citation_needed(file, positional[-1]):
+        elif positional and markup.is_citation_needed(file, positional[-1]):
             self._put(file, node, self._builder.add_gap(file.span(node)))
         else:
             self._inline_call(file, node)
 
+    def _is_given_a_key(self, call: Node) -> bool:
+        """Authors wrap `cite` in functions of their own, as in `#citet(<key>)`."""
+        labels = [it.name for it in call.children if it.kind == "label"]
+        is_key = any(map(self._is_key, labels))
+        return is_key and call.name.partition(".")[0] not in _TAKE_LABELS
+
+    def _is_key(self, label: str) -> bool:
+        return label not in self._files.labels and not _LABEL_PREFIX.match(label)
+
     def _inline_call(self, file: TypstFile, node: Node) -> None:
         """An unknown function goes, but the content given to it stays."""
-        shown = [it for it in node.children if any(map(_shows, descendants([it])))]
+        shown = [it for it in node.children if any(map(markup.shows, descendants([it])))]
         if not shown:
             self._put(file, node, REMOVED)
         self._read(file, shown)
+        for source in (it for it in node.children if it.name == "attribution"):
+            if self._is_given_a_key(source):
+                self._cite(file, source._replace(end=source.children[-1].end))
 
     def _reference(self, file: TypstFile, node: Node) -> None:
         if not node.name.strip("?"):
             self._put(file, node, self._builder.add_gap(file.span(node)))
-        elif node.name in self._files.labels or _LABEL_PREFIX.match(node.name):
+        elif not self._is_key(node.name):
             self._put(file, node, REMOVED)
         else:
             self._add_citation(file, node.name, node.start + 1)
             self._put(file, node, CITATION)
+        for inner in node.children[0].children if node.children else ():
+            if inner.kind == "reference":
+                self._reference(file, inner)
 
     def _cite(self, file: TypstFile, node: Node) -> None:
         """A key is a label, `label("key")` or, before Typst 0.9, a string."""
@@ -188,42 +201,7 @@ class TypstProse:
         if not self._pieces:
             return
         source, self._pieces = SourceText.joined(self._pieces), []
-        source = source.sub(_ESCAPED_PLACEHOLDER, lambda it: f"[{it[1]}]")
-        prose = self._builder.tag_markers(source).strip()
+        prose = self._builder.tag_markers(markup.unescape_gaps(source)).strip()
         if prose.text:
-            text = _MARKUP.sub(_plain, prose.text)
+            text = markup.plain_text(prose.text)
             self.blocks.append(Block(prose.rewritten(text), self._part, self._level))
-
-
-def _plain(markup: re.Match[str]) -> str:
-    if markup["code"]:
-        character = chr(int(markup["code"], 16))
-        return character if character.isprintable() else " "
-    return markup["escaped"] or _SHORTHANDS.get(markup[0], REMOVED * markup[0].startswith("http"))
-
-
-def _shows(node: Node) -> bool:
-    return node.kind == "content" or node.name in ("cite", "include")
-
-
-def _applies_to_all(file: TypstFile, show: Node) -> bool:
-    """Whether it is `#show: template`, as opposed to a rule for some elements."""
-    return bool(re.compile(r"#show *+:").match(file.source.text, show.start))
-
-
-def _is_prose(file: TypstFile, content: Node) -> bool:
-    """A variable of a few words, such as `#let todo = [[citation needed]]`, is a macro."""
-    return len(file.source.text[content.start : content.end].split(maxsplit=3)) > 3
-
-
-def _is_citation_needed(file: TypstFile, node: Node) -> bool:
-    written = file.source.text[node.start : min(node.end, node.start + 20)]
-    return node.kind == "content" and written.lower() == "[citation needed]"
-
-
-def _heading_level(file: TypstFile, call: Node) -> int:
-    ends = [
-        it.end for it in call.children if it.kind == "argument" and it.name in ("level", "depth")
-    ]
-    digit = ends and re.compile(r" *+([1-9])").match(file.source.text, ends[0])
-    return int(digit[1]) if digit else 1
