@@ -12,8 +12,10 @@ import re
 import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import pypdfium2_raw as pdfium
 
@@ -48,26 +50,42 @@ _SPELLINGS = str.maketrans(
 )
 
 
+class _Style(NamedTuple):
+    size: float
+    angle: int
+    """In degrees."""
+    bold: bool
+    has_name: bool
+
+
 class _PageText:
     """A page's characters, and where they are drawn."""
 
     def __init__(self, handle: Any) -> None:
         self.handle = handle
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-        self._name = ctypes.create_string_buffer(256)
+        self._box = pdfium.FS_RECTF()
+        self._styles: dict[bytes, _Style] = {}
 
-    def place(self, index: int) -> tuple[float, float, float, int]:
-        """A character's start and baseline as it is read, its size, and its angle in degrees."""
+    def style(self, index: int) -> _Style:
+        """The characters that one command draws share one value."""
+        key = bytes(pdfium.FPDFText_GetTextObject(self.handle, index))
+        if key not in self._styles:
+            matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
+            pdfium.FPDFText_GetMatrix(self.handle, index, matrix)
+            pdfium.FPDFText_GetFontInfo(self.handle, index, name, len(name), None)
+            size = pdfium.FPDFText_GetFontSize(self.handle, index)
+            a, b = matrix.a * size, matrix.b * size
+            angle = math.degrees(math.atan2(b, a)) if math.isfinite(a + b) else 0
+            # The height at right angles to the baseline, which stretching and slanting keep.
+            size = abs(a * matrix.d - b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+            bold = bool(_BOLD.search(name.value))
+            self._styles[key] = _Style(size, round(angle / 10) * 10 % 360, bold, bool(name.value))
+        return self._styles[key]
+
+    def origin(self, index: int, angle: int) -> tuple[float, float]:
         pdfium.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
-        pdfium.FPDFText_GetMatrix(self.handle, index, self._matrix)
-        x, y, matrix = self._x.value, self._y.value, self._matrix
-        size = pdfium.FPDFText_GetFontSize(self.handle, index)
-        a, b = matrix.a * size, matrix.b * size
-        angle = round(math.degrees(math.atan2(b, a)) / 10) * 10 % 360 if math.isfinite(a + b) else 0
-        # The height at right angles to the baseline, which stretching and slanting leave as it is.
-        size = abs(a * matrix.d - b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-        return *_upright(x, y, angle), size, angle
+        return _upright(self._x.value, self._y.value, angle)
 
     def edges(self, index: int, angle: int) -> tuple[float, float]:
         box = self._box
@@ -78,66 +96,57 @@ class _PageText:
         )
         return (one, other) if one < other else (other, one)
 
-    def font(self, index: int) -> bytes:
-        self._name.value = b""
-        pdfium.FPDFText_GetFontInfo(self.handle, index, self._name, len(self._name), None)
-        return self._name.value
-
-    def words(self, count: int) -> list[list[Any]]:
+    def words(self, count: int) -> Iterator[list[Any]]:
         """Each is an `extraction.Word`, and then its angle."""
-        codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
-        characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
-        self._decode_bitmap_fonts(characters)
-        for accent in _ACCENT.finditer("".join(characters)):
-            self._put_accent(characters, accent.start())
-        words = []
-        for found in _WORD.finditer("".join(it[:1] or " " for it in characters)):
-            for start, end, (left, y, size, angle) in self._pieces(*found.span()):
+        characters = self._characters(count)
+        for found in _WORD.finditer("".join([it[:1] or " " for it in characters])):
+            for start, end, (size, angle, bold, _) in self._pieces(*found.span()):
                 text = _printable("".join(characters[start:end]))
                 # Where natbib cites by author and year, it prints a bold question mark instead.
-                if _UNDEFINED_CITATION.match(text) and _BOLD.search(
-                    self.font(start + text.find("?"))
-                ):
+                if _UNDEFINED_CITATION.match(text) and self.style(start + 1).bold:
                     text = _UNDEFINED_CITATION.sub("[?]", text, count=1)
+                left, y = self.origin(start, angle)
                 right = max(left, self.edges(end - 1, angle)[1])
+                spaced = start > 1 and characters[start - 1] == " " and characters[start - 2] != ""
                 if text and abs(left) + abs(right) + abs(y) + size < 1e6:
-                    place = round(left, 1), round(right, 1), round(y, 1), max(0.1, round(size, 2))
-                    spaced = (
-                        start > 1 and characters[start - 1] == " " and characters[start - 2] != ""
-                    )
-                    words.append(
-                        [text, *place, bool(_BOLD.search(self.font(start))), spaced, angle]
-                    )
-        return words
+                    place = [round(it * 100) / 100 for it in (left, right, y, max(0.1, size))]
+                    yield [text, *place, bold, spaced, angle]
 
-    def _pieces(
-        self, start: int, end: int
-    ) -> list[tuple[int, int, tuple[float, float, float, int]]]:
-        """Divides a word where its size or baseline changes, as at a superscript."""
-        first = self.place(start)
-        if end - start == 1 or _is_level(first, self.place(end - 1)):
-            return [(start, end, first)]
-        pieces = []
-        for index in range(start + 1, end):
-            if not _is_level(first, place := self.place(index)):
-                pieces.append((start, index, first))
-                start, first = index, place
-        return [*pieces, (start, end, first)]
-
-    def _decode_bitmap_fonts(self, characters: list[str]) -> None:
+    def _characters(self, count: int) -> list[str]:
+        codes = map(pdfium.FPDFText_GetUnicode, repeat(self.handle), range(count))
+        characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
         for code in _TEX_CODE.finditer("".join(characters)):
-            if not self.font(code.start()):
+            if not self.style(code.start()).has_name:
                 characters[code.start()] = _TEX_CODES[code[0]]
+        for accent in _ACCENT.finditer("".join(characters)):
+            self._put_accent(characters, accent.start())
+        return characters
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int, _Style]]:
+        """Divides a word where its size or baseline changes, as at a superscript."""
+        style = self.style(start)
+        if self.style(end - 1) is not style:
+            x, y = self.origin(start, style.angle)
+            for index in range(start + 1, end):
+                if (other := self.style(index)) is style:
+                    continue
+                new_x, new_y = self.origin(index, other.angle)
+                change = abs(new_y - y) + abs(other.size - style.size)
+                if change > 0.1 * style.size or new_x < x - style.size:
+                    yield start, index, style
+                    start, style, x, y = index, other, new_x, new_y
+        yield start, end, style
 
     def _put_accent(self, characters: list[str], index: int) -> None:
         """TeX draws an accent apart from its letter, and PDFium may list it at the line's end."""
-        _, y, size, angle = self.place(index)
-        middle = sum(self.edges(index, angle)) / 2
+        size, angle, *_ = self.style(index)
+        middle, y = sum(self.edges(index, angle)) / 2, self.origin(index, angle)[1]
         for other in (index + 1, index + 2, *range(index - 1, index - 120, -1)):
-            if 0 <= other < len(characters) and _is_letter(characters[other]):
+            letter = characters[other] if 0 <= other < len(characters) else ""
+            if letter.isalpha() and letter not in _ACCENTS:
                 left, right = self.edges(other, angle)
-                if left < middle < right and abs(self.place(other)[1] - y) < size / 2:
-                    letter = characters[other].replace("\u0131", "i") + _ACCENTS[characters[index]]
+                if left < middle < right and abs(self.origin(other, angle)[1] - y) < size / 2:
+                    letter = letter.replace("\u0131", "i") + _ACCENTS[characters[index]]
                     characters[other], characters[index] = unicodedata.normalize("NFC", letter), ""
                     return
 
@@ -145,17 +154,6 @@ class _PageText:
 def _upright(x: float, y: float, angle: int) -> tuple[float, float]:
     """Turns a point so that text at this angle runs to the right, and its lines go down."""
     return (x, -y) if not angle else {90: (y, x), 180: (-x, y), 270: (-y, -x)}.get(angle, (x, -y))
-
-
-def _is_letter(text: str) -> bool:
-    return text.isalpha() and text not in _ACCENTS
-
-
-def _is_level(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
-    return (
-        abs(one[1] - other[1]) + abs(one[2] - other[2]) <= 0.1 * one[2]
-        and other[0] >= one[0] - one[2]
-    )
 
 
 def _printable(text: str) -> str:
@@ -194,7 +192,7 @@ def _document(
                 continue
             text = pdfium.FPDFText_LoadPage(page)
             characters = max(0, pdfium.FPDFText_CountChars(text))
-            words = _PageText(text).words(characters) if characters <= most_characters else []
+            words = list(_PageText(text).words(characters)) if characters <= most_characters else []
             most_characters -= max(characters, _LEAST_WORD_LENGTH * len(words))
             pages.append(_page(document, page, words))
             pdfium.FPDFText_ClosePage(text)

@@ -141,7 +141,7 @@ def _start() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
-    if not any(line.strip() == b"ready" for line in child.stdout or []):
+    if b"ready" not in map(bytes.strip, child.stdout or []):
         child.communicate()
         raise UnavailableError(f"PDFs cannot be read, since {sys.executable} cannot run pypdfium2.")
     return child

@@ -69,7 +69,10 @@ def _gutter(parts: list[Line], size: float) -> float | None:
     before, after = list(accumulate(crossing, max)), list(accumulate(crossing[::-1], max))[::-1]
     depths = {i: min(before[i], after[i]) - crossing[i] for i in range(margin, _STEPS - margin)}
     best = max(depths, key=depths.__getitem__, default=None)
-    return left + (best + 0.5) * step if best is not None and depths[best] > 0 else None
+    # A wide space in a line or two is no gutter, unless nothing crosses there.
+    if best is None or depths[best] < (3 if crossing[best] > 1 else 1):
+        return None
+    return left + (best + 0.5) * step
 
 
 def _spanning(parts: list[Line], gutter: float, size: float) -> set[int]:

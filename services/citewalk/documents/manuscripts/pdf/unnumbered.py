@@ -81,7 +81,8 @@ def _parts(lines: list[Line], size: float) -> Iterator[list[Line]]:
     part: list[Line] = []
     for block in blocks(lines, usual_spacing([it for it in lines[:60] if it.has_size(size)])):
         first = block[0]
-        if is_caption(first.text):
+        is_footnote = first.words[0] is not first.level_words()[0]
+        if is_footnote or is_caption(first.text):
             continue
         fits = any(line.has_size(size) for line in block)
         stands_out = (
