@@ -213,6 +213,7 @@ def test_titles_under_numbered_topics_stay_apart():
             "Bj\u00a8ork, Garc\u00b4\u0131a, Lotka\u00b4s ``law''",
             "Björk, García, Lotka\u00b4s ``law''",
         ),
+        ("10.1007/978-3-319-00000-5 8.", "10.1007/978-3-319-00000-5_8."),
         ("10.1234/s11-|abc-5.", "10.1234/s11-abc-5."),
         (
             "https:|//doi.|org/10.|1234/|j.joi.|2013.09.0|01",

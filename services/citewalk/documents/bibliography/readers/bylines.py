@@ -35,7 +35,7 @@ _FORMS = {
 }
 _FIRST_NAME = re.compile("|".join(f"({form})" for form in _FORMS.values()))
 _BEFORE_YEAR = re.compile(
-    r"(?:[WCI,;&E]|\.(?=[,;&])|(?<=[WI])w(?=W[,.&]))++(?:\(w\.?\))?[.,]?(?=(\(Y|Y\.|Y[,:;](?!n)|Y[W\"]))"
+    r"(?:[WCI,;&E]|\.(?=[,;&])|(?<=[WI])w(?=W[,.&])|(?<=,)w(?=[CI]))++(?:\(w\.?\))?[.,]?(?=(\(Y|Y\.|Y[,:;](?!n)|Y[W\"]))"
 )
 _BODY_BEFORE_YEAR = re.compile(r"[WC][WCwI&,]{0,12}+(?:\([WC]\))?\.?(?=(\(Y|Y\.|Y[,:;](?!n)))")
 _NAMES = re.compile(

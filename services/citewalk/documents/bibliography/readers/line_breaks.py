@@ -30,6 +30,8 @@ _CEDILLA_AFTER = re.compile(r"(?<=[cCsStT]) ?\u00b8(?![cC])")
 _SPACED_DOI = re.compile(
     r"\b10(?: \. ?|\. |\.(?=\d{4,9} /))\d{4,9} ?/ ?(?:[\w()]++ ?[-./_] ?(?=[a-z\d]))*+"
 )
+# TeX may draw an underscore as a rule, which is not copied. The rest would be the book's DOI.
+_CHAPTER = re.compile(r"\b(10\.1007/(?:97[89]-)?\d-[\d-]{9}-[\dXx]) (?=\d{1,3}(?:[.,]?(?:\s|$)))")
 
 _LINK = re.compile(r"https?:|www\.|doi\.org|\b10\.\d{4}|(?:doi:|^)10\.\d{0,3}$", re.IGNORECASE)
 _UNFINISHED_LINK = re.compile(
@@ -56,7 +58,7 @@ def join_lines(lines: Sequence[str]) -> str:
                 del following[0]
             words += following
     text = " ".join(words).replace(_SOFT_HYPHEN, "")
-    return _SPACED_DOI.sub(lambda doi: doi[0].replace(" ", ""), text)
+    return _CHAPTER.sub(r"\1_", _SPACED_DOI.sub(lambda doi: doi[0].replace(" ", ""), text))
 
 
 def continues_link(before: str, after: str) -> bool:

@@ -106,7 +106,7 @@ def _scores(
         score = of_text(line, names) + (of_layout(line, lines[place - 1]) if place else 2)
         # A line among the authors looks like the first, but comes after it.
         scores.append(score - 2 * (names_left > 0))
-        if names_left <= 0 and score >= _ENOUGH and names.form == form and "," in line.text:
+        if names_left <= 0 and score >= _ENOUGH + (names.form != form) and "," in line.text:
             names_left = names.end
         names_left -= len(line.text) + 1
     return scores

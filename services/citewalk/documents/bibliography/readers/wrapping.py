@@ -8,6 +8,7 @@ from citewalk.documents.bibliography.readers.bylines import HAS_YEAR, REPEATED_A
 from citewalk.documents.bibliography.readers.line_breaks import join_lines
 from citewalk.documents.bibliography.readers.list_markers import MARKER
 from citewalk.documents.bibliography.readers.printed_lines import LOCATION, SHORT, Line, usual_width
+from citewalk.text.identifiers import find_doi
 
 Item = list[Line]
 
@@ -102,16 +103,17 @@ def _runs_on(above: Line, line: Line) -> bool:
 
 def _without_strays(item: Item, width: float) -> list[Item]:
     """Parts a reference from the titles or DOIs that someone has added below it."""
-    has_year = has_doi = False
+    has_year = False
     for place, (above, line) in enumerate(pairwise(item), 1):
         has_year = has_year or bool(HAS_YEAR.search(above.text))
-        has_doi = has_doi or bool(_DOI.search(above.text))
         if not (has_year and above.is_closed):
             continue
         if _DOI.fullmatch(line.text):
+            own = find_doi(join_lines([it.text for it in item[max(0, place - 4) : place]]))
             below = item[place + 1].text if place + 1 < len(item) else ""
-            is_repeated = line.text.rstrip(".").rpartition("/")[2] in above.text
-            is_stray = (has_doi and not is_repeated) or bool(_DOI.fullmatch(below))
+            other = own or (find_doi(below) if _DOI.fullmatch(below) else None)
+            # Some styles print a DOI twice, and the second may be broken.
+            is_stray = bool(other and not other.startswith(find_doi(line.text) or ""))
         else:
             is_finished = len(above.text) < SHORT * width and LOCATION.search(above.text)
             is_title = line.text.count(" ") > 2 and not re.search(r"[\d/.]", line.text)
