@@ -15,7 +15,7 @@ def about_in(path: Path) -> str:
     if path.suffix and path.suffix.lower() not in DRAFT_SUFFIXES:
         raise InvalidInputError(
             f"{path} cannot be read. Paste its title and abstract in place of its name, or save "
-            "it as .txt, .md or .tex."
+            "it as .docx, .pdf, .txt or .md."
         )
     manuscript = read_manuscript(path) if path.suffix else plain.read(None, read_text(path), True)
     if not (text := about_of(manuscript)):

@@ -1,14 +1,17 @@
 """Reads the references in a file, whether it is a bibliography or a draft."""
 
+import os
 import re
 from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.about import about_of
-from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
+from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.bibliography.readers.content import read_start
 from citewalk.documents.manuscripts import (
     DRAFT_SUFFIXES,
@@ -16,31 +19,48 @@ from citewalk.documents.manuscripts import (
     manuscript_from_content,
     read_manuscript,
 )
-from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, regular_file
+from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, is_binary, regular_file
 from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
 from citewalk.text.decoding import decode
+
+Rows = Literal["kept", "rejected", "all"]
+"""Which rows of a screening table to read. Any other file is read whole."""
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 _IDENTIFIER = re.compile(r"10\.\d{4,9}/|arxiv[:.]|pmid|\b\d{4}\.\d{4,5}\b", re.IGNORECASE)
 
 
-def bibliographies_in(path: Path) -> list[Bibliography]:
-    """A bibliography file's entries, or those that a draft cites.
+def bibliographies_in(path: Path, rows: Rows = "kept") -> list[Bibliography]:
+    """A bibliography file's entries, those that a draft cites, or the PDFs in a folder.
 
     A draft's prose is never taken for titles, since a harvest would send them to an online source.
     """
-    if not (bibliographies := references_and_text(path)[0]):
+    if not (bibliographies := references_and_text(path, rows)[0]):
         raise _no_references(path)
     return bibliographies
 
 
-def references_and_text(path: Path) -> tuple[list[Bibliography], str]:
+def references_and_text(path: Path, rows: Rows = "kept") -> tuple[list[Bibliography], str]:
     """A file's references, and what it is about if it is a draft. A draft may lack either."""
+    if os.path.isdir(path):  # noqa: PTH112
+        from citewalk.documents.library import read_library
+
+        return [read_library(path)], ""
     if not _can_name_bibliographies(path):
         is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
         draft = is_text and _plain_draft(path, read_start(path, DRAFT_BYTES + 1))
-        return draft or ([read_bibliography(path)], "")
+        return draft or ([_rows_of(path, rows)], "")
     return _of_draft(path, read_manuscript(path))
+
+
+def _rows_of(path: Path, rows: Rows) -> Bibliography:
+    content = read_start(path, limits.BIBLIOGRAPHY_BYTES + 1)
+    found = parse_bibliography(content, str(path), every_row=rows != "kept")
+    if rows != "rejected":
+        return found
+    kept = set(map(repr, parse_bibliography(content, str(path)).entries))
+    rejected = [entry for entry in found.entries if repr(entry) not in kept]
+    return replace(found, entries=rejected or found.entries)
 
 
 def uploaded_draft(
@@ -95,7 +115,7 @@ def _no_references(path: Path) -> InvalidInputError:
 
 def whole_bibliographies(path: Path) -> list[Bibliography]:
     """A draft's bibliographies, with the entries that it does not cite. Other files have none."""
-    if not _can_name_bibliographies(path):
+    if not _can_name_bibliographies(path) or is_binary(path) or path.is_dir():
         return []
     return read_manuscript(path, cited_only=False).bibliographies
 

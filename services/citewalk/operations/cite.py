@@ -14,11 +14,11 @@ from citewalk.methods.query import Passage, Query, WorkText
 from citewalk.methods.registry import choose_for_context
 from citewalk.methods.terms import term_counts
 from citewalk.operations.messages.cite import WEAK, Citations, CiteRequest, Placeholder, Suggestions
-from citewalk.operations.ranking.filters import named_works, one_for_each_work
+from citewalk.operations.ranking.filters import one_for_each_work
 from citewalk.operations.ranking.lenses import PLAIN
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
-from citewalk.operations.ranking.seeds import resolve_seeds
+from citewalk.operations.ranking.seeds import named_works, resolve_seeds
 from citewalk.operations.results.confidence import JUDGED, confidences, is_weak
 from citewalk.operations.results.evidence import with_evidence
 from citewalk.operations.results.papers import describe
@@ -31,10 +31,7 @@ UNKNOWN_WORDS = (
     "that subject."
 )
 CUT_SHORT = "A work limit was reached, so only part of the longest lists of citers was read."
-NO_PLACEHOLDER = (
-    r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]. A file that it takes "
-    r"in with \input must be given by itself."
-)
+NO_PLACEHOLDER = r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]."
 
 
 def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -> Citations:
@@ -42,7 +39,9 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     view = View.present(snapshot)
     with blaming_damage(snapshot):
         known = resolve_seeds(view, request.seeds, {}, request.bibliographies, deadline)
-        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
+        excluded, notices = named_works(
+            snapshot, request.exclude, request.exclude_bibliographies or [], "Excluded", deadline
+        )
     seeds, notices = known.papers.numbers, snapshot.notices + known.notices + notices
     reranker = Reranker(request.diversity, request.novelty)
     options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)

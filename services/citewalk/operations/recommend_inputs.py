@@ -10,8 +10,7 @@ from citewalk.corpus.view import View
 from citewalk.methods.base import Method
 from citewalk.operations.about import About, read_about
 from citewalk.operations.messages.recommend import DEFAULT_METHOD, TRY_ABOUT, RecommendRequest
-from citewalk.operations.ranking.filters import named_works
-from citewalk.operations.ranking.seeds import ResolvedSeeds, resolve_seeds
+from citewalk.operations.ranking.seeds import ResolvedSeeds, named_works, resolve_seeds
 from citewalk.operations.results.text_fit import poor_fit_notice
 
 
@@ -32,8 +31,16 @@ class Inputs:
         seeds = resolve_seeds(
             view, request.seeds, request.weights, request.bibliographies, deadline
         )
-        excluded, notices = named_works(snapshot, request.exclude, "Excluded")
-        unlike, more_notices = named_works(snapshot, request.unlike, "Marked as unwanted")
+        excluded, notices = named_works(
+            snapshot, request.exclude, request.exclude_bibliographies or [], "Excluded", deadline
+        )
+        unlike, more_notices = named_works(
+            snapshot,
+            request.unlike,
+            request.unlike_bibliographies or [],
+            "Marked as unwanted",
+            deadline,
+        )
         notices = snapshot.notices + seeds.notices + notices + more_notices
         if not request.text:
             try:

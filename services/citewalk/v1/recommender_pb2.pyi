@@ -82,6 +82,8 @@ class RecommendRequest(_message.Message):
     ABOUT_FIELD_NUMBER: _builtins.int
     DRAFT_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    UNLIKE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """Papers in each list: 1 to 1,000. Default: 20."""
     as_of: _builtins.str
@@ -142,6 +144,14 @@ class RecommendRequest(_message.Message):
     def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
         """Their matched entries are seeds too."""
 
+    @_builtins.property
+    def exclude_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are never recommended, like `exclude`."""
+
+    @_builtins.property
+    def unlike_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are negative seeds, like `unlike`."""
+
     def __init__(
         self,
         *,
@@ -165,10 +175,12 @@ class RecommendRequest(_message.Message):
         about: _builtins.str = ...,
         draft: _builtins.str = ...,
         topics: _builtins.bool | None = ...,
+        exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        unlike_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "_topics", b"_topics", "as_of", b"as_of", "k", b"k", "max_links", b"max_links", "max_year", b"max_year", "min_year", b"min_year", "topics", b"topics"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "_topics", b"_topics", "about", b"about", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "draft", b"draft", "exact", b"exact", "exclude", b"exclude", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "topics", b"topics", "unlike", b"unlike", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_as_of", b"_as_of", "_k", b"_k", "_max_links", b"_max_links", "_max_year", b"_max_year", "_min_year", b"_min_year", "_topics", b"_topics", "about", b"about", "as_of", b"as_of", "bibliographies", b"bibliographies", "diversity", b"diversity", "draft", b"draft", "exact", b"exact", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "group", b"group", "k", b"k", "lenses", b"lenses", "max_links", b"max_links", "max_year", b"max_year", "methods", b"methods", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "seeds", b"seeds", "topics", b"topics", "unlike", b"unlike", "unlike_bibliographies", b"unlike_bibliographies", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__as_of: _TypeAlias = _typing.Literal["as_of"]  # noqa: Y015
     _WhichOneofArgType__as_of: _TypeAlias = _typing.Literal["_as_of", b"_as_of"]  # noqa: Y015
@@ -694,6 +706,7 @@ class CiteRequest(_message.Message):
     DIVERSITY_FIELD_NUMBER: _builtins.int
     NOVELTY_FIELD_NUMBER: _builtins.int
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title of the paper being written, if there is one."""
     abstract: _builtins.str
@@ -732,6 +745,10 @@ class CiteRequest(_message.Message):
     def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
         """Their matched entries are known references too."""
 
+    @_builtins.property
+    def exclude_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are never recommended, like `exclude`."""
+
     def __init__(
         self,
         *,
@@ -749,10 +766,11 @@ class CiteRequest(_message.Message):
         diversity: _builtins.float = ...,
         novelty: _builtins.float = ...,
         bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "bibliographies", b"bibliographies", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "bibliographies", b"bibliographies", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from citewalk.text.fields import without_namesake_number
 from citewalk.text.folding import fold
 
 MOST_COMPARED = 12
@@ -70,6 +71,7 @@ def names_in_byline(byline: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _name(author: str) -> Name | None:
+    author = without_namesake_number(author)
     words = [word for word in fold(author).split() if word not in _SUFFIXES]
     if not words or _GROUP.search(" ".join(words)):
         return None

@@ -90,10 +90,12 @@ class ComparableEntry:
         if parts:
             details, year = parts.details, _year_in(parts, paper)
             authors = _authors_of(parts, paper)
+            # A byline after the title would be taken for a publisher.
+            place = "" if authors and not parts.byline else details
         else:
             details = " ".join([entry.venue, entry.volume, entry.pages, entry.publisher]).strip()
             year = None if self.is_formatted else entry.year
-            authors = _agreement(entry.authors, paper)
+            authors, place = _agreement(entry.authors, paper), details
         return Comparison(
             title=title,
             similarity=similarity,
@@ -102,7 +104,7 @@ class ComparableEntry:
             years_apart=abs(year - paper.year) if year and paper.year else None,
             same_venue=names_venue(details, paper.venue),
             same_pages=same_pages(details, paper),
-            is_other_kind=is_other_kind(entry, details, paper),
+            is_other_kind=is_other_kind(entry, place, paper),
         )
 
 

@@ -33,7 +33,7 @@ _DATE_WORD = re.compile(
 )
 _TITLE_END = re.compile(r'[.?!](?=\s|$)|[,;"\u201d]| ?[(\[]|$')
 _SEQUEL = re.compile(
-    r"[\s.,;?!(\[-]*+(?:(?i:part|paper) (?:\d|[IVX]{1,4}|(?i:one|two|three))\b"
+    r"[\s.,;?!\"\u201d(\[-]*+(?:(?i:part|paper) (?:\d|[IVX]{1,4}|(?i:one|two|three))\b"
     r"|(?:II|III|IV|VI{1,3}|ii|iii|iv)\b|[1-9][.:] (?=[A-Za-z]{3})|(?i:vol \d++, pg ))"
 )
 _DETAIL = re.compile(

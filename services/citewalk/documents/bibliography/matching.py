@@ -29,7 +29,9 @@ LEAST_SHARED_WORDS = 0.6
 """Of two titles, for an identifier to be believed."""
 
 _VOLUME_AND_PAGE = re.compile(r"\d[^\d]{1,12}\d++[^\d]{1,12}\d")
-_PROSE_WORD = re.compile(r"(?<![\w'-])(?!and |others)[a-z]{3,}+(?![.-])")
+_PROSE_WORD = re.compile(
+    r"(?<![\w'-])(?!(?:and|others|van|von|de[lnr]|dos|ten|ter) )[a-z]{3,}+(?![.-])"
+)
 
 
 class MatchResult(NamedTuple):
@@ -203,7 +205,7 @@ def contradicts(entry: Entry, paper: Entry) -> bool:
         return has_other_authors or (is_follow_up(it.title, other) and not it.same_pages)
     if own.is_formatted:
         is_reference = _VOLUME_AND_PAGE.search(without_links(entry.text)) or (
-            it.year and entry.title != entry.text
+            it.year and not entry.text.startswith(entry.title)
         )
         if not is_reference:
             return False  # A remark beside an identifier.

@@ -1,6 +1,7 @@
 """`citewalk resolve` and `citewalk search`."""
 
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -27,7 +28,11 @@ from citewalk.operations.messages.recommend import Paper
 
 def resolve(
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="Bibliographies, or identifiers and titles.")
+        list[str],
+        Argument(
+            metavar="FILE...",
+            help="Bibliographies, drafts or folders of PDFs, or identifiers and titles.",
+        ),
     ],
     source: Source,
     output: Output,
@@ -45,9 +50,9 @@ def resolve(
         notice(message)
     if output.format is PaperFormat.JSON:
         print_json(resolution)
-    elif output.format is PaperFormat.TABLE:
+    elif output.format is PaperFormat.TABLE and resolution.entries:
         print_table(
-            {"Line": "number", "Entry": "text", "Result": "text"},
+            {_unit(paths): "number", "Entry": "text", "Result": "text"},
             (
                 (str(match.line or ""), _entry_lines(match), _result_lines(match))
                 for match in resolution.entries
@@ -58,6 +63,13 @@ def resolve(
         f"{counts['matched']:,} matched, {counts['ambiguous']:,} ambiguous, "
         f"{counts['not_found']:,} not found."
     )
+
+
+def _unit(paths: list[Path]) -> str:
+    from citewalk.documents.manuscripts.files import unit_of
+
+    units = {unit_of(path).title() for path in paths} or {"Line"}
+    return units.pop() if len(units) == 1 else "Place"
 
 
 def _tell_of_lost_keys(

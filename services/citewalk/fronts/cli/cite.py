@@ -1,6 +1,7 @@
 """`citewalk cite`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -30,13 +31,17 @@ from citewalk.operations.messages.cite import (
 )
 from citewalk.operations.table import CITE
 
-_OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".bib", ".rst")
+_FILE_NAME = re.compile(r"[\w~./\\:-]{1,1000}\.(?!js$)[A-Za-z][A-Za-z\d]{1,7}")
 _QUOTE_CHARACTERS = 240
 
 
 def cite(
     text: Annotated[
-        str, Argument(metavar="TEXT_OR_DRAFT", help="A claim, or a .tex, .md or .txt file.")
+        str,
+        Argument(
+            metavar="TEXT_OR_DRAFT",
+            help="A claim, or a draft: LaTeX, Markdown, Typst, Word, PDF or text.",
+        ),
     ],
     method: Annotated[str, Option(metavar="NAME")] = DEFAULT_CONTEXT_METHOD,
     k: Annotated[int, Option("-k", metavar="N", help="Papers for each place.")] = DEFAULT_CITE_K,
@@ -101,9 +106,11 @@ def _names_a_file(text: str) -> bool:
     """A mistyped file name should be an error, not a sentence of one word."""
     from citewalk.documents.manuscripts import DRAFT_SUFFIXES
 
-    has_suffix = text.lower().endswith(DRAFT_SUFFIXES + _OTHER_DOCUMENTS)
     # Unlike Path, os.path does not raise on text that is too long for a name.
-    return has_suffix and (os.path.exists(text) or " " not in text or os.sep in text)  # noqa: PTH110
+    if os.path.exists(text) and not os.path.isdir(text):  # noqa: PTH110, PTH112
+        return True
+    is_draft = text.lower().endswith(DRAFT_SUFFIXES) and (os.sep in text or text.count(" ") < 4)
+    return is_draft or bool(_FILE_NAME.fullmatch(text))
 
 
 def _percent(chance: float) -> str:

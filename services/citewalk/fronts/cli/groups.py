@@ -20,7 +20,9 @@ from citewalk.fronts.cli.options import (
     check_one_place,
     chosen_corpus,
     named_numbers,
+    seeds_or_paths,
 )
+from citewalk.fronts.python.seeds import unwanted_papers
 
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -103,7 +105,10 @@ class Years:
 class Ranking(Years):
     """What steers a list, whether it is for seeds or for a sentence."""
 
-    exclude: Annotated[list[str] | None, Option(metavar="PAPER", help="Never recommend it.")] = None
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="PAPER_OR_FILE", help="Never recommend it, or those in it."),
+    ] = None
     diversity: Annotated[
         float, Option(metavar="0..1", help="Avoid papers like those already listed.")
     ] = 0
@@ -113,4 +118,5 @@ class Ranking(Years):
     def fields(self) -> dict[str, Any]:
         """As a request's fields, which have the same names."""
         given = {name: value for name, value in vars(self).items() if value is not None}
+        given |= unwanted_papers(exclude=seeds_or_paths(self.exclude))
         return {"params": named_numbers("--param", given.pop("param", None)), **given}

@@ -12,14 +12,19 @@ from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import check_text
 from citewalk.fronts.cli.output import notice
+from citewalk.text.identifiers import find_arxiv, is_link
 
 if TYPE_CHECKING:
     from citewalk.corpus.store import Corpus
 
-_FILE_NAME = re.compile(r"\.(?:bib|bibtex|bbl|ris|json|nbib|txt|csv|tsv|enw|ciw|tex|md)$", re.I)
+_FILE_NAME = re.compile(
+    r"\.(?:bib|bibtex|bbl|ris|json|nbib|txt|csv|tsv|enw|ciw|tex|[qr]?md|xlsx?|ods|xml|ya?ml|docx?|pdf"
+    r"|typ|rnw)$|^(?:~|\.{0,2})/",
+    re.IGNORECASE,
+)
 _TEXT_FILE_NAME = re.compile(
     r"(?:~|\.{0,2})/\S*|\S{1,1000}\.(?!js$)[a-z]{2,8}"
-    r"|.{1,200}\.(?:te?xt|(?:la)?tex|[qr]?md|markdown|bib|pdf|docx?|odt|rtf)",
+    r"|.{1,200}\.(?:te?xt|(?:la)?tex|[qr]?md|markdown|bib|pdf|docx?|odt|rtf|typ|rnw)",
     re.IGNORECASE,
 )
 
@@ -88,13 +93,19 @@ def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
     """A mistyped file name should be an error, not a seed that is missing from the corpus."""
     seeds, files = [], []
     for argument in arguments:
-        is_doi = re.search(r"10\.\d{4,9}/", argument)
-        named_as_file = _FILE_NAME.search(argument) and not is_doi and "://" not in argument
-        if named_as_file or _is_file(argument):
+        is_identifier = re.search(r"10\.\d{4,9}/|://", argument) or find_arxiv(argument)
+        is_named = _FILE_NAME.search(argument) and not is_link(argument)
+        is_folder = os.path.isdir(argument)  # noqa: PTH112
+        if _is_file(argument) or ((is_named or is_folder) and not is_identifier):
             files.append(Path(argument))
         else:
             seeds.append(argument)
     return seeds, files
+
+
+def seeds_or_paths(arguments: list[str] | None) -> list[str | Path]:
+    seeds, files = seeds_and_files(arguments or [])
+    return [*seeds, *files]
 
 
 def text_or_file(argument: str) -> str | Path:

@@ -13,6 +13,7 @@ from citewalk.fronts.cli.options import (
     ExactOption,
     named_numbers,
     seeds_and_files,
+    seeds_or_paths,
     split_names,
     text_or_file,
 )
@@ -24,7 +25,7 @@ from citewalk.fronts.cli.papers import (
     print_export,
 )
 from citewalk.fronts.python.recommender import Recommender
-from citewalk.fronts.python.seeds import starting_points
+from citewalk.fronts.python.seeds import starting_points, unwanted_papers
 from citewalk.operations.messages.recommend import (
     DEFAULT_K,
     DEFAULT_METHOD,
@@ -47,7 +48,7 @@ def recommend(
         list[str] | None,
         Argument(
             metavar="[SEED_OR_FILE]...",
-            help="Bibliographies or drafts, or DOIs, arXiv ids, PMIDs, ids or titles.",
+            help="Bibliographies, drafts or folders of PDFs, identifiers or titles.",
         ),
     ] = None,
     about: Annotated[
@@ -77,7 +78,7 @@ def recommend(
         list[str] | None, Option(metavar="SEED=WEIGHT", help="Count a seed more or less than 1.")
     ] = None,
     unlike: Annotated[
-        list[str] | None, Option(metavar="PAPER", help="Not this paper, nor those like it.")
+        list[str] | None, Option(metavar="PAPER_OR_FILE", help="Not this paper, nor those like it.")
     ] = None,
     group: Annotated[bool, Option("--group", help="Sort each list into subtopics.")] = False,
     topics: Annotated[
@@ -105,7 +106,7 @@ def recommend(
         as_of=as_of,
         exact=exact,
         max_links=max_links,
-        unlike=unlike or [],
+        **unwanted_papers(unlike=seeds_or_paths(unlike)),
         group=group,
         **ranking.fields(),
     )

@@ -27,6 +27,7 @@ from citewalk.fronts.python.seeds import (
     each_seed,
     seeds_and_bibliographies,
     starting_points,
+    unwanted_papers,
 )
 from citewalk.operations import table
 from citewalk.operations.messages.catalog import (
@@ -61,8 +62,8 @@ class CommonOptions(TypedDict, total=False):
     """Parameters by name. Each goes to the methods that have it."""
     min_year: int | None
     max_year: int | None
-    exclude: Iterable[str]
-    """Ids or DOIs never to recommend."""
+    exclude: Seed | Iterable[Seed]
+    """Papers never to recommend, in any form that a seed may have."""
     diversity: float
     """From 0 to 1: how much to avoid papers like those already listed."""
     novelty: float
@@ -79,8 +80,8 @@ class Options(CommonOptions, total=False):
     """
     max_links: int | None
     """Only papers with at most this many citation links to the seeds."""
-    unlike: Iterable[str]
-    """Negative seeds: ids or DOIs of papers that the results should not resemble."""
+    unlike: Seed | Iterable[Seed]
+    """Negative seeds: papers that the results should not resemble."""
     bibliographies: Iterable[BibliographyFile]
     """More seeds, for when the others are a mapping."""
     group: bool
@@ -100,8 +101,8 @@ def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], float | None]:
     """The options that are fields of a request, and the timeout."""
     fields = {name: value for name, value in options.items() if value is not None}
     timeout = fields.pop("timeout", None)
-    lists = {name: as_list(fields[name]) for name in ("exclude", "unlike") if name in fields}
-    return fields | lists, timeout
+    unwanted = {name: fields[name] for name in ("exclude", "unlike") if name in fields}
+    return fields | unwanted_papers(**unwanted), timeout
 
 
 class Recommender(ABC):

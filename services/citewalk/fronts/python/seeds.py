@@ -9,7 +9,7 @@ from citewalk.core.entry import Bibliography
 
 BibliographyFile = os.PathLike[str] | Bibliography
 Seed = str | BibliographyFile
-"""An identifier or a title, the `Path` of a bibliography, or one that has been read."""
+"""An identifier or a title, the `Path` of a file or a folder of PDFs, or a `Bibliography`."""
 Seeds = Seed | Iterable[Seed] | Mapping[str, float]
 Text = str | os.PathLike[str]
 """Text, or the `Path` of a file that holds it."""
@@ -38,6 +38,27 @@ def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography
         elif seed is not None:
             names.append(str(seed))
     return names, bibliographies
+
+
+def unwanted_papers(**options: Seed | Iterable[Seed] | None) -> dict[str, Any]:
+    """A request's fields for `exclude` and `unlike`, which may name files.
+
+    Of a screening table, every row is excluded, but only the rejected rows are unlike.
+    """
+    fields: dict[str, Any] = {}
+    for name, given in options.items():
+        read: list[Seed] = []
+        for seed in each_seed(() if given is None else given):
+            if isinstance(seed, os.PathLike):
+                from citewalk.documents.references import bibliographies_in
+
+                read += bibliographies_in(Path(seed), "all" if name == "exclude" else "rejected")
+            else:
+                read.append(seed)
+        fields[name], bibliographies = seeds_and_bibliographies(read)
+        if bibliographies:
+            fields[f"{name}_bibliographies"] = bibliographies
+    return fields
 
 
 def starting_points(seeds: Seeds, about: Text | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
@@ -61,6 +62,8 @@ class _Draft(Struct, forbid_unknown_fields=True):
     content: bytes
     is_text: bool = False
     """Whether a plain file is text about the work even if it looks like a list of references."""
+    is_library: bool = False
+    """Whether a PDF stands for itself, as one of a folder does, and not for its references."""
 
     def __post_init__(self) -> None:
         check_range("A file name's length", len(self.name), 0, limits.FIELD_CHARACTERS)
@@ -199,6 +202,11 @@ async def _ask(operation: Operation[Any, Any], workers: Workers, request: object
 
 
 async def _read_draft(_: Workers, draft: _Draft) -> object:
+    if draft.is_library:
+        from citewalk.documents.library import identify
+
+        own = await asyncio.to_thread(identify, Path(draft.name), draft.content)
+        return {"bibliographies": [own], "text": ""}
     read = partial(uploaded_draft, draft.name, draft.content, is_text=draft.is_text)
     bibliographies, text = await asyncio.to_thread(read)
     return {"bibliographies": bibliographies, "text": text[: MOST_ABOUT_CHARACTERS + 1]}

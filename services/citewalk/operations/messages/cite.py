@@ -48,6 +48,7 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     diversity: float = 0
     novelty: float = 0
     bibliographies: list[Bibliography] = field(default_factory=list)
+    exclude_bibliographies: list[Bibliography] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         check_range("The number of placeholders", len(self.placeholders), 0, limits.PLACEHOLDERS)
@@ -63,6 +64,7 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_bibliographies(self.bibliographies)
+        check_bibliographies(self.exclude_bibliographies or [])
         check_range("diversity", self.diversity, 0, 1)
         check_range("novelty", self.novelty, 0, 1)
         check_years(self.min_year, self.max_year)

@@ -43,6 +43,8 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """The text of a draft among the seeds. It stands in for `about`, with methods that read it."""
     topics: bool | UnsetType = UNSET
     """Whether seeds that span several topics also get a list for each. Unset, they do not."""
+    exclude_bibliographies: list[Bibliography] | UnsetType = UNSET
+    unlike_bibliographies: list[Bibliography] | UnsetType = UNSET
 
     @property
     def text(self) -> str:
@@ -59,7 +61,8 @@ class RecommendRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise InvalidInputError(
                 "Give at least one seed paper, a bibliography, or some text about your work."
             )
-        check_bibliographies(self.bibliographies)
+        for files in (self.bibliographies, self.exclude_bibliographies, self.unlike_bibliographies):
+            check_bibliographies(files or [])
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_identifiers("papers", [self.as_of or ""], 1)

@@ -1,27 +1,11 @@
 """What a request allows in its results."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from citewalk.core.validation import some_of
-from citewalk.corpus.arrays import Numbers, Sparse, among, numbers
-from citewalk.corpus.lookup import find_papers
-from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.arrays import Numbers, Sparse, among
 from citewalk.corpus.view import View
-
-
-def named_works(
-    snapshot: Snapshot, identifiers: Sequence[str], called: str
-) -> tuple[Numbers, list[str]]:
-    """Every version of the papers, and a notice of those that match nothing."""
-    if not identifiers:
-        return numbers([]), []
-    found = find_papers(snapshot, identifiers)
-    absent = [name for name, paper in zip(identifiers, found, strict=True) if paper is None]
-    notices = [f"{called}, but not in the corpus: {some_of(absent)}."] if absent else []
-    return snapshot.with_versions(numbers(it for it in found if it is not None)), notices
 
 
 @dataclass(frozen=True)

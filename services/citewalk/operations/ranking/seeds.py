@@ -9,7 +9,7 @@ from citewalk import _native
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import NotFoundError
 from citewalk.core.validation import some_of
-from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
@@ -49,11 +49,7 @@ def resolve_seeds(
 ) -> ResolvedSeeds:
     """The seeds, in every version that the view has. One named twice takes its last weight."""
     snapshot, seeds = view.snapshot, list(dict.fromkeys(seeds))
-    named = list(zip(seeds, find_papers(snapshot, seeds), strict=True))
-    notices: list[str] = []
-    unmatched: list[str] = []
-    if bibliographies or any(paper is None and " " in seed for seed, paper in named):
-        named, unmatched, notices = _by_matching(snapshot, named, bibliographies, deadline)
+    named, unmatched, notices = _named(snapshot, seeds, bibliographies, deadline)
 
     usable: dict[int, float] = {}
     absent, too_late = [], []
@@ -81,13 +77,37 @@ def resolve_seeds(
     return ResolvedSeeds(Sparse(papers, values), absent + unmatched + too_late, notices)
 
 
-def _by_matching(
+def named_works(
     snapshot: Snapshot,
-    named: list[tuple[str, int | None]],
+    names: Sequence[str],
+    bibliographies: Sequence[Bibliography],
+    called: str,
+    deadline: _native.Deadline,
+) -> tuple[Numbers, list[str]]:
+    """Every version of the papers, and notices of those that match nothing."""
+    if not (names or bibliographies):
+        return numbers([]), []
+    named, _, notices = _named(snapshot, names, bibliographies, deadline)
+    notices = [f"{called}: {notice}" for notice in notices]
+    if absent := [name for name, paper in named if paper is None]:
+        notices.append(f"{called}, but not in the corpus: {some_of(absent)}.")
+    return snapshot.with_versions(numbers(it for _, it in named if it is not None)), notices
+
+
+def _named(
+    snapshot: Snapshot,
+    seeds: Sequence[str],
     bibliographies: Sequence[Bibliography],
     deadline: _native.Deadline,
 ) -> tuple[list[tuple[str, int | None]], list[str], list[str]]:
     """The seeds with their papers, the names of the unmatched entries, and notices."""
+    named = list(zip(seeds, find_papers(snapshot, seeds), strict=True))
+    # An identifier within a reference is checked against the rest of it.
+    spaced = [seed for seed in seeds if " " in seed.strip()]
+    ids = snapshot.ids.find(snapshot.array("ids.order"), spaced)
+    references = {seed for seed, paper in zip(spaced, ids, strict=True) if paper is None}
+    if not (bibliographies or references):
+        return named, [], []
     from citewalk.documents.bibliography.seeds import entry_for
     from citewalk.operations.resolve import match_all, match_entry, summary
 
@@ -98,13 +118,14 @@ def _by_matching(
         (it.name, it.papers[0]) for it in outcomes if it.status == "matched"
     ]
     for seed, paper in named:
-        if paper is None and " " in seed:
+        if seed in references:
             outcome = match_entry(snapshot, entry_for(seed), deadline)
             if outcome.status == "ambiguous":
                 choices = some_of(snapshot.ids.take(numbers(outcome.papers)))
-                notices.append(f"{some_of([seed])} is ambiguous. It may be: {choices}.")
+                why = f": {outcome.how}" if outcome.how else ""
+                notices.append(f"{some_of([seed])} is ambiguous{why}. It may be: {choices}.")
                 unmatched.append(seed)
                 continue
-            paper = next(iter(outcome.papers), None)
+            paper = next(iter(outcome.papers), paper)
         found.append((seed, paper))
     return found, unmatched, notices

@@ -19,7 +19,8 @@ _BOUNDARY = re.compile(
     r"\\(?:bibitem\b|harvarditem\s*+[\[{]|entry\{|bib\{|endentry\b|makeatother\b"
     r"|end\s*+\{(?:\w*thebibliography|biblist)\})"
 )
-_GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+)\}"
+_DEPTH = 8
+_GROUP = r"\{(" + r"(?:[^{}]|\{" * _DEPTH + r"[^{}]*+" + r"\})*+" * _DEPTH + r")\}"
 _LABEL = rf"\s*+(?:\[(?:[^\]{{}}]|{_GROUP})*+\])?\s*+"
 _ITEM = re.compile(
     rf"\\(?:bibitem{_LABEL}|harvarditem{_LABEL}(?:{_GROUP}\s*+){{2}})\{{(?P<key>[^{{}}]*+)\}}"

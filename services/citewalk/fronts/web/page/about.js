@@ -40,7 +40,8 @@ export function textChanges(given) {
 export const ask = (text) => go(textChanges(text));
 
 /** An uploaded file's text and bibliographies. A file that is no draft is its own bibliography. */
-export async function readDraft(file, isText) {
+export async function readDraft(file, { isText, isLibrary }) {
+  if (isLibrary) return call("ReadDraft", { ...file, is_library: true });
   const draft =
     (isText || isDraft(file.name)) && (await call("ReadDraft", { ...file, is_text: isText }));
   if (isText && !draft.text) throw new Error(`${file.name} has no title, abstract or other prose.`);

@@ -2,7 +2,7 @@
 
 import { readDraft, textChanges } from "./about.js";
 import { call } from "./api.js";
-import { upload } from "./files.js";
+import { isPdf, upload } from "./files.js";
 import { kept } from "./kept.js";
 import { onPaint, repaint } from "./paint.js";
 import { addSeeds, adjust, go, harvestName, state } from "./state.js";
@@ -100,14 +100,17 @@ function unreadable(notice) {
 }
 
 /** Each file is a request of its own, so that a bad one spoils no other. */
-export async function addFiles(files, { isText = false } = {}) {
+export async function addFiles(files, { isText = false, isFolder = false } = {}) {
+  const hasLibrary = isFolder || files.filter(isPdf).length > 1;
   pending.add(files);
   change({ errors: [] });
-  const [rows, notices, errors] = [[], [], []];
+  const [rows, notices] = [[], []];
+  const errors = files.length ? [] : ["The folder has no PDF files."];
   const texts = [];
   for (const file of files) {
     try {
-      const { bibliographies, text } = await readDraft(await upload(file), isText);
+      const isLibrary = hasLibrary && isPdf(file);
+      const { bibliographies, text } = await readDraft(await upload(file), { isText, isLibrary });
       if (text) texts.push(text);
       if (!bibliographies.length) continue;
       const found = await call("Resolve", { bibliographies });

@@ -1,11 +1,33 @@
-// A user's file, as the server takes it.
+// A user's files, as the server takes them.
 
 const MOST_BYTES = 8 << 20;
+
+export const isPdf = ({ name }) => /^[^.].*\.pdf$/i.test(name);
+
+/** What the `line` of a gap or an entry counts in a file of this name. */
+export function unitOf(name) {
+  if (/\.doc[xm]$/i.test(name)) return "paragraph";
+  return isPdf({ name }) ? "page" : "line";
+}
+
+/** The PDFs in a dropped folder and below it. */
+export async function pdfsIn(entry) {
+  const promised = (act) => new Promise(act);
+  if (entry.isFile) return isPdf(entry) ? [await promised(entry.file.bind(entry))] : [];
+  const [reader, files] = [entry.createReader(), []];
+  // Each call gives only some of the entries.
+  for (;;) {
+    const some = await promised(reader.readEntries.bind(reader));
+    if (!some.length) return files;
+    for (const inner of some) files.push(...(await pdfsIn(inner)));
+  }
+}
 
 export function upload(file) {
   return new Promise((resolve, reject) => {
     if (!file.size) throw new Error(`${file.name} is empty.`);
-    if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 8 MiB. Split it.`);
+    if (file.size > MOST_BYTES)
+      throw new Error(`${file.name} is over 8 MiB. Use the command line.`);
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, content: reader.result.split(",").at(-1) });
     reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));

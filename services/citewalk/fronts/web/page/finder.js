@@ -4,6 +4,7 @@ import { ask as askAbout, isDraft } from "./about.js";
 import { overview, Resource } from "./api.js";
 import { $, button, failure, fill, h, loading, muted } from "./dom.js";
 import { addFiles, addText } from "./entries.js";
+import { isPdf, pdfsIn } from "./files.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
 import { addSeeds, go, state } from "./state.js";
@@ -84,6 +85,11 @@ $("file").addEventListener("change", () => {
   addFiles([...$("file").files]);
   $("file").value = "";
 });
+$("choose-folder").addEventListener("click", () => $("folder").click());
+$("folder").addEventListener("change", () => {
+  addFiles([...$("folder").files].filter(isPdf), { isFolder: true });
+  $("folder").value = "";
+});
 $("choose-draft").addEventListener("click", () => $("draft-file").click());
 $("draft-file").addEventListener("change", () => {
   addFiles([...$("draft-file").files], { isText: true });
@@ -95,7 +101,7 @@ addEventListener("dragover", (event) => {
   document.body.classList.add("dropping");
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-addEventListener("drop", (event) => {
+addEventListener("drop", async (event) => {
   const files = [...event.dataTransfer.files];
   if (!files.length) return;
   event.preventDefault();
@@ -104,6 +110,11 @@ addEventListener("drop", (event) => {
     addDraft(files[0]);
   } else {
     if (state.tab !== "explore") go({ tab: "explore" });
+    const entries = [...event.dataTransfer.items].map((it) => it.webkitGetAsEntry());
+    if (entries.some((it) => it?.isDirectory)) {
+      const found = await Promise.all(entries.filter(Boolean).map(pdfsIn));
+      return addFiles(found.flat(), { isFolder: true });
+    }
     const isText = event.target.id === "about" && files.every((it) => isDraft(it.name));
     addFiles(files, { isText });
   }

@@ -4,6 +4,7 @@ import { ask } from "./about.js";
 import { overview } from "./api.js";
 import { $, button, count, failure, fill, h, loading, muted, notices } from "./dom.js";
 import { amend, asEntry, change, pending, report } from "./entries.js";
+import { unitOf } from "./files.js";
 import { onPaint } from "./paint.js";
 import { heading } from "./paper.js";
 import { addSeeds, state } from "./state.js";
@@ -27,7 +28,7 @@ function kindOf({ status, outcome }) {
 
 const nameOf = (row) => row.title || row.key || "An entry";
 const placeOf = ({ file, line }) =>
-  file && [file, line && `line ${line}`].filter(Boolean).join(", ");
+  file && [file, line && `${unitOf(file)} ${line}`].filter(Boolean).join(", ");
 
 function causeOf({ entry, isRefused }) {
   if (isRefused) return "You chose none of the similar papers in this corpus.";
