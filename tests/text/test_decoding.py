@@ -38,8 +38,9 @@ def test_neither_a_declaration_nor_a_detector_changes_the_result():
     assert decode("Привет, мир".encode("cp1251")) == "Ïðèâåò, ìèð"
 
 
-def test_a_stream_loses_its_mark_and_gets_line_feeds():
-    content = codecs.BOM_UTF8 + "Gödel\r\nErdős\r".encode()
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_stream_follows_its_mark_and_gets_line_feeds(encoding):
+    content = "Gödel\r\nErdős\r".encode(encoding)
     assert decode_stream(io.BytesIO(content)).read() == "Gödel\nErdős\n"
 
 

@@ -43,7 +43,8 @@ _DETAILS = {
 _HEADINGS = {heading: field for field, names in _COLUMNS.items() for heading in names.split()}
 _ESSENTIAL = {"title", "doi", "arxiv", "pmid", "id"}
 _LEAST_TITLE_WORDS = 4
-_WORD = re.compile(r"[^\W\d_]{2,}")
+# Chinese and Japanese have no spaces, and about two characters a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_]{2,}")
 _SHORT_CITATION = re.compile(r"\bet al\b|(?:19|20)\d\d[a-z]?\)?$")
 _FULL_CITATION = re.compile(r"\((?:19|20)\d\d[a-z]?\)|[,.] (?:19|20)\d\d\b|\b10\.\d{4,9}/")
 
@@ -90,6 +91,6 @@ def _field_of(cells: list[str], has_authors: bool) -> str | None:
     if 2 * len(references) > len(cells):
         return "reference"
     # Beside a column of authors, a short name is not a person's.
-    titles = [cell for cell in cells if " " in cell] if has_authors else long
+    titles = [cell for cell in cells if len(_WORD.findall(cell)) > 1] if has_authors else long
     titles = [it for it in titles if len(it.split()) > 6 or not _SHORT_CITATION.search(it)]
     return "title" if cells and 2 * len(titles) >= len(cells) else None

@@ -11,7 +11,7 @@ from citewalk.documents.bibliography.readers.tagged import Tags
 
 _NUMBER = re.compile(r"^<\d++\.? ?>[ \t]*+$", re.MULTILINE)
 _VENDOR = re.compile(r"^VN {1,2}- Ovid", re.MULTILINE)
-_TAG = re.compile(r"^([A-Z][A-Z\d]{1,3}) {0,2}-(?: |$)", re.MULTILINE)
+_TAG = re.compile(r"^([A-Z][A-Z\d]{1,3}) {0,2}[-\u2013](?: |$)", re.MULTILINE)
 # A label starts its line, and its value is indented below it or follows a colon.
 _LABEL = re.compile(r"^([^\s:][^\n:]*+):?", re.MULTILINE)
 _LABELS = {

@@ -13,7 +13,7 @@ from citewalk.documents.bibliography.readers.yaml_values import Mapping, Parser
 _FIRST_ITEM = re.compile(r"^references:[ \t]*+\n(?:[ \t]*+(?:#.*+)?\n)*+( *+)-\s", re.MULTILINE)
 _TOP_LEVEL = re.compile(r"^(?:-\s|[^\s#-])|^---", re.MULTILINE)
 _MARKDOWN = re.compile(r"\[([^\[\]]*+)\]\{\.[\w-]++\}|(?<!\\)\*{1,2}([^*\s][^*]*+)\*{1,2}")
-_ESCAPE = re.compile(r"\\([\[\]<>*_#@$'\"|~^.-])")
+_ESCAPE = re.compile(r"\\([\\\[\]<>*_#@$'\"|~^.-])")
 
 
 def read(text: str) -> list[Record]:
@@ -71,5 +71,7 @@ def _without_markdown(item: Mapping) -> dict[str, object]:
         if isinstance(value, str) and name.lower() in ("title", "container-title", "doi", "url"):
             for _ in range(2):  # Emphasis and spans nest.
                 value = _MARKDOWN.sub(r"\1\2", value)
+            if "title" in name:
+                value = value.replace("---", "\u2014").replace("--", "\u2013")
             plain[name] = _ESCAPE.sub(r"\1", value)
     return plain
