@@ -197,7 +197,7 @@ def test_the_order_of_lines_does_not_change_the_snapshot(tmp_path):
         (b"", "the input is empty"),
         (json.dumps(CLEAN, indent=2).encode(), "line 1: a JSON array"),
         (b'{"id": "a"}\nbad\nworse', "Most lines are broken"),
-        (CLEAN_TEXT.encode("utf-16"), "line 1: not UTF-8 text"),
+        (CLEAN_TEXT.encode("utf-16-le"), "line 1: not UTF-8 text"),
         (gzip.compress(CLEAN_TEXT.encode())[:-12], "truncated or damaged gzip"),
     ],
     ids=["empty", "array", "mostly broken", "utf-16", "cut"],
