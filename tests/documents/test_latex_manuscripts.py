@@ -19,7 +19,7 @@ THESIS = {
 \subfile{parts/five}
 \InputIfFileExists{absent}{}{}\IfFileExists{absent.tex}{\input{absent}}{}
 \InputIfFileExists{seven}{}{}
-\input{alone}\input{found}
+\input{alone}\input{random}
 \bibliography{refs}
 \end{document}
 """,
@@ -36,7 +36,7 @@ THESIS = {
     "seven.tex": r"\cite{seven}",
     "alone.tex": "\\documentclass{standalone}\n\\title{No}\n\\begin{document}\n\\cite{alone}\n"
     "\\end{document}\n",
-    "elsewhere/found.tex": r"\cite{found}",
+    "elsewhere/random.tex": r"\cite{found}",
 }
 THESIS_KEYS = "a b top e three four c six seven alone found"
 

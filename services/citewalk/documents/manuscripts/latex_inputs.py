@@ -31,12 +31,14 @@ _FIGURE_WORDS = re.compile(r"tikz|pgf|pdf_t|fig|plot|tab", re.IGNORECASE)
 _INPUT_PATH = re.compile(r"\\input@path\}?\{((?:\s*+\{[^{}]{0,500}+\}){1,20}+)")
 _WRAPPED = re.compile(r"\\(?:subfix|detokenize) *+\{([^{}]*+)\}")
 _TEXT_SUFFIXES = (".tex", ".ltx", ".latex", ".txt", ".text", ".md", ".inc", ".bbl", *knitr.SUFFIXES)
-# Figures, data, settings, and the files of macros that come with TeX.
 _NOT_PROSE = re.compile(
     r".*\.(?:tikz|pgf|\w{1,8}_tex|\w{1,8}_t|pdftex|csv|dat|def|sty|cfg|cl[os]|l?df|fd|aux|ind|toc"
-    r"|code\.tex)|(?:glyphtounicode[\w-]*|epsf|epsfx|psfig|xy|xypic|amssym|pdfcolor|supp-pdf|binhex"
-    r"|miniltx|insbox|random|pictex|prepictex|postpictex|pstricks|tikz|ulem|cyracc|eplain|colordvi"
-    r"|diagxy|pdf-trans|[a-z]{2,12}enc|ushyphex|listofitems|xstring|kvmacros)(?:\.tex)?"
+    r"|code\.tex)"
+)
+_COMES_WITH_TEX = re.compile(
+    r"glyphtounicode[\w-]*|epsfx?|psfig|xy|xypic|amssym|pdfcolor|supp-pdf|binhex|miniltx|insbox"
+    r"|random|(?:pre|post)?pictex|pstricks|tikz|eplain|colordvi|diagxy|pdf-trans|ushyphex|xstring"
+    r"|listofitems|kvmacros"
 )
 _CHAPTER_ADVICE = "Correct its name or, in a chapter, name the main file with `% !TEX root = FILE`."
 
@@ -132,10 +134,11 @@ class LatexFiles:
             places = (at.file.parent, *folders)
         suffixes = ("",) if name.lower().endswith(_TEXT_SUFFIXES) else (".tex", ".Rnw")
         candidates = [place / folder / (name + suffix) for place in places for suffix in suffixes]
-        if self.inputs.path and not any(map(regular_file, candidates)):
-            if kind == "InputIfFileExists" or _bare(name) in self._optional:
+        if not (self.inputs.path and any(map(regular_file, candidates))):
+            is_optional = kind == "InputIfFileExists" or _bare(name) in self._optional
+            if is_optional or _COMES_WITH_TEX.fullmatch(_bare(name)):
                 return
-            if any(regular_file(place / folder / name) for place in places):
+            if self.inputs.path and any(regular_file(place / folder / name) for place in places):
                 self.inputs.skip(name, at, f"{name} is not named as LaTeX. {LEFT_OUT} Add .tex.")
                 return
         advice = "Correct its name." if self._has_class else _CHAPTER_ADVICE
