@@ -130,6 +130,15 @@ def test_a_list_runs_past_margins_floats_and_footnotes(read, label):
     assert (found.title, found.abstract) == (TITLE, ABSTRACT)
 
 
+def test_line_numbers_close_to_the_text(read):
+    def numbered(page):
+        return [part for n, it in enumerate(page, 10) for part in (Text(62, it.y, str(n), 6), it)]
+
+    items = [f"[{number}] {text}" for number, text in enumerate(REFERENCES, 1)]
+    pages = column(72, 80, [PROSE] * 9), column(72, 80, items)
+    assert texts(read(pdf(*map(numbered, pages)))) == REFERENCES
+
+
 def test_references_that_start_under_both_columns_of_text(read):
     body = [*column(72, 60, [PROSE] * 3), *column(320, 60, [PROSE] * 3)]
     items = [f"[{number}] {text}" for number, text in enumerate(REFERENCES, 1)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -66,9 +67,8 @@ def entry_of(name: Path, document: Document) -> Entry:
 
 def _byline(lines: list[Line], page: int) -> str:
     """The text under the title, with a comma wherever space or a footnote's mark divides it."""
-    parts = (
-        it for line in lines[:40] if line.page == page for it in fragments(line.level_words(), page)
-    )
+    under = takewhile(lambda it: it.page == page and it.text.lower() != "abstract", lines[:40])
+    parts = (part for line in under for part in fragments(line.level_words(), page))
     return ", ".join(filter(None, (part.text.strip(", ") for part in parts)))[:_BYLINE_CHARACTERS]
 
 

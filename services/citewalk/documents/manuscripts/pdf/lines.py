@@ -152,6 +152,10 @@ def _continues(run: list[Word], word: Word) -> bool:
     size, gap = max(last.size, word.size), word.left - last.right
     if abs(word.y - last.y) > 0.6 * size or gap < -0.6 * size:
         return False
+    # A line's number is in small type on its baseline, and may stand as close as a word.
+    small = min(last, word, key=lambda it: it.size) if last.size != word.size else None
+    if small and small.text.isdigit() and small.size < 0.85 * size and abs(word.y - last.y) < 0.5:
+        return gap < 0.15 * size
     if len(run) == 1 and _LABEL.fullmatch(last.text):
         return gap < 4 * size
     return gap < 0.8 * min(last.size, word.size)

@@ -66,7 +66,8 @@ def _on_page(lines: list[Line], places: list[int], stated: str) -> Title | None:
         return _largest(lines, prominent, body)
     near_top = [it for it in candidates[:6] if lines[it.start].size > 0.95 * body]
     marked = [it for it in near_top if lines[it.start].bold or it.text.isupper()]
-    return next(iter(marked or [it for it in near_top if it.start == places[0]]), None)
+    opening = next((place for place in places if lines[place].size > 0.95 * body), None)
+    return next(iter(marked or [it for it in near_top if it.start == opening]), None)
 
 
 def _candidates(lines: list[Line], places: list[int]) -> Iterator[Title]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from citewalk.documents.bibliography.readers.wrapped import split_references
 from citewalk.documents.manuscripts.pdf.headings import (
@@ -20,6 +20,7 @@ from citewalk.documents.manuscripts.pdf.reference_text import (
     starts_with_author,
 )
 
+_MOST_TRIES = 30
 _FEWEST_WITHOUT_HEADING = 5
 _MOST_LINES_WITHOUT_HEADING = 5_000
 
@@ -57,8 +58,7 @@ def list_without_heading(lines: list[Line]) -> list[Reference]:
     sizes = Counter(round(line.size, 1) for line in lines if starts_with_author(line.text))
     for size, _ in sizes.most_common(3):
         for part in _parts(lines, size):
-            start = next((i for i, line in enumerate(part) if _starts_list(part, i)), len(part))
-            references = _divided(part[start:])
+            references = _divided(part[_start_of_list(part) :])
             texts = [reference.text for reference in references]
             kept = _without_trailing_text(references, texts)
             sure = sum(is_surely_reference(it.text) for it in kept)
@@ -67,13 +67,22 @@ def list_without_heading(lines: list[Line]) -> list[Reference]:
     return best
 
 
-def _starts_list(lines: list[Line], place: int) -> bool:
-    line, before = lines[place], lines[place - 1]
-    is_apart = not place or line.column != before.column or line.y - before.y > 1.8 * line.size
-    if not is_apart or not starts_with_author(line.text):
-        return False
-    first = _divided(lines[place : place + 20])[:3]
-    return all(is_surely_reference(reference.text) for reference in first)
+def _start_of_list(lines: list[Line]) -> int:
+    """The first line that has space above it and starts three references, or else the end."""
+    apart = [0] + [
+        place
+        for place, (before, line) in enumerate(pairwise(lines), 1)
+        if line.column != before.column or line.y - before.y > 1.8 * line.size
+    ]
+    dated = (
+        it
+        for it in apart
+        if is_surely_reference(" ".join(line.text for line in lines[it : it + 4]))
+    )
+    for place in islice(dated, _MOST_TRIES):
+        if all(is_surely_reference(it.text) for it in _divided(lines[place : place + 20])[:3]):
+            return place
+    return len(lines)
 
 
 def _parts(lines: list[Line], size: float) -> Iterator[list[Line]]:
@@ -88,8 +97,7 @@ def _parts(lines: list[Line], size: float) -> Iterator[list[Line]]:
         stands_out = (
             first.size > 1.08 * size or first.bold or (first.text.isupper() and len(block) == 1)
         )
-        # What tops the next column while a reference is unfinished is a float.
-        interrupts = part and part[-1].column != first.column and not part[-1].text.endswith(".")
+        interrupts = part and _is_unfinished(part[-1], first)
         is_heading = stands_out and not interrupts and not (fits and starts_with_author(first.text))
         for line in block:
             if follows_references(line.text) or (line is first and is_heading):
@@ -100,6 +108,13 @@ def _parts(lines: list[Line], size: float) -> Iterator[list[Line]]:
                 part.append(line)
     if part:
         yield part
+
+
+def _is_unfinished(line: Line, following: Line) -> bool:
+    """Whether what follows is a float in the middle of a reference, and so is no heading."""
+    if line.column != following.column:
+        return not line.text.endswith(".")
+    return line.text.endswith(("-", ",")) or line.text.rsplit(" ", 1)[-1].isalpha()
 
 
 def _divided(lines: list[Line]) -> list[Reference]:
