@@ -4,6 +4,7 @@ import io
 import pytest
 
 from citewalk.text.decoding import decode, decode_stream, decode_with_encoding, replace_surrogates
+from citewalk.text.tables import find_header
 
 TEXT = "Gödel\r\n“Škoda” €5\r"
 
@@ -47,3 +48,8 @@ def test_a_stream_follows_its_mark_and_gets_line_feeds(encoding):
 def test_an_invalid_byte_in_a_stream_spoils_only_its_line():
     lines = decode_stream(io.BytesIO(b"G\xf6del\n" + "Erdős\n".encode()))
     assert list(map(replace_surrogates, lines)) == ["G?del\n", "Erdős\n"]
+
+
+def test_a_table_in_utf_16_without_a_mark_has_no_header():
+    text = decode_stream(io.BytesIO("id,title\n1,Walks\n".encode("utf-16-le"))).read()
+    assert find_header(text, lambda header: len(header.cells)) is None

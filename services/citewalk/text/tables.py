@@ -35,6 +35,8 @@ def find_header(
     filled = ((number, line.removesuffix("\n")) for number, line in lines if line.strip())
     best, best_score = None, 0
     for number, line in islice(filled, _LINES_SEARCHED):
+        if "\0" in line:
+            continue  # UTF-16 without a byte-order mark would match, once punctuation is dropped.
         for separator in separators:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             header = Header(number, separator, cells)

@@ -36,7 +36,7 @@ def _one_at_a_time(text: str, parser: Parser) -> Iterator[Record]:
         try:
             documents = parser.documents((first[1] if first else "") + piece, line)
         except yaml.YAMLError:
-            yield Problem(line, "its YAML is broken. A value with a colon needs quotes")
+            yield Problem(line, "its YAML is broken. Quote any value with a colon, and use no tabs")
         else:
             found = [record for it in documents for record in _records(it)]
             is_entry = piece.startswith("- ") or "\n " in piece
