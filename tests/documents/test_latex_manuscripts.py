@@ -19,7 +19,7 @@ THESIS = {
 \subfile{parts/five}
 \InputIfFileExists{absent}{}{}\IfFileExists{absent.tex}{\input{absent}}{}
 \InputIfFileExists{seven}{}{}
-\input{alone}\input{random}
+\input{alone}\input{found}\input{xy}
 \bibliography{refs}
 \end{document}
 """,
@@ -36,9 +36,10 @@ THESIS = {
     "seven.tex": r"\cite{seven}",
     "alone.tex": "\\documentclass{standalone}\n\\title{No}\n\\begin{document}\n\\cite{alone}\n"
     "\\end{document}\n",
-    "elsewhere/random.tex": r"\cite{found}",
+    "elsewhere/found.tex": r"\cite{found}",
+    "xy.tex": r"\cite{own}",
 }
-THESIS_KEYS = "a b top e three four c six seven alone found"
+THESIS_KEYS = "a b top e three four c six seven alone found own"
 
 
 def test_inputs_are_found_where_tex_finds_them(tmp_path):
