@@ -96,7 +96,7 @@ def _draft(path):
     found = read_manuscript(path)
     msgspec.json.encode([found.paragraphs, found.gaps, found.bibliographies], enc_hook=str)
     if path.suffix == ".txt":
-        manuscript_from_text(path.read_text("utf-8"))
+        manuscript_from_text(found.sources[path])
 
 
 def _records(read, path):
