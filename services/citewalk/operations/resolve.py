@@ -24,7 +24,7 @@ from citewalk.documents.bibliography.matching import (
     similar_titles,
 )
 from citewalk.documents.bibliography.problems import problem_notices
-from citewalk.documents.bibliography.venues import without_links
+from citewalk.documents.bibliography.venues import YEAR, without_links
 from citewalk.operations.messages.catalog import Match, Resolution, ResolveRequest
 from citewalk.operations.results.papers import as_entries, records
 from citewalk.text.folding import fold
@@ -185,6 +185,7 @@ def _by_words(snapshot: Snapshot, entry: Entry) -> Numbers:
 def _by_authors(snapshot: Snapshot, entry: Entry) -> Numbers:
     """The papers with most of the entry's names, and its year."""
     words = fold(" ".join([without_links(entry.text), *entry.authors])).split()
-    words = [*(word for word in words if word.isalpha() and len(word) > 1), str(entry.year)]
+    words = [it for it in words if len(it) > 1 and (it.isalpha() or YEAR.fullmatch(it))]
+    words.append(str(entry.year))
     found = snapshot.title_index.having(snapshot.title_index.weighted(words), share=0.5)
     return _native.top(found, CANDIDATES_WITHOUT_TITLE, numbers([]))[0]

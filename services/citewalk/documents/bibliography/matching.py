@@ -28,9 +28,9 @@ MOST_CANDIDATES = 5
 LEAST_SHARED_WORDS = 0.6
 """Of two titles, for an identifier to be believed."""
 
-_VOLUME_AND_PAGE = re.compile(r"\d[^\d]{1,12}\d++[^\d]{1,12}\d")
+_VOLUME_AND_PAGE = re.compile(r"\d\D{1,60}+\d++\D{1,12}+\d")
 _PROSE_WORD = re.compile(
-    r"(?<![\w'-])(?!(?:and|others|van|von|de[lnr]|dos|ten|ter) )[a-z]{3,}+(?![.-])"
+    r"(?<![\w'-])(?!(?:and|the|for|others|van|von|de[lnr]|dos|ten|ter) )[a-z]{3,}+(?![.-])"
 )
 
 
@@ -115,7 +115,7 @@ def lacks_title(entry: Entry) -> bool:
     if not entry.text:
         return bool(not entry.title and entry.authors and entry.volume and entry.pages)
     text = without_links(entry.text)
-    is_guessed = entry.title != entry.text and len(entry.title.split()) > 4
+    is_guessed = not entry.text.startswith(entry.title) and len(entry.title.split()) > 4
     is_prose = is_guessed or len(_PROSE_WORD.findall(text)) > 1 or "\u201c" in text
     return not is_prose and bool(_VOLUME_AND_PAGE.search(text))
 

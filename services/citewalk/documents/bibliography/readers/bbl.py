@@ -40,7 +40,7 @@ _MACROS = [
         r"\\BPBI\b": ".",
         r"\\BHBI\b\s*+": ".-",
         rf"\\APACref[ab]title\s*+{_GROUP}\s*+{_GROUP}": r"\2",
-        rf"\\APACrefYear(?:MonthDay)?\s*+\{{(\d*+)(?:[^{{}}]|{_GROUP})*+\}}(?:{_GROUP}){{0,2}}": r"(\1)",
+        rf"\\APACrefYear(?:MonthDay)?\s*+(?=\{{(\d*+))(?:{_GROUP}){{1,3}}": r"(\1)",
         rf"\\APACjournalVolNumPages\s*+{_GROUP}{_GROUP}{_GROUP}{_GROUP}": r"\1, \2, \4",
         rf"\\(?:APACinsertmetastar|PrintBackRefs|(?:begin|end)(?=\s*+\{{APAC))\s*+{_GROUP}": "",
         r"\\(?:BB[OC]Q|unskip)\b": "",
