@@ -299,6 +299,16 @@ def test_short_forms_and_commentary_are_no_references(text):
     assert entries(read(paragraph(text.replace("*", "")))) == []
 
 
+def test_a_title_in_a_note_may_look_like_names():
+    (entry,) = entries(in_note("Eva de Groot Müller, Little Walks, Big Walks (Paris: AB, 2001)."))
+    assert (entry.authors, entry.title) == (["Eva de Groot Müller"], "Little Walks, Big Walks")
+
+
+def test_a_title_in_a_list_may_be_a_sentence():
+    listed = "An J, Li X. Walks are what we find in graphs. Graphs. 2001;1:2-3."
+    assert titles(read(paragraph(listed))) == ["Walks are what we find in graphs"]
+
+
 def test_a_work_in_notes_and_in_the_list_is_one_entry():
     full = "Jan van Dijk, Coupling of Scientific Papers (London: A Press, 1999), {}."
     found = read(

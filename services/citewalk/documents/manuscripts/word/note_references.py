@@ -24,16 +24,21 @@ from citewalk.documents.manuscripts.word.reference_shapes import (
 _ITALIC, _UPRIGHT = "\ufdd8", "\ufdd9"
 _WORD = rf"{NOT_A_NAME}{CAPITAL}[\w'\u2019-]{{1,30}}+"
 _GIVEN = rf"(?:{_WORD} |{CAPITAL}\.[ -]?|{CAPITAL} )"
-_NAME = rf"(?>{_GIVEN}{{1,4}}{PARTICLE}{{0,2}}{_WORD}(?:,? Jr\.)?|{_WORD} {CAPITAL}\b\.?)"
+_NAME = rf"(?>{_GIVEN}(?>{_GIVEN}|{PARTICLE}){{0,4}}{_WORD}(?:,? Jr\.)?|{_WORD} {CAPITAL}\b\.?)"
 _INVERTED = (
     rf"{PARTICLE}{{0,2}}{_WORD}, (?:{_WORD}(?: {_WORD})?|{CAPITAL}\b\.?)"
     rf"(?: ?{CAPITAL}\b\.?){{0,2}}"
 )
-_BETWEEN = r"(?:,? (?:and|&|und|et|y) |, | ?/ ?)"
+_AND = r"(?:,? (?:and|&|und|et|y) | ?/ ?)"
+# Names after commas alone may be a title's first words, unless the title is set apart.
+_MORE_NAMES = (
+    rf"(?:, {_NAME}){{0,9}}+(?:(?:{_AND}{_NAME}){{1,9}}+"
+    rf"|(?=,? et al|[,:.] [{_ITALIC}\u201c\u2018\u201e\u00ab\"']))"
+)
 _ET_AL = r"(?:,? et al\.?| and others| u\. ?a\.)?"
 _AUTHORS = (
     rf"(?<![\w'\u2019-])(?:(?P<inverted>{_INVERTED}(?:(?:; | ?/ ?){_INVERTED}){{0,9}})"
-    rf"(?={_ET_AL}[:.])|(?P<authors>{_NAME}(?:{_BETWEEN}{_NAME}){{0,9}}))"
+    rf"(?={_ET_AL}[:.])|(?P<authors>{_NAME}(?:{_MORE_NAMES})?))"
     rf"{_ET_AL}(?:, eds?\.| \((?:eds?|Hg|Hrsg|dir)\.?\))?[,:.] "
 )
 _TITLE_START = rf"(?=[\u00ab\u201c\u2018\"']?(?:{CAPITAL}|\d))"
@@ -73,6 +78,8 @@ _NEXT_REFERENCE = re.compile(r"; (?=\D)")
 
 def note_references(note: WordParagraph, covered: list[tuple[int, int]]) -> Iterator[Entry]:
     """The references in a note's paragraph, outside the ranges that citation fields cover."""
+    if not re.search(YEAR, note.text) and "10." not in note.text:
+        return
     text, end = _with_italics(note, covered), 0
     for found in _REFERENCE.finditer(text):
         # A title such as "Europe in 1914" may come before the year of publication.
@@ -130,5 +137,5 @@ def _upright(text: str) -> str:
 def _names(found: re.Match[str]) -> list[str]:
     if found["inverted"]:
         return re.split("; | ?/ ?", found["inverted"])
-    names = re.split(_BETWEEN, found["authors"].replace(", Jr.", " Jr."))
+    names = re.split(f"{_AND}|, ", found["authors"].replace(", Jr.", " Jr."))
     return [with_initials_last(name) for name in names]

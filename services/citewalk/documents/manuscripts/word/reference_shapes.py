@@ -10,7 +10,7 @@ NOT_A_NAME = (
     r"(?!(?:See|Cf|Compare|Contra|Vgl|Siehe|Voir|Véase|Ver|In|As|For|But|Also|And|Ibid|Id|Idem"
     r"|On|The|This|These|That|From|By|With|Since|After|Before|However|Thus|Here|There|Both|While"
     r"|Although|Following|Quoted|Cited|According|Table|Figure|Fig|Appendix|Vitamin|Group|We|Our"
-    r"|A|An|At|It|When|If|Unlike|Like|Later|Recently|Finally|Moreover|Similarly)\b[^.])"
+    r"|A|At|It|When|If|Unlike|Like|Later|Recently|Finally|Moreover|Similarly)\b[^.])"
 )
 YEAR = r"(?:1[5-9]|20)\d\d"
 
