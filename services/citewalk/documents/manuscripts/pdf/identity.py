@@ -69,7 +69,9 @@ def _byline(lines: list[Line], page: int) -> str:
     """The text under the title, with a comma wherever space or a footnote's mark divides it."""
     under = takewhile(lambda it: it.page == page and it.text.lower() != "abstract", lines[:40])
     parts = (part for line in under for part in fragments(line.level_words(), page))
-    return ", ".join(filter(None, (part.text.strip(", ") for part in parts)))[:_BYLINE_CHARACTERS]
+    # A postcode or the day of printing would be taken for the year of publication.
+    texts = (re.sub(r"\d++", "", part.text).strip(", ") for part in parts)
+    return ", ".join(filter(None, texts))[:_BYLINE_CHARACTERS]
 
 
 def _stamped_arxiv(document: Document, lines: list[Line], page: int) -> str | None:

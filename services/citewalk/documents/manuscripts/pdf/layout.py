@@ -39,11 +39,13 @@ def _columns(parts: list[Line], divisions: int) -> Iterator[list[Line]]:
     if gutter is None:
         yield parts
         return
+    # Within a narrow column, the spaces of a few loose lines may stand under one another.
+    fewest = 1 if divisions == _MOST_DIVISIONS else 3
     spanning = _spanning(parts, gutter, size)
     undivided: list[Line] = []
     for crosses, group in groupby(rows(parts), lambda row: any(id(it) in spanning for it in row)):
         band = [part for row in group for part in row]
-        if crosses or not _has_two_columns(band, gutter, size):
+        if crosses or not _has_two_columns(band, gutter, size, fewest):
             undivided += band
             continue
         yield from _columns(undivided, divisions - 1)
@@ -88,10 +90,10 @@ def _spanning(parts: list[Line], gutter: float, size: float) -> set[int]:
     return {id(it) for it in parts if it.left < gutter < it.right and not sticks_out(it)}
 
 
-def _has_two_columns(band: list[Line], gutter: float, size: float) -> bool:
+def _has_two_columns(band: list[Line], gutter: float, size: float, fewest: int) -> bool:
     wide = [it for it in band if it.right - it.left > _NARROWEST_COLUMN * size]
     on_left = sum(it.left < gutter for it in wide)
-    return 0 < on_left < len(wide) and len(wide) > 2
+    return min(on_left, len(wide) - on_left) >= fewest and len(wide) > 2
 
 
 def _sections(band: list[Line], gutter: float, size: float) -> Iterator[list[Line]]:
