@@ -96,7 +96,8 @@ def _largest(lines: list[Line], candidates: list[Title], body: float) -> Title:
     longer = [
         it
         for it in candidates
-        if lines[it.start].y > lines[first.start].y
+        if 0 < lines[it.start].y - lines[first.start].y < 6 * lines[first.start].size
+        and not it.text.endswith(".")
         and lines[it.start].size > 1.45 * body
         and len(it.text.split()) > 4
         and sum(map(str.islower, it.text.split())) > 1
