@@ -20,6 +20,7 @@ from citewalk.core.progress import Progress, no_progress
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.fronts.python.seeds import Seeds
 from citewalk.ingest.harvest.report import HarvestReport
+from citewalk.operations.messages.audit import Audit, Finding
 from citewalk.operations.messages.catalog import Export, Match, Resolution, SearchResult
 from citewalk.operations.messages.cite import Citations, Suggestions
 from citewalk.operations.messages.describe import Description
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AlreadyExistsError",
+    "Audit",
     "Bibliography",
     "BulkRequest",
     "BusyError",
@@ -62,6 +64,7 @@ __all__ = [
     "EvaluationRequest",
     "Export",
     "Failure",
+    "Finding",
     "Group",
     "HarvestReport",
     "HiddenQuery",

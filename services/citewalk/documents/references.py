@@ -113,6 +113,19 @@ def _no_references(path: Path) -> InvalidInputError:
     )
 
 
+def manuscript_or_list(path: Path) -> Manuscript | Bibliography:
+    """A draft with its uncited entries too, or else the file's entries."""
+    if _can_name_bibliographies(path) and not path.is_dir():
+        manuscript = read_manuscript(path, cited_only=False)
+        if manuscript.bibliographies or manuscript.citations or format_of(path) != "markdown":
+            return manuscript
+        listed, text = _of_draft(path, manuscript)
+        return manuscript if text else listed[0]
+    is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
+    draft = is_text and plain_draft(path, read_start(path, DRAFT_BYTES + 1))
+    return draft or bibliographies_in(path)[0]
+
+
 def whole_bibliographies(path: Path) -> list[Bibliography]:
     """A draft's bibliographies, with the entries that it does not cite. Other files have none."""
     if not _can_name_bibliographies(path) or is_binary(path) or path.is_dir():

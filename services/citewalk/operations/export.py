@@ -21,7 +21,7 @@ def export_papers(snapshot: Snapshot, request: ExportRequest, deadline: _native.
         works = _works(snapshot, numbers(dict.fromkeys(asked)), request.abstracts)
         outcomes, _ = match_all(snapshot, request.bibliographies, deadline)
     used: set[str] = set()
-    for entry, status, papers, _ in outcomes:
+    for entry, status, papers, *_ in outcomes:
         if status == "matched" and papers[0] in works:
             work = works[papers[0]]
             # Of a key that the user has given twice, the first use counts, as in BibTeX.

@@ -43,6 +43,8 @@ class Outcome(NamedTuple):
     papers: Sequence[int] = ()
     """The match, or the candidates."""
     how: str = ""
+    named: Sequence[int] = ()
+    """What its identifiers name, if the rest of it describes something else."""
 
     @property
     def name(self) -> str:
@@ -60,7 +62,7 @@ def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadl
         found = numbers({paper for outcome in outcomes for paper in outcome.papers})
         papers = dict(zip(found.tolist(), records(snapshot, Sparse.zeros(found)), strict=True))
     matches = []
-    for entry, status, candidates, how in outcomes:
+    for entry, status, candidates, how, _ in outcomes:
         paper = papers[candidates[0]] if status == "matched" else None
         matches.append(
             Match(
@@ -83,17 +85,22 @@ def match_all(
     snapshot: Snapshot, bibliographies: Sequence[Bibliography], deadline: _native.Deadline
 ) -> tuple[list[Outcome], list[str]]:
     """Each entry's outcome, and notices of what could not be read."""
-    entries: list[Entry] = []
+    read = read_all(bibliographies)
+    outcomes = [match_entry(snapshot, entry, deadline) for it in read for entry in it.entries]
+    return outcomes, problem_notices(read)
+
+
+def read_all(bibliographies: Sequence[Bibliography]) -> list[Bibliography]:
+    """The bibliographies, with entries in place of any content."""
     read: list[Bibliography] = []
     for bibliography in bibliographies:
         if bibliography.content:
             from citewalk.documents.bibliography.readers import parse_bibliography
 
             bibliography = parse_bibliography(bibliography.content, bibliography.name or "The file")
-        entries += bibliography.entries
         read.append(bibliography)
-        check_range("The number of entries", len(entries), 0, limits.ENTRIES)
-    return [match_entry(snapshot, entry, deadline) for entry in entries], problem_notices(read)
+        check_range("The number of entries", sum(len(it.entries) for it in read), 0, limits.ENTRIES)
+    return read
 
 
 def summary(outcomes: Sequence[Outcome]) -> list[str]:
@@ -138,8 +145,11 @@ def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) ->
             return Outcome(entry, "matched", [paper], kind)
     if not named or (found.status == "matched" and _is_cut_short(snapshot, entry, found.papers[0])):
         return found
-    papers = list(dict.fromkeys([*found.papers, *(paper for _, paper, _ in named)]))
-    return Outcome(entry, "ambiguous", papers, f"its {named[0][0]} is that of another paper")
+    others = [paper for _, paper, _ in named]
+    papers = list(dict.fromkeys([*found.papers, *others]))
+    return Outcome(
+        entry, "ambiguous", papers, f"its {named[0][0]} is that of another paper", others
+    )
 
 
 def _is_cut_short(snapshot: Snapshot, entry: Entry, paper: int) -> bool:

@@ -908,6 +908,298 @@ class Suggestions(_message.Message):
 Global___Suggestions: _TypeAlias = Suggestions  # noqa: Y015
 
 @_typing.final
+class AuditRequest(_message.Message):
+    """A bibliography alone will do. The rest describes a manuscript that the caller has read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    ABSTRACT_FIELD_NUMBER: _builtins.int
+    PARAGRAPHS_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
+    HAS_ALL_CITATIONS_FIELD_NUMBER: _builtins.int
+    HAS_ALL_ENTRIES_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    NOT_ON_OPENALEX_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """The draft's title."""
+    abstract: _builtins.str
+    """Its abstract."""
+    has_all_citations: _builtins.bool
+    """Whether an entry that `citations` lacks is unused. It is not so for one chapter of a book."""
+    has_all_entries: _builtins.bool
+    """Whether a key that the bibliographies lack is undefined."""
+    k: _builtins.int
+    """Missing papers to list, from 0 to 100, with half as many new ones. Default: 5."""
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """With the entries that the draft does not cite."""
+
+    @_builtins.property
+    def paragraphs(self) -> _containers.RepeatedCompositeFieldContainer[Global___DraftParagraph]:
+        """Its body: at most 8,388,608 characters."""
+
+    @_builtins.property
+    def citations(self) -> _containers.RepeatedCompositeFieldContainer[Global___DraftCitation]:
+        """At most 100,000. With none, every entry counts as cited."""
+
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Optional kinds of finding to look for too."""
+
+    @_builtins.property
+    def skip(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Kinds of finding not to look for."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids or DOIs never to call missing."""
+
+    @_builtins.property
+    def exclude_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are never called missing either."""
+
+    @_builtins.property
+    def not_on_openalex(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The entries that OpenAlex was asked for and lacks, as places among all the entries, from 0."""
+
+    def __init__(
+        self,
+        *,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        title: _builtins.str = ...,
+        abstract: _builtins.str = ...,
+        paragraphs: _abc.Iterable[Global___DraftParagraph] | None = ...,
+        citations: _abc.Iterable[Global___DraftCitation] | None = ...,
+        has_all_citations: _builtins.bool = ...,
+        has_all_entries: _builtins.bool = ...,
+        checks: _abc.Iterable[_builtins.str] | None = ...,
+        skip: _abc.Iterable[_builtins.str] | None = ...,
+        k: _builtins.int | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        not_on_openalex: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "abstract", b"abstract", "bibliographies", b"bibliographies", "checks", b"checks", "citations", b"citations", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "has_all_citations", b"has_all_citations", "has_all_entries", b"has_all_entries", "k", b"k", "not_on_openalex", b"not_on_openalex", "paragraphs", b"paragraphs", "skip", b"skip", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+
+Global___AuditRequest: _TypeAlias = AuditRequest  # noqa: Y015
+
+@_typing.final
+class DraftParagraph(_message.Message):
+    """Prose of a draft's body."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    MARKERS_FIELD_NUMBER: _builtins.int
+    HEADING_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Without markup or citation markers."""
+    file: _builtins.str
+    """What to call its file in findings. It is never opened."""
+    line: _builtins.int
+    """Where it starts."""
+    heading: _builtins.str
+    """The nearest heading above it."""
+    @_builtins.property
+    def markers(self) -> _containers.RepeatedCompositeFieldContainer[Global___DraftMarker]:
+        """Where it has citations and placeholders, in order."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        file: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+        markers: _abc.Iterable[Global___DraftMarker] | None = ...,
+        heading: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "file", b"file", "heading", b"heading", "line", b"line", "markers", b"markers", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___DraftParagraph: _TypeAlias = DraftParagraph  # noqa: Y015
+
+@_typing.final
+class DraftMarker(_message.Message):
+    """A place in a paragraph that has a citation or a placeholder."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OFFSET_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    offset: _builtins.int
+    """In the paragraph's text, in code points."""
+    line: _builtins.int
+    """Its own line."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """What it cites, as places among the entries of all the bibliographies, from 0."""
+
+    def __init__(
+        self,
+        *,
+        offset: _builtins.int = ...,
+        entries: _abc.Iterable[_builtins.int] | None = ...,
+        line: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "entries", b"entries", "line", b"line", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___DraftMarker: _TypeAlias = DraftMarker  # noqa: Y015
+
+@_typing.final
+class DraftCitation(_message.Message):
+    """One use of a key in a draft."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """A key or a reference's number. * cites every entry."""
+    file: _builtins.str
+    """What to call its file in findings."""
+    line: _builtins.int
+    """Its line."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        file: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "file", b"file", "key", b"key", "line", b"line"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___DraftCitation: _TypeAlias = DraftCitation  # noqa: Y015
+
+@_typing.final
+class AuditResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    FINDINGS_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
+    MATCHED_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    references: _builtins.int
+    """How many entries were checked."""
+    matched: _builtins.int
+    """How many of those were found in the corpus."""
+    @_builtins.property
+    def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
+        """By kind, the gravest first."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What could not be read or checked."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        findings: _abc.Iterable[Global___Finding] | None = ...,
+        references: _builtins.int = ...,
+        matched: _builtins.int = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["findings", b"findings", "matched", b"matched", "notices", b"notices", "references", b"references", "snapshot", b"snapshot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AuditResponse: _TypeAlias = AuditResponse  # noqa: Y015
+
+@_typing.final
+class Finding(_message.Message):
+    """Something for the author to look at."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
+    REMEDY_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """retracted, mismatch, undefined, duplicate, published, misfit, uncited, missing, unmatched or
+    unused.
+    """
+    key: _builtins.str
+    """The citation key, or the reference's number, that it is about."""
+    file: _builtins.str
+    """The file of its entry, or of its place in the draft."""
+    line: _builtins.int
+    """Its line there. In a Word file it counts paragraphs, and in a PDF pages."""
+    subject: _builtins.str
+    """The entry's title, the missing paper's, or the sentence."""
+    evidence: _builtins.str
+    """Why it was raised."""
+    remedy: _builtins.str
+    """What to do."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """The records that it concerns, the one to cite first."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        key: _builtins.str = ...,
+        file: _builtins.str = ...,
+        line: _builtins.int | None = ...,
+        subject: _builtins.str = ...,
+        evidence: _builtins.str = ...,
+        remedy: _builtins.str = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "evidence", b"evidence", "file", b"file", "key", b"key", "kind", b"kind", "line", b"line", "papers", b"papers", "remedy", b"remedy", "subject", b"subject"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
+    _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__line) -> _WhichOneofReturnType__line | None: ...
+
+Global___Finding: _TypeAlias = Finding  # noqa: Y015
+
+@_typing.final
 class Bibliography(_message.Message):
     """A researcher's file, as its content or as entries. A request takes at most 10,000 entries."""
 

@@ -45,6 +45,11 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
                 _registered_method=True)
+        self.Audit = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Audit',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.AuditRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.AuditResponse.FromString,
+                _registered_method=True)
         self.Resolve = channel.unary_unary(
                 '/citewalk.v1.RecommenderService/Resolve',
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.SerializeToString,
@@ -90,6 +95,13 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Audit(self, request, context):
+        """Checks a manuscript's references against the corpus, and finds the papers that it lacks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Resolve(self, request, context):
         """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT.
         """
@@ -130,6 +142,11 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Cite,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.CiteRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.CiteResponse.SerializeToString,
+            ),
+            'Audit': grpc.unary_unary_rpc_method_handler(
+                    servicer.Audit,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.AuditRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.AuditResponse.SerializeToString,
             ),
             'Resolve': grpc.unary_unary_rpc_method_handler(
                     servicer.Resolve,
@@ -207,6 +224,33 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Cite',
             citewalk_dot_v1_dot_recommender__pb2.CiteRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.CiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Audit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Audit',
+            citewalk_dot_v1_dot_recommender__pb2.AuditRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.AuditResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,8 @@ class RecommenderServiceStub:
     """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
     INVALID_ARGUMENT if every sentence is empty or has only stop words.
     """
+    Audit: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.AuditRequest, _recommender_pb2.AuditResponse]
+    """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
     Resolve: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]
@@ -69,6 +71,8 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
     INVALID_ARGUMENT if every sentence is empty or has only stop words.
     """
+    Audit: _aio.UnaryUnaryMultiCallable[_recommender_pb2.AuditRequest, _recommender_pb2.AuditResponse]  # type: ignore[assignment]
+    """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
     Resolve: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]  # type: ignore[assignment]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _aio.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]  # type: ignore[assignment]
@@ -103,6 +107,14 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         """Ranks papers to cite for each of some sentences. It fails as Recommend does, and with
         INVALID_ARGUMENT if every sentence is empty or has only stop words.
         """
+
+    @_abc_1.abstractmethod
+    def Audit(
+        self,
+        request: _recommender_pb2.AuditRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.AuditResponse, _abc.Awaitable[_recommender_pb2.AuditResponse]]:
+        """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
 
     @_abc_1.abstractmethod
     def Resolve(

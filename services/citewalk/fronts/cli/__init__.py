@@ -16,6 +16,7 @@ _SERVICE_FAULTS = ("INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED", "DEADLINE_EX
 _COMMANDS = {
     "recommend": "recommend:recommend",
     "cite": "cite:cite",
+    "audit": "audit:audit",
     "resolve": "catalog:resolve",
     "search": "catalog:search",
     "show": "show:show",

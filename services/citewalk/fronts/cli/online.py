@@ -21,6 +21,7 @@ def harvest_with_progress(
     *,
     about: str = "",
     sentences: bool = False,
+    explain: bool = True,
 ) -> citewalk.HarvestReport:
     """Harvest, and say on stderr how it goes and what was not found."""
     from citewalk.ingest.harvest.settings import Settings
@@ -42,7 +43,7 @@ def harvest_with_progress(
     for message in report.notices:
         notice(message)
     # Those that wait share one cause, which the notices give.
-    explained = [it for it in report.unmatched if it.status != "waiting"]
+    explained = [it for it in report.unmatched if explain and it.status != "waiting"]
     for it in explained[:ENTRIES_EXPLAINED]:
         notice(f"  {it.entry[:80]}: {it.cause} {it.remedy}")
     if len(explained) > ENTRIES_EXPLAINED:
@@ -68,6 +69,10 @@ def open_harvested(
         about=about,
         sentences=source.sentences,
     )
+    return open_corpus_of(report)
+
+
+def open_corpus_of(report: citewalk.HarvestReport) -> citewalk.Recommender:
     sentences = f" and {report.sentences:,} citing sentences" if report.sentences else ""
     notice(
         f"Spent {report.credits:,} of {report.budget:,} credits. To use these {report.papers:,} "

@@ -25,11 +25,13 @@ from citewalk.fronts.python.seeds import (
     Seeds,
     Text,
     each_seed,
+    only_files,
     seeds_and_bibliographies,
     starting_points,
     unwanted_papers,
 )
 from citewalk.operations import table
+from citewalk.operations.messages.audit import DEFAULT_MISSING, Audit
 from citewalk.operations.messages.catalog import (
     DEFAULT_SEARCH_K,
     Export,
@@ -186,6 +188,34 @@ class Recommender(ABC):
         request = cite_request(text if isinstance(text, str) else Path(text), given)
         return self._call(table.CITE, request, timeout)
 
+    def audit(
+        self,
+        draft: BibliographyFile,
+        *,
+        bibliographies: BibliographyFile | Iterable[BibliographyFile] = (),
+        checks: Iterable[str] = (),
+        skip: Iterable[str] = (),
+        k: int = DEFAULT_MISSING,
+        exclude: Seed | Iterable[Seed] = (),
+        timeout: float | None = None,
+    ) -> Audit:
+        """Check the references of a manuscript or a bibliography, and find the papers it lacks.
+
+        `bibliographies` are any that the draft does not name. `checks` adds optional kinds of
+        finding, and `skip` leaves kinds out. The `k` missing papers are none of `exclude`.
+        """
+        from citewalk.operations.audit_request import audit_request
+
+        if isinstance(draft, str):
+            raise InvalidInputError(f"Give the draft as a Path, not as {draft[:80]!r}.")
+        fields = {"checks": as_list(checks), "skip": as_list(skip), "k": k}
+        request = audit_request(
+            draft if isinstance(draft, Bibliography) else Path(draft),
+            only_files(bibliographies),
+            fields | unwanted_papers(exclude=exclude),
+        )
+        return self._call(table.AUDIT, request, timeout)
+
     def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
         """Which paper each entry is: those of the files in order, and then the strings."""
         from citewalk.documents.bibliography.seeds import entry_for
@@ -229,14 +259,11 @@ class Recommender(ABC):
         A paper that is in one of `bibliographies` keeps its key there, and any detail that the
         corpus lacks. No other paper gets one of their keys.
         """
-        names, own = seeds_and_bibliographies(bibliographies)
-        if names:
-            raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
         fields = {
             "papers": as_list(papers),
             "format": format,
             "abstracts": abstracts,
-            "bibliographies": own,
+            "bibliographies": only_files(bibliographies),
         }
         return self._call(table.EXPORT, fields, timeout)
 

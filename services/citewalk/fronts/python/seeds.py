@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from citewalk.core.entry import Bibliography
+from citewalk.core.errors import InvalidInputError
 
 BibliographyFile = os.PathLike[str] | Bibliography
 Seed = str | BibliographyFile
@@ -38,6 +39,13 @@ def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography
         elif seed is not None:
             names.append(str(seed))
     return names, bibliographies
+
+
+def only_files(files: BibliographyFile | Iterable[BibliographyFile]) -> list[Bibliography]:
+    names, bibliographies = seeds_and_bibliographies(files)
+    if names:
+        raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
+    return bibliographies
 
 
 def unwanted_papers(**options: Seed | Iterable[Seed] | None) -> dict[str, Any]:

@@ -1,0 +1,124 @@
+"""`citewalk audit`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from msgspec.structs import replace
+from typer import Argument, Exit, Option
+
+from citewalk.core.errors import InvalidInputError
+from citewalk.fronts.cli.groups import OnlineSource
+from citewalk.fronts.cli.online import harvest_with_progress, open_corpus_of
+from citewalk.fronts.cli.options import read_bibliographies, seeds_or_paths, split_names
+from citewalk.fronts.cli.output import notice, plain, print_json
+from citewalk.fronts.python.seeds import unwanted_papers
+from citewalk.operations.messages.audit import (
+    DEFAULT_MISSING,
+    KINDS,
+    OPTIONAL_KINDS,
+    Audit,
+    AuditRequest,
+    check_kinds,
+)
+from citewalk.operations.table import AUDIT
+
+FOUND_STATUS = 3
+"""1 and 2 are for faults of the service and of the input."""
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    HTML = "html"
+    LINES = "lines"
+
+
+def audit(
+    draft: Annotated[Path, Argument(metavar="DRAFT", help="A manuscript, or a bibliography.")],
+    bibliography: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="One that the draft does not name.")
+    ] = None,
+    format: Annotated[
+        ReportFormat, Option(case_sensitive=False, help="lines is file:line: for editors.")
+    ] = ReportFormat.TEXT,
+    fail_on: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KIND", help=f"Exit with {FOUND_STATUS} if one is found: {', '.join(KINDS)}."
+        ),
+    ] = None,
+    check: Annotated[
+        list[str] | None,
+        Option(metavar="KIND", help=f"Also look for {' or '.join(OPTIONAL_KINDS)}."),
+    ] = None,
+    skip: Annotated[list[str] | None, Option(metavar="KIND", help="Do not look for it.")] = None,
+    k: Annotated[
+        int, Option("-k", metavar="N", help="Missing papers to list, with half as many new ones.")
+    ] = DEFAULT_MISSING,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PAPER_OR_FILE", help="Never call it missing.")
+    ] = None,
+    *,
+    source: OnlineSource,
+) -> None:
+    """Check a manuscript's references, and say which papers it lacks."""
+    from citewalk.fronts import audit_report
+    from citewalk.operations.audit_request import audit_request
+
+    fatal, checks, skipped = (
+        [it.lower() for it in split_names(names)] for names in (fail_on, check, skip)
+    )
+    check_kinds(fatal)
+    if both := [kind for kind in fatal if kind in skipped]:
+        raise InvalidInputError(f"--fail-on {both[0]} could never fail, with --skip {both[0]}.")
+    fields = {"checks": checks + fatal, "skip": skipped, "k": k}
+    fields |= unwanted_papers(exclude=seeds_or_paths(exclude))
+    request = audit_request(draft, read_bibliographies(bibliography or []), fields)
+    answer = _online(source, request) if source.online else _local(source, request)
+    if format is ReportFormat.JSON:
+        print_json(answer)
+    elif format is ReportFormat.HTML:
+        sys.stdout.buffer.write(audit_report.as_html(answer, str(draft)).encode())
+    else:
+        lines = audit_report.as_lines if format is ReportFormat.LINES else audit_report.as_text
+        for line in lines(answer, str(draft)):
+            print(plain(line))
+    for message in answer.notices:
+        notice(message)
+    if any(it.kind in fatal for it in answer.findings):
+        raise Exit(FOUND_STATUS)
+
+
+def _local(source: OnlineSource, request: AuditRequest) -> Audit:
+    with source.open() as recommender:
+        return recommender._call(AUDIT, request, source.timeout)
+
+
+def _online(source: OnlineSource, request: AuditRequest) -> Audit:
+    """Only the references that the draft prints are sent, and none of its text."""
+    from citewalk.core.entry import Bibliography
+    from citewalk.ingest.harvest.report import NothingFoundError
+    from citewalk.operations.audit.references import printed_entries
+
+    printed = printed_entries(request)
+    if not printed:
+        raise InvalidInputError("The draft has no references to look up. Leave out --online.")
+    names = ", ".join(Path(it.name).name for it in request.bibliographies if it.entries)
+    own = [Bibliography(name=names, entries=list(printed.values()))]
+    try:
+        report = harvest_with_progress(
+            [], own, source.corpus, source.budget, sentences=source.sentences, explain=False
+        )
+        recommender, unmatched = open_corpus_of(report), report.unmatched
+    except NothingFoundError as error:
+        if any(it.status == "waiting" for it in error.unmatched):
+            raise
+        from citewalk import open as open_sample
+
+        recommender, unmatched = open_sample(), error.unmatched
+    places = list(printed)
+    absent = [places[it.index] for it in unmatched if it.status != "waiting"]
+    with recommender:
+        return recommender._call(AUDIT, replace(request, not_on_openalex=absent), source.timeout)

@@ -1,0 +1,35 @@
+"""Audits a manuscript or a bibliography. Each module here looks for some kinds of finding."""
+
+from citewalk._native import Deadline
+from citewalk.corpus.damage import blaming_damage
+from citewalk.corpus.snapshot import Snapshot
+from citewalk.documents.bibliography.problems import problem_notices
+from citewalk.operations.audit import keys, missing, records
+from citewalk.operations.audit.references import references_of
+from citewalk.operations.messages.audit import KINDS, Audit, AuditRequest
+from citewalk.operations.resolve import read_all
+
+
+def audit(snapshot: Snapshot, request: AuditRequest, deadline: Deadline) -> Audit:
+    bibliographies = read_all(request.bibliographies)
+    notices = snapshot.notices + problem_notices(bibliographies)
+    with blaming_damage(snapshot):
+        references = references_of(snapshot, request, bibliographies, deadline)
+        found = [
+            *records.findings(snapshot, request, references),
+            *keys.findings(snapshot, request, references),
+        ]
+        if request.wants("missing") and request.k:
+            papers, why_none = missing.findings(snapshot, request, references, deadline)
+            found, notices = found + papers, notices + why_none
+    order = list(KINDS)
+    checked = [it for it in references if it.is_checked]
+    return Audit(
+        snapshot=snapshot.id,
+        findings=sorted(
+            (it for it in found if request.wants(it.kind)), key=lambda it: order.index(it.kind)
+        ),
+        references=len(checked),
+        matched=sum(it.paper is not None for it in checked),
+        notices=notices,
+    )

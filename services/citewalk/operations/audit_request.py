@@ -1,0 +1,69 @@
+"""Builds the request for an audit from a manuscript or a bibliography."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from citewalk.core.entry import Bibliography
+from citewalk.core.validation import parse, plain
+from citewalk.documents.manuscripts import Manuscript
+from citewalk.documents.references import manuscript_or_list
+from citewalk.operations.messages.audit import (
+    AuditRequest,
+    DraftCitation,
+    DraftMarker,
+    DraftParagraph,
+)
+
+NO_BIBLIOGRAPHY = "No bibliography was found, so the draft's citations were not checked."
+
+
+def audit_request(
+    source: Path | Manuscript | Bibliography,
+    bibliographies: Sequence[Bibliography],
+    fields: Mapping[str, Any],
+    name: str = "",
+) -> AuditRequest:
+    """`bibliographies` follow the draft's own. `name` is for a manuscript that has no file."""
+    read = manuscript_or_list(source) if isinstance(source, Path) else source
+    if isinstance(read, Bibliography):
+        found: dict[str, Any] = {"bibliographies": [read, *bibliographies]}
+    else:
+        found = _of_manuscript(read, [*read.bibliographies, *bibliographies], name)
+    given = {name: value for name, value in fields.items() if value is not None}
+    return parse(plain(found | given), AuditRequest)
+
+
+def _of_manuscript(
+    manuscript: Manuscript, bibliographies: list[Bibliography], name: str
+) -> dict[str, Any]:
+    has_entries = any(it.entries or it.content for it in bibliographies)
+    if not bibliographies:
+        bibliographies = [Bibliography(problems=[NO_BIBLIOGRAPHY])]
+    return {
+        "bibliographies": bibliographies,
+        "title": manuscript.title,
+        "abstract": manuscript.abstract,
+        "paragraphs": list(_paragraphs(manuscript, bibliographies, name)),
+        "citations": [
+            DraftCitation(key=it.key, file=str(it.span.file or name), line=it.span.line)
+            for it in manuscript.citations
+        ],
+        "has_all_citations": not (manuscript.root or manuscript.unread_inputs),
+        "has_all_entries": has_entries,
+    }
+
+
+def _paragraphs(
+    manuscript: Manuscript, bibliographies: list[Bibliography], name: str
+) -> Iterator[DraftParagraph]:
+    heading = ""
+    for it in manuscript.paragraphs:
+        if it.level:
+            heading = it.text
+        elif it.part == "body":
+            file = str(it.span.file or name)
+            markers: list[DraftMarker] = []
+            yield DraftParagraph(
+                text=it.text, file=file, line=it.span.line, markers=markers, heading=heading
+            )
