@@ -309,6 +309,7 @@ def test_text_from_the_command_line(text, contexts):
     [
         pytest.param(b"a" * (DRAFT_BYTES + 1), ".txt", "larger than 8 MiB", id="large"),
         pytest.param(b"[?]" * 100_001, ".txt", "100,000 placeholders", id="placeholders"),
+        pytest.param(b"a\0b\0" * 9, ".tex", "is not text", id="binary"),
         pytest.param(b"a", ".odt", r"one of \.tex", id="suffix"),
     ],
 )

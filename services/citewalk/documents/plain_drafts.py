@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from citewalk.core import limits
+from citewalk.documents.bibliography.readers.content import is_binary_junk
 from citewalk.documents.bibliography.readers.formats import is_plain_list
 from citewalk.documents.bibliography.readers.wrapped import split_references
 from citewalk.documents.bibliography.readers.wrapping import is_reference
 from citewalk.documents.manuscripts import Manuscript, plain
 from citewalk.documents.manuscripts.builder import REFERENCES
 from citewalk.documents.manuscripts.files import DRAFT_BYTES
-from citewalk.text.decoding import NotTextError, decode
+from citewalk.text.decoding import decode
 
 LEAST_DRAFT_WORDS = 50
 LEAST_ENTRY_WORDS, MOST_ENTRY_WORDS = 4, 40
@@ -28,9 +29,8 @@ _YEAR = re.compile(r"(?<![\w/.])(?:19|20)\d\d\b(?!\.\d)")
 
 def plain_draft(path: Path, content: bytes) -> Manuscript | None:
     """The file as a draft, if it is prose: with gaps, a list of references, or few years."""
-    try:
-        source = decode(content) if len(content) <= DRAFT_BYTES else ""
-    except NotTextError:
+    source = decode(content) if len(content) <= DRAFT_BYTES else ""
+    if is_binary_junk(source):
         return None
     has_few_years = len(_YEAR.findall(source)) * 40 < len(source.split())
     is_running_text = has_few_years and len(_SENTENCE_BREAK.findall(source)) >= 2

@@ -12,7 +12,7 @@ from citewalk.corpus.arrays import NONE, Numbers, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.vectors import meaning_notice
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
-from citewalk.text.fields import find_arxiv, find_doi
+from citewalk.text.identifiers import find_arxiv, find_doi
 from citewalk.text.spelling import american_spelling
 from citewalk.text.terms import NO_WORDS, terms_of
 

@@ -4,8 +4,6 @@ import io
 import logging
 from typing import IO, NamedTuple
 
-from citewalk.core.errors import InvalidInputError
-
 # Windows-1252 leaves five bytes undefined. Latin-1 takes any byte, so the library never goes on
 # to a declared encoding, or to a guess by whichever detector is installed.
 _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
@@ -18,10 +16,6 @@ _STREAM_CODECS: dict[str | None, tuple[str, str]] = {
 
 # The library warns of replaced characters when a file is merely empty.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
-
-
-class NotTextError(InvalidInputError):
-    """The content is binary. Put the file's name before the message."""
 
 
 class Decoded(NamedTuple):

@@ -5,10 +5,6 @@ import re
 import unicodedata
 from datetime import date
 
-from citewalk.text.identifiers import find_arxiv as find_arxiv
-from citewalk.text.identifiers import find_doi as find_doi
-from citewalk.text.identifiers import find_pmid as find_pmid
-
 _YEAR = r"(1[5-9]\d\d|20\d\d)[a-z]?"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 

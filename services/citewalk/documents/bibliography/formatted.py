@@ -22,7 +22,8 @@ from citewalk.text.folding import fold
 _LEAST_LIKENESS = 80
 _OPENING, _CLOSING = '"\u201c\u2018\u201e\u00ab`', "\"\u201d\u2019\u201c\u00bb'"
 _MARKS = r'.,;:?!()\[\]"\u201c\u201d\u2018\u201e\u00ab\u00bb`\u2014'
-_WORD = re.compile(rf"(?:\\.|[^\s{_MARKS}/])++")
+# Some styles print no space between a title and "Proceedings".
+_WORD = re.compile(rf"(?:\\.|[^\s{_MARKS}/])(?:\\.|(?!(?<=[a-z]{{3}})[A-Z])[^\s{_MARKS}/])*+")
 _PHRASE = re.compile(rf"{YEAR.pattern}|(?:(?!{YEAR.pattern})[^{_MARKS}])++")
 _NOT_TITLE_WORD = re.compile(
     r"\w|et|al|and|und|with|others|eds?|editors?|hrsg|jr|van|von|de[rnl]?|la|le|d[aiou]s?|te[rn]"
@@ -39,7 +40,7 @@ _SEQUEL = re.compile(
 _DETAIL = re.compile(
     r"[\s,]*+(?:\d|$|//|(?:in|ed|eds|edited|vol|volume|pp?|pages|no|doi|https?|www|arxiv|\w+rxiv"
     r"|preprint|e-?print|submitted|to appear|to be|unpublished|available|presented|paper presented"
-    r"|tech|ser|chapter|ch|url|pmid|by|\w+-\w+/\d+|[a-z]+[A-Z]\w*|npj)\b)"
+    r"|proc|proceedings|tech|ser|chapter|ch|url|pmid|by|\w+-\w+/\d+|[a-z]+[A-Z]\w*|npj)\b)"
 )
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.bibliography.readers.content import read_start
-from citewalk.text.decoding import NotTextError, decode
+from citewalk.documents.bibliography.readers.content import NOT_TEXT, is_binary_junk, read_start
+from citewalk.text.decoding import decode
 
 DRAFT_BYTES = 8 << 20
 BINARY_DRAFT_BYTES = 100 << 20
@@ -56,10 +56,10 @@ def read_content(path: Path) -> bytes:
 
 def text_of(name: Path, content: bytes) -> str:
     """The text with its own line ends. Raises InvalidInputError with the cause."""
-    try:
-        return decode(content)
-    except NotTextError as error:
-        raise InvalidInputError(f"{name} {error}") from None
+    text = decode(content)
+    if is_binary_junk(text):
+        raise InvalidInputError(f"{name} {NOT_TEXT}")
+    return text
 
 
 def read_text(path: Path) -> str:

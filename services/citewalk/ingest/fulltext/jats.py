@@ -10,6 +10,7 @@ from citewalk.ingest.fulltext.article import Article, Passage, Reference
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
+from citewalk.text.identifiers import find_arxiv, find_doi, find_pmid
 from citewalk.text.work_types import work_type
 
 _BLOCKS = {"p", "title", "caption", "sec", "list-item", "def-item", "attrib", "fn"}
@@ -42,9 +43,9 @@ def read_article(article: Element) -> Article:
             year=year,
             authors=list(filter(None, map(_contributor, meta.iterfind("contrib-group/contrib")))),
             venue=first_text(article, "front/journal-meta//journal-title") or None,
-            doi=fields.find_doi(_typed(meta.iterfind("article-id"), "doi")),
-            arxiv=fields.find_arxiv(_typed(meta.iterfind("article-id"), "arxiv")),
-            pmid=fields.find_pmid(_typed(meta.iterfind("article-id"), "pmid")),
+            doi=find_doi(_typed(meta.iterfind("article-id"), "doi")),
+            arxiv=find_arxiv(_typed(meta.iterfind("article-id"), "arxiv")),
+            pmid=find_pmid(_typed(meta.iterfind("article-id"), "pmid")),
             type=_article_type(article, meta),
             volume=first_text(meta, "volume", "volume-issue-group/volume"),
             issue=first_text(meta, "issue", "volume-issue-group/issue"),
@@ -85,7 +86,7 @@ def _open_access_url(meta: Element) -> str | None:
         return None
     identifiers = meta.findall("article-id")
     pmc = _typed(identifiers, "pmc") or _typed(identifiers, "pmcid")
-    doi = fields.find_doi(_typed(identifiers, "doi"))
+    doi = find_doi(_typed(identifiers, "doi"))
     links = [
         *(link.get(_LINK, "") for link in meta.iterfind("self-uri")),
         pmc and f"https://pmc.ncbi.nlm.nih.gov/articles/PMC{pmc.removeprefix('PMC')}/",
@@ -148,9 +149,9 @@ def _cited_work(citation: Element, raw: str) -> Paper:
         year=fields.find_year(first_text(citation, ".//year") or spaced),
         authors=_cited_authors(citation),
         venue=source or first_text(citation, "conf-name") or None,
-        doi=fields.find_doi(_typed(identifiers, "doi")) or fields.find_doi(anywhere),
-        arxiv=fields.find_arxiv(_typed(identifiers, "arxiv")) or fields.find_arxiv(anywhere),
-        pmid=fields.find_pmid(_typed(identifiers, "pmid") or f"in {anywhere}"),
+        doi=find_doi(_typed(identifiers, "doi")) or find_doi(anywhere),
+        arxiv=find_arxiv(_typed(identifiers, "arxiv")) or find_arxiv(anywhere),
+        pmid=find_pmid(_typed(identifiers, "pmid") or f"in {anywhere}"),
         type=_cited_type(kind, is_part=bool(title and source)),
         volume=first_text(citation, "volume"),
         issue=first_text(citation, "issue"),

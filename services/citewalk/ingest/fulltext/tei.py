@@ -9,6 +9,7 @@ from citewalk.ingest.fulltext.article import Article, Passage, Reference
 from citewalk.ingest.fulltext.markup import Element, first_text, outermost, passages, text_of
 from citewalk.ingest.values import BrokenRecordError
 from citewalk.text import fields
+from citewalk.text.identifiers import find_arxiv, find_doi, find_pmid
 
 _BLOCKS = {"p", "head", "div", "figDesc", "note", "item"}
 _LEFT_OUT = {"formula", "table", "label", "listBibl", "lb"}
@@ -56,7 +57,7 @@ def _reference(entry: Element, number: int) -> Reference:
     raw = first_text(entry, "note[@type='raw_reference']")
     work = _work(entry)
     work.title = work.title or fields.guess_title(raw)
-    work.arxiv = work.arxiv or fields.find_arxiv(raw)
+    work.arxiv = work.arxiv or find_arxiv(raw)
     return Reference(work, [entry.get(_ID, "")], number, raw)
 
 
@@ -75,9 +76,9 @@ def _work(entry: Element) -> Paper:
         year=_date_parts(entry.iter("date"))[0],
         authors=list(filter(None, map(_name, authors))),
         venue=venue or None,
-        doi=fields.find_doi(identifiers.get("doi", links)),
-        arxiv=fields.find_arxiv(identifiers.get("arxiv") or f"{identifiers.get('', '')} {links}"),
-        pmid=fields.find_pmid(identifiers.get("pmid", "")),
+        doi=find_doi(identifiers.get("doi", links)),
+        arxiv=find_arxiv(identifiers.get("arxiv") or f"{identifiers.get('', '')} {links}"),
+        pmid=find_pmid(identifiers.get("pmid", "")),
         type=_type(entry, is_part=bool(title)),
         volume=_scope(entry, "volume"),
         issue=_scope(entry, "issue"),

@@ -17,6 +17,7 @@ from citewalk.ingest.fulltext.article import Article, Citation, Passage, Referen
 from citewalk.ingest.fulltext.records import add_article
 from citewalk.ingest.values import BrokenRecordError, arxiv_month
 from citewalk.text import fields
+from citewalk.text.identifiers import find_arxiv, find_doi, find_pmid
 
 _CITE = re.compile(r"\{\{cite:([^{}]*)\}\}")
 _OTHER_PLACEHOLDER = re.compile(r"\{\{(?:formula|figure|table):[^{}]*\}\}|\bREF\b|\0")
@@ -98,7 +99,7 @@ def _article(line: bytes) -> Article:
         raise BrokenRecordError(f"not an unarXive record ({error})") from None
     metadata = paper.metadata or _Metadata()
     # File names in the data set drop the slash of an old id.
-    arxiv = fields.find_arxiv(re.sub(r"(?<=[A-Za-z])(?=\d{7})", "/", paper.paper_id))
+    arxiv = find_arxiv(re.sub(r"(?<=[A-Za-z])(?=\d{7})", "/", paper.paper_id))
     published = _submitted(metadata, arxiv)
     abstract = paper.abstract.text if isinstance(paper.abstract, _Text) else paper.abstract
     names = ([*name[1:2], *name[:1]] for name in metadata.authors_parsed or ())
@@ -109,7 +110,7 @@ def _article(line: bytes) -> Article:
             date=published,
             authors=[fields.squeezed(" ".join(filter(None, name))) for name in names],
             venue=next(iter((metadata.categories or "").split()), None),
-            doi=fields.find_doi(metadata.doi or ""),
+            doi=find_doi(metadata.doi or ""),
             arxiv=arxiv,
             # Its venue is arXiv's category, so a journal's volume would mislead.
             type="preprint",
@@ -159,8 +160,8 @@ def _reference(key: str, entry: _Entry, number: int) -> Reference:
     work = Paper(
         title=fields.guess_title(raw),
         year=fields.find_year(raw),
-        doi=fields.find_doi(stated) or fields.find_doi(matched.doi or ""),
-        arxiv=next(filter(None, (fields.find_arxiv(text or "") for text in arxiv_texts)), None),
-        pmid=fields.find_pmid(str(matched.pubmed_id or "").removesuffix(".0")),
+        doi=find_doi(stated) or find_doi(matched.doi or ""),
+        arxiv=next(filter(None, (find_arxiv(text or "") for text in arxiv_texts)), None),
+        pmid=find_pmid(str(matched.pubmed_id or "").removesuffix(".0")),
     )
     return Reference(work, [key], number, raw)

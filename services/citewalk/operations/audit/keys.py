@@ -41,6 +41,7 @@ def _undefined(
         near = None
         if place < MOST_TYPOS_SOUGHT and len(key) > 3 and not key.isdecimal():
             near = process.extractOne(key.casefold(), [*keys], scorer=OSA.distance, score_cutoff=2)
+        guess = f", perhaps to {keys[near[0]]}" if near else ""
         times = f" It is cited {len(others) + 1} times." if others else ""
         yield Finding(
             kind="undefined",
@@ -48,7 +49,7 @@ def _undefined(
             file=first.file,
             line=first.line,
             evidence=f"No entry has this {'number' if key.isdecimal() else 'key'}.{times}",
-            remedy=f"Add its entry, or correct it{f', perhaps to {keys[near[0]]}' if near else ''}.",
+            remedy=f"Add its entry, or correct it{guess}.",
         )
 
 

@@ -23,6 +23,8 @@ class ResolvedSeeds:
 
     def check_usable(self, snapshot: Snapshot) -> None:
         if not len(self.papers.numbers):
+            if not self.unknown:  # No entry was read, so another corpus would not help.
+                raise NotFoundError(" ".join(["No usable seed.", *self.notices]))
             [example] = snapshot.ids.take(numbers([0]))
             raise NotFoundError(
                 " ".join(["No usable seed.", *self.notices])

@@ -11,7 +11,7 @@ from citewalk.text.identifiers import find_doi, find_old_arxiv, is_link
 
 _LABEL = re.compile(r"^(doi|arxiv|pmid)(?: ?: ?| )(?=\S++(?: \[[\w.-]++\])?$)", re.IGNORECASE)
 _VANCOUVER = re.compile(
-    r"(?:[^\d,.]{2,40} [A-Z]{1,3}, ){0,30}+(?:[^\d,.]{2,40} [A-Z]{1,3}|et al)\. "
+    r"(?:[^\d,.]{2,40} [A-Z]{1,3}, ){0,30}+(?:[^\d,.]{2,40} [A-Z]{1,3}|et al\.?)(?:\.| \(\d{4}[a-z]?\)) "
     r"(?P<title>[^.?!]{8,300}+[?!]?)"
 )
 # In a bare title, a number such as 2008 is not the year of publication.

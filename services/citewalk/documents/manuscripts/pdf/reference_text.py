@@ -12,7 +12,7 @@ from citewalk.documents.bibliography.readers.identifiers import doi_in
 from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.manuscripts.pdf.headings import is_caption, is_references_heading
 from citewalk.documents.manuscripts.pdf.lines import Line, blocks, text_of
-from citewalk.text.fields import find_arxiv
+from citewalk.text.identifiers import find_arxiv
 
 _CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0410-\u042f]"
 _NAME = rf"(?:(?:v[ao]n|d[aeiu]|de[lnr]|l[ae]) ){{0,2}}{_CAPITAL}[\w'\u2019-]{{1,30}}+"
@@ -25,7 +25,7 @@ _AUTHOR = re.compile(
     rf"|{_NAME},? et al"
 )
 _DATE = re.compile(
-    r"(?<!\d)(?<!\d\.)(?:1[6-9]|20)\d\d(?!\d)|arXiv|\b[a-z-]{4,8}/\d{7}|doi|https?:"
+    r"(?<!\d)(?<!\d\.)(?:1[6-9]|20)\d\d(?!\d)|arXiv|\b(?:cs|[a-z-]{4,8})/\d{7}|doi|https?:"
     r"|\b(?:in press|to appear)\b"
 )
 _PROSE = re.compile(
