@@ -25,15 +25,18 @@ from citewalk.documents.bibliography.readers import read_bibliography
 from citewalk.ingest.importer import import_files
 from citewalk.text.folding import fold
 
-# The rules were written with the first styles in view, and never the second. All print titles.
+# The rules were tuned on the first styles, and never on the second. All print titles.
 STYLES = """apa ieee vancouver nature chicago-author-date modern-language-association science
     harvard-cite-them-right american-chemical-society springer-lecture-notes-in-computer-science
     plain.bst ieeetr.bst elsarticle-num.bst ACM-Reference-Format.bst amsplain.bst agsm.bst
-    apacite.bst fields.bib"""
-UNSEEN_STYLES = """american-political-science-association bmj pnas biomed-central sage-harvard
-    elsevier-with-titles modern-humanities-research-association the-geological-society-of-america
-    american-geophysical-union council-of-science-editors-author-date ecology emerald-harvard
-    acm.bst abbrvnat.bst authordate1.bst aer.bst jneurosci.bst kluwer.bst"""
+    apacite.bst fields.bib
+    bmj sage-harvard modern-humanities-research-association the-geological-society-of-america
+    emerald-harvard kluwer.bst"""
+UNSEEN_STYLES = """american-anthropological-association american-society-for-microbiology frontiers
+    copernicus-publications elsevier-vancouver institute-of-mathematical-statistics the-lancet
+    springer-mathphys-author-date taylor-and-francis-harvard-x oxford-university-press-humsoc
+    turabian-fullnote-bibliography royal-society-of-chemistry-with-titles unsrt.bst apalike.bst
+    chicago.bst dcu.bst jmb.bst elsarticle-harv.bst"""
 _PREFIXES = (
     "Correction to: ",
     "Erratum: ",

@@ -95,3 +95,11 @@ def test_the_misread_files_give_their_answers(reference_data):
         else:
             places = engine.cite(folder / case["file"]).placeholders
             assert len(places) == case["placeholders"], case["file"]
+
+
+def test_a_reference_to_arxiv_is_no_header(corpus, tmp_path):
+    (listed := tmp_path / "refs.txt").write_text(
+        "Doe, J. (2019), Cold tea, arXiv, Vol. 1, pp. 3-9.\n"
+        "Quill, A. and Reed, B. (2020), Tides of the inner moons, Lunar Letters, pp. 11-19.\n"
+    )
+    assert [it.id for it in citewalk.open(corpus).resolve(listed).entries] == [None, "tides"]

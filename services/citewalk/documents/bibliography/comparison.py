@@ -66,12 +66,11 @@ class ComparableEntry:
             if not (parts := self.reference.divided(other, paper)):
                 return None
             title = Title(parts.title)
-            similarity = max(
-                title_similarity(title, other), Similarity.RELATED * other.is_distinctive
-            )
+            least = Similarity.RELATED if other.is_distinctive else Similarity.DIFFERENT
+            similarity = max(title_similarity(title, other), least)
         if not similarity:
             return None
-        return self._compared(paper, title, Similarity(similarity), parts)
+        return self._compared(paper, title, similarity, parts)
 
     def without_title(self, paper: Entry) -> Comparison:
         """The comparison of all but the titles."""

@@ -16,7 +16,7 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.authors import is_group, name_words
 from citewalk.documents.bibliography.titles import NOTICE, Title
-from citewalk.documents.bibliography.venues import YEAR, names_venue, without_links
+from citewalk.documents.bibliography.venues import YEAR, is_publisher, names_venue, without_links
 from citewalk.text.folding import fold
 
 _LEAST_LIKENESS = 80
@@ -42,6 +42,11 @@ _DETAIL = re.compile(
     r"|preprint|e-?print|submitted|to appear|to be|unpublished|available|presented|paper presented"
     r"|proc|proceedings|tech|ser|chapter|ch|url|pmid|by|\w+-\w+/\d+|[a-z]+[A-Z]\w*|npj)\b)"
 )
+_SURE_DETAIL = re.compile(
+    rf"{YEAR.pattern}(?! [a-z])|//|(?i:https?:|www\.|doi\b|arxiv|10\.\d{{4}}|(?:v|vol|pp?)\. ?\d)"
+    r"|In:|(?:In )?Proc|[a-z-]++/\d{7}|\d++ ?\(\d++\)"
+)
+"""What starts the details even where a subtitle, or more of the title, could stand."""
 
 
 class Parts(NamedTuple):
@@ -133,15 +138,13 @@ class FormattedReference:
             runs_on = False
         elif is_quoted and any(mark in words for mark in _CLOSING):
             runs_on = True
-        elif (
-            end + len(marks) >= self._known_end >= end
-            or _DETAIL.match(words.lower())
-            or "(" in marks
-            or "[" in marks
-        ):
+        elif end + len(marks) >= self._known_end >= end or "(" in marks or "[" in marks:
             runs_on = False
         elif not marks.strip() or marks.strip()[0] in ":-\u2013\u2014":
-            runs_on = not name_words(paper.authors) & {*fold(phrase).split()[:3]}
+            is_byline = name_words(paper.authors) & {*fold(phrase).split()[:3]}
+            runs_on = not (is_byline or _SURE_DETAIL.match(words) or is_publisher(phrase))
+        elif _DETAIL.match(words.lower()):
+            runs_on = False
         else:
             is_prose = bool(re.search(r"\b[a-z]{4}", phrase)) and not re.search(r"\d", phrase)
             runs_on = (marks[0] == "," and words[0].islower()) or (is_prose and not is_sure)

@@ -24,6 +24,11 @@ _NUMERALS = {
     for value, word in enumerate(words.split(), 1)
 }
 _WITHDRAWN = re.compile(r"^\W*(?:retracted(?: article)?|withdrawn)\s*[:\]]", re.IGNORECASE)
+# Folding drops these as Unicode, but would keep their names in TeX.
+_OPERATOR = re.compile(
+    r"\\(?:neq?|[lg]eq?|pm|mp|wedge|o(?:times|plus|ver)|sim|approx|to|(?:left)?rightarrow|ast|cdot"
+    r"|dagger|prime|partial|sqrt|frac)(?![A-Za-z])"
+)
 _SUBTITLE = re.compile(r"[:?!\u2014]| [-\u2013]+ |\.\s| \(")
 _NOTICE_WORDS = (
     r"errat\w+|corrigend\w+|corrections?|addend\w+|comments?|commentary|repl(?:y|ies)|retraction"
@@ -53,7 +58,7 @@ class Title:
     """A title folded for comparison, without a prefix such as "Retracted:"."""
 
     def __init__(self, text: str) -> None:
-        self._text = _WITHDRAWN.sub("", text)
+        self._text = _OPERATOR.sub(" ", _WITHDRAWN.sub("", text))
         self.words = fold(self._text).split()
         self.letters = "".join(self.words)
 

@@ -35,6 +35,11 @@ def without_links(text: str) -> str:
     return _LINK.sub(" ", text)
 
 
+def is_publisher(phrase: str) -> bool:
+    """Whether a few words name a publisher or a repository of data."""
+    return len(phrase.split()) <= 4 and bool(_PUBLISHER.search(phrase) or _DATA.search(phrase))
+
+
 def names_venue(details: str, venue: str, *, at_start: bool = False) -> bool:
     """Whether the text has the venue's name, abbreviated or as its initials."""
     wanted, words = (

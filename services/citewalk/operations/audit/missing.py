@@ -9,7 +9,7 @@ from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.documents.bibliography.titles import Similarity, Title, title_similarity
-from citewalk.methods.query import MOST_ABOUT_CHARACTERS
+from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
 from citewalk.operations.audit.placing import Paragraphs
 from citewalk.operations.audit.references import Reference
 from citewalk.operations.messages.audit import AuditRequest, Finding
@@ -34,7 +34,7 @@ def findings(
     seeds = numbers({it.paper for it in checked if it.paper is not None})
     text, view = _about(request), View.present(snapshot)
     if len(seeds) < LEAST_MATCHED_SHARE * len(checked) or (
-        not len(seeds) and (not text or poor_fit_notice(view, text))
+        not len(seeds) and (not text or poor_fit_notice(view, WorkText.of(text)))
     ):
         return [], [OTHER_FIELD]
     # The author may mean one of an ambiguous entry's candidates.

@@ -60,7 +60,10 @@ def fields_of(header: Header) -> set[str]:
 def known_columns(header: Header) -> int:
     """How many fields the row names, or 0 if it is not a bibliography's header."""
     fields = fields_of(header)
-    is_data = any(heading.isdecimal() for heading in headings_of(header)) and len(fields) < 2
+    has_number = any(heading.isdecimal() for heading in headings_of(header))
+    # A formatted reference may have ", arXiv," in it.
+    is_reference = any(re.search(r"^[A-Z]\.|\d{4}\)|\d\.$", cell) for cell in header.cells)
+    is_data = (has_number or is_reference) and len(fields) < 2
     is_comment = header.cells[0].startswith("%")
     is_usable = fields & _ESSENTIAL or ("name" in fields and (len(fields) > 1 or header.line == 1))
     return len(fields) if is_usable and not (is_data or is_comment) else 0

@@ -11,8 +11,8 @@ from citewalk.text.identifiers import find_doi, find_old_arxiv, is_link
 
 _LABEL = re.compile(r"^(doi|arxiv|pmid)(?: ?: ?| )(?=\S++(?: \[[\w.-]++\])?$)", re.IGNORECASE)
 _VANCOUVER = re.compile(
-    r"(?:[^\d,.]{2,40} [A-Z]{1,3}, ){0,30}+(?:[^\d,.]{2,40} [A-Z]{1,3}|et al\.?)(?:\.| \(\d{4}[a-z]?\)) "
-    r"(?P<title>[^.?!]{8,300}+[?!]?)"
+    r"(?:[^\d,.]{2,40} [A-Z]{1,3}, ){0,30}+(?:[^\d,.]{2,40} [A-Z]{1,3}|et al\.?)"
+    r"(?:\.| \(\d{4}[a-z]?\)) (?P<title>[^.?!]{8,300}+[?!]?)"
 )
 # In a bare title, a number such as 2008 is not the year of publication.
 _CITATION_DETAILS = re.compile(r"\(\d{4}[a-z]?\)|[,.] \d{4}\b|\bet al\b|\b[A-Z]\.")
@@ -22,7 +22,8 @@ _FAMILY = (
     r"(?:[a-z]{2,3} ){0,2}+[^\W\d_a-z][\w'\u2019-]{1,40}+(?: [A-Z][\w-]{1,40}+(?=[,;:]| and ))?"
 )
 _NAMES = (
-    rf"(?:(?:{_INITIALS}{_FAMILY}|{_FAMILY},? {_INITIALS})(?: et al\.?)?[,;:]? ?(?:and |& )?){{1,60}}+"
+    rf"(?:(?:{_INITIALS}{_FAMILY}|{_FAMILY},? {_INITIALS})(?: et al\.?)?"
+    r"[,;:]? ?(?:and |& )?){1,60}+"
     r"(?:et al\.[,:]? )?(?:\(?\d{4}[a-z]?\)?[.,:]? )?"
 )
 _AFTER_INITIALED_NAMES = re.compile(

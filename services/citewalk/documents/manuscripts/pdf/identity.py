@@ -21,7 +21,8 @@ FIRST_PAGES = 3
 _BYLINE_CHARACTERS = 300
 _STAMP = re.compile(r"arXiv: ?(\S{9,24}v\d{1,2}) +(?:\[|\d{1,2} [A-Z][a-z]{2} \d{4})")
 _ARXIV_NAME = re.compile(
-    r"(?:arxiv[-_. ]?)?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|(?:cs|[a-z-]{4,8})_?\d{7})(?:v\d+)?(?: ?\(\d\))?",
+    r"(?:arxiv[-_. ]?)?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|(?:cs|[a-z-]{4,8})_?\d{7})"
+    r"(?:v\d+)?(?: ?\(\d\))?",
     re.I,
 )
 _PREPRINT = re.compile(r"(?:bio|med)Rxiv preprint doi: (\S++)")
