@@ -35,8 +35,8 @@ STYLES = """apa ieee vancouver nature chicago-author-date modern-language-associ
 UNSEEN_STYLES = """american-anthropological-association american-society-for-microbiology frontiers
     copernicus-publications elsevier-vancouver institute-of-mathematical-statistics the-lancet
     springer-mathphys-author-date taylor-and-francis-harvard-x oxford-university-press-humsoc
-    turabian-fullnote-bibliography royal-society-of-chemistry-with-titles unsrt.bst apalike.bst
-    chicago.bst dcu.bst jmb.bst elsarticle-harv.bst"""
+    turabian-fullnote-bibliography american-society-of-civil-engineers unsrt.bst apalike.bst
+    chicago.bst dcu.bst alpha.bst elsarticle-harv.bst"""
 _PREFIXES = (
     "Correction to: ",
     "Erratum: ",

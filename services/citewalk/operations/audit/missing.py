@@ -61,7 +61,7 @@ def findings(
     years = [it.entry.year or 0 for it in checked] + snapshot.years[seeds].tolist()
     latest = max(years, default=0)
     new = [it for it in best(request.k, latest + 1) if it.cites] if 0 < latest < 9999 else []
-    paragraphs = Paragraphs(view, request.paragraphs, references)
+    paragraphs = Paragraphs(view, request.paragraphs)
     newer = f"It is newer than your latest reference, of {latest}. "
     return [
         _finding(snapshot, paragraphs, paper, newer * (0 < latest < (paper.year or 0)))

@@ -8,44 +8,30 @@ from functools import cached_property
 import numpy as np
 
 from citewalk._native import tokenise
-from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.arrays import numbers
 from citewalk.corpus.text.texts import SENTENCE, PaperText
 from citewalk.corpus.view import View
-from citewalk.operations.audit.references import Reference
 from citewalk.operations.messages.audit import DraftParagraph
 from citewalk.text.terms import terms_of
 
 MOST_SENTENCES = 50
-MOST_CITERS = 2_000
 TITLE_WEIGHT = 3
-COCITATION_WEIGHT = 1.0
 UNCITING_WEIGHT = 0.5
 """For a paragraph that cites nothing, such as one of results."""
 
 
 class Paragraphs:
-    """Scores paragraphs by their words, and by how often their citations are made with a paper."""
+    """Compares paragraphs with a paper's title, abstract and citing sentences, by tf-idf."""
 
-    def __init__(
-        self, view: View, paragraphs: Sequence[DraftParagraph], references: Sequence[Reference]
-    ) -> None:
+    def __init__(self, view: View, paragraphs: Sequence[DraftParagraph]) -> None:
         self._view, self._paragraphs = view, paragraphs
-        papers = {place: it.paper for place, it in enumerate(references) if it.paper is not None}
-        self._cited = [
-            {papers[entry] for marker in it.markers for entry in marker.entries if entry in papers}
-            for it in paragraphs
-        ]
 
     def best_for(self, paper: int) -> DraftParagraph | None:
         terms = self._weighted(self._terms_of(paper))
-        near = self._cocited(paper)
         scores = [
             sum(weight * vector.get(term, 0) for term, weight in terms.items())
             * (1 if paragraph.markers else UNCITING_WEIGHT)
-            + COCITATION_WEIGHT * max((near[it] for it in cited), default=0)
-            for paragraph, vector, cited in zip(
-                self._paragraphs, self._vectors, self._cited, strict=True
-            )
+            for paragraph, vector in zip(self._paragraphs, self._vectors, strict=True)
         ]
         return self._paragraphs[int(np.argmax(scores))] if any(scores) else None
 
@@ -75,21 +61,6 @@ class Paragraphs:
         contexts = self._view.text.contexts_citing(paper)[-MOST_SENTENCES:]
         sentences = texts.read(texts.of_contexts(contexts, SENTENCE))
         return _counted([*[title] * TITLE_WEIGHT, abstract, *sentences])
-
-    def _cocited(self, paper: int) -> dict[int, float]:
-        """For each paper that the draft cites, the cosine between its citers and this paper's."""
-        cited = numbers(set().union(*self._cited))
-        citers = self._citers(paper)
-        together = Counter(self._view.references.entries(citers)[1].tolist())
-        counts = self._view.citers.degrees(cited).tolist()
-        # One is added, so that a single shared citer of two obscure papers is not certainty.
-        return {
-            it: together[it] / math.sqrt((count + 1) * (len(citers) + 1))
-            for it, count in zip(cited.tolist(), counts, strict=True)
-        }
-
-    def _citers(self, paper: int) -> Numbers:
-        return self._view.citers.entries(numbers([paper]))[1][-MOST_CITERS:]
 
 
 def _counted(texts: Iterable[list[str]]) -> Counter[str]:

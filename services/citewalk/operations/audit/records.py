@@ -8,6 +8,7 @@ from citewalk.corpus.arrays import numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.comparison import ComparableEntry, Comparison
 from citewalk.documents.bibliography.matching import PREPRINT_DOI, YEARS_TO_PUBLISH
+from citewalk.documents.bibliography.venues import is_publisher
 from citewalk.documents.export.types import is_preprint
 from citewalk.operations.audit.references import Reference, papers_of
 from citewalk.operations.messages.audit import AuditRequest, Finding
@@ -19,6 +20,11 @@ NAMES_SHOWN = 4
 _SAYS_PREPRINT = re.compile(r"rxiv|\bcorr\b|\bssrn\b|\bpreprint\b", re.IGNORECASE)
 _SAYS_PUBLISHED = re.compile(
     r"\b(?:In:? |Proc|pp\.|pages \d)|\d ?[(:,] ?\d++[-\u2013)]|\d \(\d{4}\) \d"
+)
+# A corpus from arXiv may have a subject as a venue, and one mined from references any place at all.
+_NO_VENUE = re.compile(
+    r"^[a-z\d -]*+(?:\.[\w-]++)?$|(?i:openai|openreview|blog|github|hugging|report|thesis|http"
+    r"|submitted|under review|^(?:jan|febr)uary|^(?:march|april|may|june|july|august|\w+ber)$)"
 )
 
 
@@ -86,7 +92,10 @@ def _faults(entry: Entry, outcome: Outcome, versions: list[Paper]) -> Iterator[s
     compared = [(own.by_title(it) or own.without_title(it), it) for it in records]
     if outcome.how != "DOI" and _has_other_doi(entry, records):
         yield f"Its DOI is {entry.doi}, and the record's is {paper.doi}."
-    if all(_has_other_year(entry, *pair) for pair in compared):
+    is_named = outcome.how in ("DOI", "PMID", "id")
+    if (is_named or not _may_be_reissue(entry, *compared[0])) and all(
+        _has_other_year(entry, *pair) for pair in compared
+    ):
         yield f"Its year is {compared[0][0].year}, and the record's is {paper.year}."
     if all(_has_other_authors(entry, it) for it, _ in compared):
         names = ", ".join(map(without_namesake_number, paper.authors[:NAMES_SHOWN]))
@@ -103,12 +112,21 @@ def _has_other_doi(entry: Entry, records: list[Entry]) -> bool:
     return not is_alike and not re.match(PREPRINT_DOI, entry.doi)
 
 
+def _may_be_reissue(entry: Entry, it: Comparison, record: Entry) -> bool:
+    """Books have editions, and papers are reprinted or extended under the same title."""
+    if "book" in (entry.type, record.type) or any(is_publisher(it.venue) for it in (entry, record)):
+        return True
+    if not record.venue:
+        return not (record.arxiv or entry.volume)
+    return bool(entry.venue or entry.text) and not (it.same_venue or it.same_pages)
+
+
 def _has_other_year(entry: Entry, it: Comparison, record: Entry) -> bool:
     """One year off is usual, since a paper is online before its issue, and a preprint earlier."""
     if not (it.year and record.year):
         return False
     later = YEARS_TO_PUBLISH if record.arxiv or is_preprint(record) else 1
-    earlier = YEARS_TO_PUBLISH if _cites_preprint(entry) else 1
+    earlier = YEARS_TO_PUBLISH if _cites_preprint(entry) or is_preprint(record) else 1
     return not -earlier <= it.year - record.year <= later
 
 
@@ -141,9 +159,6 @@ def _published(it: Reference, versions: list[Paper]) -> Iterator[Finding]:
 
 
 def _is_published(record: Entry) -> bool:
-    """A corpus from arXiv may have a subject, such as "hep-th", as its venue."""
-    has_venue = bool(re.search("[A-Z]", record.venue)) and not re.fullmatch(
-        r"[a-z-]+\.\w\w", record.venue
-    )
+    has_venue = not _NO_VENUE.search(record.venue)
     has_doi = bool(record.doi) and not re.match(PREPRINT_DOI, record.doi)
     return not is_preprint(record) and (has_venue or has_doi)

@@ -7,7 +7,7 @@ from citewalk._native import Deadline
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.corpus.arrays import Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.documents.bibliography.comparison import NO_SHARED_AUTHOR, ComparableEntry
+from citewalk.documents.bibliography.comparison import ComparableEntry
 from citewalk.documents.bibliography.matching import YEARS_TO_PUBLISH
 from citewalk.documents.bibliography.titles import Similarity
 from citewalk.operations.messages.audit import AuditRequest, Finding
@@ -91,12 +91,9 @@ def _meant(snapshot: Snapshot, outcome: Outcome) -> int | None:
     it = ComparableEntry(outcome.entry).by_title(paper.as_entry())
     if not it or it.similarity < Similarity.TYPO or it.is_other_kind or it.title.is_stock:
         return None
-    # Much later, or elsewhere, it is another edition or a reprint.
-    is_elsewhere = not it.same_venue and bool(
-        paper.venue and (outcome.entry.venue or outcome.entry.text)
-    )
-    if is_elsewhere and (
-        (it.years_apart or 0) > YEARS_TO_PUBLISH or it.authors == NO_SHARED_AUTHOR
-    ):
+    # Elsewhere, and much later or by other people, it is a reprint or another work of that name.
+    has_venues = paper.venue and (outcome.entry.venue or outcome.entry.text)
+    is_late = (it.years_apart or 0) > YEARS_TO_PUBLISH
+    if has_venues and not it.same_venue and (is_late or (it.authors and max(it.authors) < 0.5)):
         return None
     return outcome.papers[0]
