@@ -267,6 +267,8 @@ def test_a_gateway_answers_alike(catalog, library, services):
     with citewalk.connect(address) as client:
         assert client.recommend(refs) == catalog.recommend(refs)
         assert client.resolve(refs) == catalog.resolve(refs)
+        assert client.audit(refs) == catalog.audit(refs)
+        assert client.recommend("doi", exclude=refs) == catalog.recommend("doi", exclude=refs)
         assert client.search("moons") == catalog.search("moons")
         assert client.export(["doi"], "ris") == catalog.export(["doi"], "ris")
         whole = client.export(["doi", "base"], abstracts=True, bibliographies=refs)

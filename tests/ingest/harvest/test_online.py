@@ -85,3 +85,18 @@ def test_the_python_api(server, tmp_path):
     assert (whole.corpus, whole.complete, whole.not_found) == (report.corpus, True, ["c"])
     assert citewalk.open(whole.corpus).recommend("10.1234/p9").papers
     assert citewalk.harvest("10.1234/p9", tmp_path / "own").corpus == str(tmp_path / "own")
+
+
+def test_an_audit_says_who_was_asked_and_sends_only_the_cited_entries(server, tmp_path):
+    with (tmp_path / "refs.bib").open("a") as bibliography:
+        bibliography.write("@article{d, title={An uncited wormhole}}\n")
+    (tmp_path / "done.tex").write_text(f"{PRIVATE} \\cite{{a,c}}.\n\\bibliography{{refs}}\n")
+
+    def unmatched(*options):
+        done = cli("audit", "done.tex", "--online", "--format", "json", *options, cwd=tmp_path)
+        [found] = [it for it in json.loads(done.stdout)["findings"] if it["kind"] == "unmatched"]
+        return found["key"], found["evidence"]
+
+    assert "only the corpus was asked" in unmatched("--budget", 3)[1]
+    assert unmatched() == ("c", "Neither the corpus nor OpenAlex has it.")
+    assert not any("wormhole" in it.url for it in server.requests)
