@@ -7,6 +7,7 @@ from typing import Any
 from citewalk.core.entry import Bibliography
 from citewalk.core.validation import parse, plain
 from citewalk.documents.manuscripts import Manuscript
+from citewalk.documents.manuscripts.manuscript import Marker
 from citewalk.documents.references import manuscript_or_list
 from citewalk.operations.messages.audit import (
     AuditRequest,
@@ -57,13 +58,24 @@ def _of_manuscript(
 def _paragraphs(
     manuscript: Manuscript, bibliographies: list[Bibliography], name: str
 ) -> Iterator[DraftParagraph]:
+    entries = (entry for it in bibliographies for entry in it.entries)
+    places: dict[str, int] = {}
+    for place, entry in enumerate(entries):
+        places.setdefault(entry.key, place)
+    places = {key.casefold(): place for key, place in reversed(places.items())} | places
     heading = ""
     for it in manuscript.paragraphs:
         if it.level:
             heading = it.text
         elif it.part == "body":
             file = str(it.span.file or name)
-            markers: list[DraftMarker] = []
+            markers = [_marker(marker, places) for marker in it.markers]
             yield DraftParagraph(
                 text=it.text, file=file, line=it.span.line, markers=markers, heading=heading
             )
+
+
+def _marker(marker: Marker, places: Mapping[str, int]) -> DraftMarker:
+    keyed = (places.get(key, places.get(key.casefold())) for key in marker.keys)
+    entries = dict.fromkeys([*marker.entries, *(it for it in keyed if it is not None)])
+    return DraftMarker(offset=marker.offset, entries=list(entries), line=marker.line)

@@ -5,11 +5,11 @@ Every pattern is bounded or stops at the next opening bracket, so time is linear
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from citewalk._native import tokenise
-from citewalk.text.edits import apply_edits
+from citewalk.text.edits import Edit, apply_edits
 from citewalk.text.sentences import sentence_spans
 
 # Unicode sets these code points aside for a program's own use. While markup is taken out of a text,
@@ -88,6 +88,7 @@ _HOLE = rf"(?:[{REMOVED}{_CITED}]|{TAG_START}\d+{TAG_END})"
 _LEAD_IN = r"(?:[ ,;~]|(?i:see|also|and|e\.g\.|i\.e\.|cf\.|for example|reviewed in|refs?\.?))"
 _EMPTIED = re.compile(rf"[(\[]{_LEAD_IN}*+{_HOLE}(?:{_HOLE}|{_LEAD_IN})*+[)\]]")
 _HOLES = re.compile(rf"[ ~]?{_HOLE}(?:[ ,;~\u2013-]{{0,3}}{_HOLE})*+ ?")
+_SPACES = re.compile(r"\s++")
 _CLOSING = tuple(".,;:!?)]\u201d")
 
 
@@ -113,6 +114,8 @@ class MaskedText(NamedTuple):
     sentences: list[tuple[int, int]]
     markers: list[MarkerPlace]
     """Listed only if there is a placeholder."""
+    offsets: Sequence[int] = ()
+    """Where the offsets that `mask_tagged` was given have moved to."""
 
     def sentence_of(self, placeholder: Placeholder) -> int:
         return bisect_right(self.sentences, placeholder.offset, key=lambda span: span[0]) - 1
@@ -198,12 +201,20 @@ def removed(markup: re.Match[str]) -> str:
     return (CITATION if _CITED in markup[0] else REMOVED) + tags_in(markup[0])
 
 
-def mask_tagged(tagged: str) -> MaskedText:
-    """Removes the tags, and numbered and author-year markers, with the punctuation around them."""
-    tagged = _NARRATIVE.sub(CITATION, _NUMBERED.sub(CITATION, " ".join(tagged.split())))
-    tagged = _BRACKETS.sub(lambda brackets: _AUTHOR_YEAR.sub(CITATION, brackets[0]), tagged)
-    tagged = _EMPTIED.sub(removed, tagged)
+def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
+    """Removes the tags, and numbered and author-year markers, with the punctuation around them.
+
+    `offsets` are places in the text to follow, in rising order.
+    """
+    if offsets:
+        spaces = _SPACES.finditer(tagged)
+        offsets = _moved(offsets, ((*it.span(), " " * bool(it.start())) for it in spaces))
+    tagged = " ".join(tagged.split())
+    for find_edits in (_numbered, _narrative, _parenthetical, _emptied):
+        if edits := find_edits(tagged):
+            tagged, offsets = apply_edits(tagged, edits), _moved(offsets, edits)
     first, *pieces = _HOLES.split(tagged)
+    position, closings = len(first), []
     kept, capitalised, placeholders, length = [first], [first], [], len(first)
     places, words, has_placeholder = [], 0, TAG_START in tagged
     for holes, piece in zip(_HOLES.findall(tagged), pieces, strict=True):
@@ -219,10 +230,54 @@ def mask_tagged(tagged: str) -> MaskedText:
             words += len(tokenise(kept[-1]))
             if _CITED in holes or TAG_START in holes:
                 places.append(MarkerPlace(offset, words))
+        if offsets:
+            closings.append((position, position + len(holes), offset, length + len(space)))
+            position += len(holes) + len(piece)
         kept.append(space + piece)
         capitalised.append(f"{space}X{piece[1:]}" if opens else kept[-1])
         length += len(kept[-1])
-    return MaskedText("".join(kept), placeholders, sentence_spans("".join(capitalised)), places)
+    offsets = [min(_past_holes(it, closings), length) for it in offsets]
+    sentences = sentence_spans("".join(capitalised))
+    return MaskedText("".join(kept), placeholders, sentences, places, offsets)
+
+
+def _numbered(text: str) -> list[Edit]:
+    return [(*it.span(), CITATION) for it in _NUMBERED.finditer(text)]
+
+
+def _narrative(text: str) -> list[Edit]:
+    return [(*it.span(), CITATION) for it in _NARRATIVE.finditer(text)]
+
+
+def _parenthetical(text: str) -> list[Edit]:
+    return [
+        (*it.span(), CITATION)
+        for brackets in _BRACKETS.finditer(text)
+        for it in _AUTHOR_YEAR.finditer(text, *brackets.span())
+    ]
+
+
+def _emptied(text: str) -> list[Edit]:
+    return [(*it.span(), removed(it)) for it in _EMPTIED.finditer(text)]
+
+
+def _moved(offsets: Sequence[int], edits: Iterable[Edit]) -> list[int]:
+    """Rising offsets after edits in order. One in a replaced range moves to its start."""
+    moved: list[int] = []
+    shift = 0
+    for start, end, new in edits:
+        while len(moved) < len(offsets) and offsets[len(moved)] < end:
+            moved.append(min(offsets[len(moved)], start) + shift)
+        shift += len(new) - (end - start)
+    return moved + [it + shift for it in offsets[len(moved) :]]
+
+
+def _past_holes(offset: int, holes: list[tuple[int, int, int, int]]) -> int:
+    """Each hole has its start and end, then its place and the next piece's in the masked text."""
+    if not (count := bisect_right(holes, offset, key=lambda hole: hole[0])):
+        return offset
+    _, end, place, following = holes[count - 1]
+    return place if offset < end else following + offset - end
 
 
 def _key_lists(command: re.Match[str]) -> list[re.Match[str]]:

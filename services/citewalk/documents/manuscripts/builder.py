@@ -15,6 +15,7 @@ from citewalk.documents.manuscripts.manuscript import (
     Part,
     Span,
 )
+from citewalk.documents.manuscripts.marker_places import KeyedMarkers, placed
 from citewalk.documents.manuscripts.source import SourceText
 from citewalk.text import markers
 from citewalk.text.edits import Edit
@@ -88,11 +89,15 @@ class ManuscriptBuilder:
 
     def build(self, blocks: Iterable[Block], bibliographies: list[Bibliography]) -> Manuscript:
         paragraphs, gaps = [], []
-        for source, part, level in _assign_parts(blocks):
-            masked = markers.mask_tagged(source.text)
+        assigned = list(_assign_parts(blocks))
+        keyed = KeyedMarkers(self._citations, self._sources)
+        for source, part, level in assigned:
+            found = keyed.find(source) if part == "body" else []
+            masked = markers.mask_tagged(source.text, [it.offset for it in found])
             if masked.text:
                 span = source.span(0, len(source.text))
-                paragraphs.append(Paragraph(masked.text, span, part, level))
+                places = placed(found, masked, self._gap_spans) if part == "body" else ()
+                paragraphs.append(Paragraph(masked.text, span, part, level, places))
             for placeholder in masked.placeholders:
                 span = self._gap_spans[placeholder.number]
                 line = self._input_lines[span.file] or span.line

@@ -19,6 +19,16 @@ class Span(NamedTuple):
     line: int
 
 
+class Marker(NamedTuple):
+    """A place in a paragraph's text where a citation or a placeholder stood."""
+
+    offset: int
+    line: int
+    keys: tuple[str, ...] = ()
+    entries: tuple[int, ...] = ()
+    """What a typed marker cites, as places among the entries of the manuscript's bibliographies."""
+
+
 class Paragraph(NamedTuple):
     """Prose without markup or citation markers. A heading has a `level` above 0.
 
@@ -29,6 +39,8 @@ class Paragraph(NamedTuple):
     span: Span
     part: Part
     level: int
+    markers: tuple[Marker, ...] = ()
+    """Only the body's are listed."""
 
 
 class Gap(NamedTuple):

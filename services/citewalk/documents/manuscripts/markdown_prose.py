@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 
 from citewalk.documents.manuscripts import knitr
 from citewalk.documents.manuscripts.builder import HIDDEN, Block
-from citewalk.documents.manuscripts.manuscript import Part
+from citewalk.documents.manuscripts.manuscript import Part, Span
 from citewalk.documents.manuscripts.markdown_metadata import FIELD, Metadata
 from citewalk.documents.manuscripts.prose import command_edits
 from citewalk.documents.manuscripts.source import SourceText
-from citewalk.text.edits import Edit, apply_edits
+from citewalk.text.edits import Edit
 from citewalk.text.markers import REMOVED, TAG_END, TAG_START, removed, tags_in
 
 # The parser finds blocks only: the rules left out take quadratic time on unclosed markup.
@@ -91,10 +91,21 @@ def blocks_in(source: SourceText) -> list[Block]:
 
 
 def plain_text(markdown: str) -> str:
-    text = _LINK.sub(lambda link: link[1] + tags_in(link[2]), _ATTRIBUTES.sub("", markdown))
-    text = _NOT_PROSE.sub(removed, _SHORTCODE.sub(REMOVED, text))
-    text = _STYLE.sub("", _LAYOUT.sub(" ", apply_edits(text, command_edits(text))))
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return _prose(SourceText(markdown, lambda start, end: Span(None, start, end, 1))).text
+
+
+def _prose(source: SourceText) -> SourceText:
+    source = source.sub(_ATTRIBUTES, "")
+    source = source.edited(_link_edits(source.text))
+    source = source.sub(_SHORTCODE, REMOVED).sub(_NOT_PROSE, removed)
+    source = source.edited(command_edits(source.text)).sub(_LAYOUT, " ").sub(_STYLE, "")
+    return source.sub(_ENTITY, lambda entity: html.unescape(entity[0]))
+
+
+def _link_edits(text: str) -> Iterator[Edit]:
+    for link in _LINK.finditer(text):
+        yield link.start(), link.start(1), ""
+        yield link.end(1), link.end(), tags_in(link[2])
 
 
 def _field(key: re.Match[str]) -> str:
@@ -147,5 +158,6 @@ def _block(kind: str, source: SourceText) -> Block:
     text = source.text
     if kind in _FIELDS and text[:1] in ("'", '"') and text.endswith(text[0]):
         text = text[1:-1].replace("''", "'").replace('\\"', '"').replace("\\\\", "\\")
+        source = source.rewritten(text)
     level = int(kind) if kind.isdecimal() else 0
-    return Block(source.rewritten(plain_text(text)), _FIELDS.get(kind, "body"), level)
+    return Block(_prose(source), _FIELDS.get(kind, "body"), level)

@@ -19,8 +19,8 @@ def unescape_gaps(source: SourceText) -> SourceText:
     return source.sub(_ESCAPED_PLACEHOLDER, lambda it: f"[{it[1]}]")
 
 
-def plain_text(text: str) -> str:
-    return _MARKUP.sub(_plain, text)
+def plain_text(source: SourceText) -> SourceText:
+    return source.sub(_MARKUP, _plain)
 
 
 def _plain(markup: re.Match[str]) -> str:

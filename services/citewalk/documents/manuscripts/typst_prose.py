@@ -203,5 +203,4 @@ class TypstProse:
         source, self._pieces = SourceText.joined(self._pieces), []
         prose = self._builder.tag_markers(markup.unescape_gaps(source)).strip()
         if prose.text:
-            text = markup.plain_text(prose.text)
-            self.blocks.append(Block(prose.rewritten(text), self._part, self._level))
+            self.blocks.append(Block(markup.plain_text(prose), self._part, self._level))

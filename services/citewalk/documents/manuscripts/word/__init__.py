@@ -8,7 +8,7 @@ from pathlib import Path
 
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts.builder import Block, ManuscriptBuilder, is_section_name
-from citewalk.documents.manuscripts.manuscript import Citation, Manuscript, Part, Span
+from citewalk.documents.manuscripts.manuscript import Manuscript, Part, Span
 from citewalk.documents.manuscripts.source import SourceText
 from citewalk.documents.manuscripts.word.bibliography import collect_bibliography
 from citewalk.documents.manuscripts.word.citations import find_citations
@@ -43,12 +43,10 @@ def _read(name: Path, package: Package) -> Manuscript:
     builder = ManuscriptBuilder()
     builder.add_file(name, content.text.replace(LINE_BREAK, " "))
     blocks = (_block(builder, name, item, rendered) for item in items if item.role != "label")
+    for field, work in cited.uses:
+        builder.add_citation(keys[work], Span(name, field.start, field.end, field.line))
     manuscript = builder.build(blocks, [bibliography] if bibliography else [])
-    citations = [
-        Citation(keys[work], Span(name, field.start, field.end, field.line))
-        for field, work in cited.uses
-    ]
-    citations = sorted(citations + manuscript.citations, key=lambda it: it.span.start)
+    citations = sorted(manuscript.citations, key=lambda it: it.span.start)
     return replace(manuscript, citations=citations)
 
 
