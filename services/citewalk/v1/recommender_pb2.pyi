@@ -488,6 +488,7 @@ class Paper(_message.Message):
     OPEN_ACCESS_URL_FIELD_NUMBER: _builtins.int
     WORLDWIDE_CITATIONS_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    DRAFT_KEY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -530,6 +531,10 @@ class Paper(_message.Message):
     """Its citations by its source's count, in the corpus or not. Unset if unknown."""
     confidence: _builtins.float
     """For a sentence: the chance, from 0 to 1, that its author would cite this paper there."""
+    draft_key: _builtins.str
+    """For a sentence: set if it is one of the draft's own references, to the author's key for it.
+    That is empty if the reference has no key.
+    """
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """In the paper's own order."""
@@ -582,19 +587,24 @@ class Paper(_message.Message):
         open_access_url: _builtins.str = ...,
         worldwide_citations: _builtins.int | None = ...,
         confidence: _builtins.float | None = ...,
+        draft_key: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "confidence", b"confidence", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_draft_key", b"_draft_key", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "confidence", b"confidence", "draft_key", b"draft_key", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "confidence", b"confidence", "doi", b"doi", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_draft_key", b"_draft_key", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "confidence", b"confidence", "doi", b"doi", "draft_key", b"draft_key", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
+    _WhichOneofReturnType__draft_key: _TypeAlias = _typing.Literal["draft_key"]  # noqa: Y015
+    _WhichOneofArgType__draft_key: _TypeAlias = _typing.Literal["_draft_key", b"_draft_key"]  # noqa: Y015
     _WhichOneofReturnType__worldwide_citations: _TypeAlias = _typing.Literal["worldwide_citations"]  # noqa: Y015
     _WhichOneofArgType__worldwide_citations: _TypeAlias = _typing.Literal["_worldwide_citations", b"_worldwide_citations"]  # noqa: Y015
     _WhichOneofReturnType__year: _TypeAlias = _typing.Literal["year"]  # noqa: Y015
     _WhichOneofArgType__year: _TypeAlias = _typing.Literal["_year", b"_year"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draft_key) -> _WhichOneofReturnType__draft_key | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__worldwide_citations) -> _WhichOneofReturnType__worldwide_citations | None: ...
     @_typing.overload
@@ -707,6 +717,7 @@ class CiteRequest(_message.Message):
     NOVELTY_FIELD_NUMBER: _builtins.int
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    DRAFT_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title of the paper being written, if there is one."""
     abstract: _builtins.str
@@ -725,6 +736,10 @@ class CiteRequest(_message.Message):
     """From 0 to 1: how much to avoid papers like those already listed."""
     novelty: _builtins.float
     """From 0 to 1: how much to favour papers with fewer citations."""
+    draft_bibliographies: _builtins.int
+    """How many of `bibliographies`, from the first, are the draft's own. Their papers guide the
+    ranking like the others, but can also be suggested. Default: none.
+    """
     @_builtins.property
     def placeholders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placeholder]:
         """At most 1,000."""
@@ -767,17 +782,22 @@ class CiteRequest(_message.Message):
         novelty: _builtins.float = ...,
         bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
         exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        draft_bibliographies: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_draft_bibliographies", b"_draft_bibliographies", "_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "draft_bibliographies", b"draft_bibliographies", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "bibliographies", b"bibliographies", "body", b"body", "diversity", b"diversity", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_draft_bibliographies", b"_draft_bibliographies", "_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "abstract", b"abstract", "bibliographies", b"bibliographies", "body", b"body", "diversity", b"diversity", "draft_bibliographies", b"draft_bibliographies", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "k", b"k", "max_year", b"max_year", "method", b"method", "min_year", b"min_year", "novelty", b"novelty", "params", b"params", "placeholders", b"placeholders", "seeds", b"seeds", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__draft_bibliographies: _TypeAlias = _typing.Literal["draft_bibliographies"]  # noqa: Y015
+    _WhichOneofArgType__draft_bibliographies: _TypeAlias = _typing.Literal["_draft_bibliographies", b"_draft_bibliographies"]  # noqa: Y015
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
     _WhichOneofReturnType__max_year: _TypeAlias = _typing.Literal["max_year"]  # noqa: Y015
     _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
     _WhichOneofReturnType__min_year: _TypeAlias = _typing.Literal["min_year"]  # noqa: Y015
     _WhichOneofArgType__min_year: _TypeAlias = _typing.Literal["_min_year", b"_min_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draft_bibliographies) -> _WhichOneofReturnType__draft_bibliographies | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
     @_typing.overload
@@ -796,6 +816,7 @@ class Placeholder(_message.Message):
     CONTEXT_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
     OTHER_MARKERS_FIELD_NUMBER: _builtins.int
+    CITED_KEYS_FIELD_NUMBER: _builtins.int
     context: _builtins.str
     """A sentence, perhaps with its neighbours, with [?] where the citation goes. Default: at the end."""
     line: _builtins.int
@@ -806,16 +827,21 @@ class Placeholder(_message.Message):
         At most 20. Those that the context shows need not be given.
         """
 
+    @_builtins.property
+    def cited_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys that are cited at this very place, whose papers are not suggested for it. At most 200."""
+
     def __init__(
         self,
         *,
         context: _builtins.str = ...,
         line: _builtins.int | None = ...,
         other_markers: _abc.Iterable[_builtins.int] | None = ...,
+        cited_keys: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "line", b"line"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "context", b"context", "line", b"line", "other_markers", b"other_markers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_line", b"_line", "cited_keys", b"cited_keys", "context", b"context", "line", b"line", "other_markers", b"other_markers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__line: _TypeAlias = _typing.Literal["line"]  # noqa: Y015
     _WhichOneofArgType__line: _TypeAlias = _typing.Literal["_line", b"_line"]  # noqa: Y015

@@ -15,6 +15,7 @@ from citewalk.operations.messages.recommend import Paper, check_years
 DEFAULT_CONTEXT_METHOD = "context-fusion"
 DEFAULT_CITE_K = 10
 MOST_OTHER_MARKERS = 20
+MOST_CITED_KEYS = 200
 WEAK = (
     "The paper to cite is probably not in the list. Name its subject just before the gap, or widen "
     "the corpus: import more papers, or harvest from OpenAlex around a few on that subject."
@@ -31,6 +32,8 @@ class Placeholder(Struct, frozen=True):
 
     It is needed only for those that `context` does not show.
     """
+    cited_keys: list[str] | UnsetType = UNSET
+    """The keys that are cited at this very place, whose papers are not suggested for it."""
 
 
 class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,6 +52,8 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     novelty: float = 0
     bibliographies: list[Bibliography] = field(default_factory=list)
     exclude_bibliographies: list[Bibliography] | UnsetType = UNSET
+    draft_bibliographies: int | UnsetType = UNSET
+    """How many of `bibliographies`, from the first, are the draft's own, and can be suggested."""
 
     def __post_init__(self) -> None:
         check_range("The number of placeholders", len(self.placeholders), 0, limits.PLACEHOLDERS)
@@ -57,6 +62,8 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
             check_range("A context's length in characters", length, 0, limits.CONTEXT_CHARACTERS)
             others = placeholder.other_markers or []
             check_range("The number of other markers", len(others), 0, MOST_OTHER_MARKERS)
+            keys = [check_text(key) for key in placeholder.cited_keys or []]
+            check_range("The number of keys at one place", len(keys), 0, MOST_CITED_KEYS)
         length = sum(len(check_text(text)) for text in (self.title, self.abstract, self.body))
         check_range("A draft's length in characters", length, 0, limits.DRAFT_CHARACTERS)
         check_range("k", self.k, 1, limits.RESULTS)
@@ -65,6 +72,8 @@ class CiteRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         check_identifiers("seeds", self.seeds, limits.SEEDS)
         check_bibliographies(self.bibliographies)
         check_bibliographies(self.exclude_bibliographies or [])
+        own = self.draft_bibliographies or 0
+        check_range("draft_bibliographies", own, 0, len(self.bibliographies))
         check_range("diversity", self.diversity, 0, 1)
         check_range("novelty", self.novelty, 0, 1)
         check_years(self.min_year, self.max_year)

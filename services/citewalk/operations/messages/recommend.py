@@ -141,6 +141,8 @@ class Paper(Struct, frozen=True, kw_only=True):
     """Its citations by its source's count, in the corpus or not."""
     confidence: float | None = None
     """For a sentence: the chance that its author would cite this paper there."""
+    draft_key: str | None = None
+    """For a sentence: the author's key, which may be empty, if the draft has it as a reference."""
 
     def as_entry(self) -> Entry:
         shared = set(Entry.__struct_fields__) & set(self.__struct_fields__)
