@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from citewalk import _native
 from citewalk.core.errors import InvalidInputError
-from citewalk.corpus.arrays import Sparse, numbers
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
@@ -13,12 +13,13 @@ from citewalk.methods.context import bm25
 from citewalk.methods.query import Passage, Query, WorkText
 from citewalk.methods.registry import choose_for_context
 from citewalk.methods.terms import term_counts
+from citewalk.operations.cite_references import KnownReferences, guided_by
 from citewalk.operations.messages.cite import WEAK, Citations, CiteRequest, Placeholder, Suggestions
 from citewalk.operations.ranking.filters import one_for_each_work
 from citewalk.operations.ranking.lenses import PLAIN
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
-from citewalk.operations.ranking.seeds import named_works, resolve_seeds
+from citewalk.operations.ranking.seeds import named_works
 from citewalk.operations.results.confidence import JUDGED, confidences, is_weak
 from citewalk.operations.results.evidence import with_evidence
 from citewalk.operations.results.papers import describe
@@ -38,11 +39,11 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     [choice] = choose_for_context([request.method], request.params, several=False)
     view = View.present(snapshot)
     with blaming_damage(snapshot):
-        known = resolve_seeds(view, request.seeds, {}, request.bibliographies, deadline)
+        known = KnownReferences.of(view, request, deadline)
         excluded, notices = named_works(
             snapshot, request.exclude, request.exclude_bibliographies or [], "Excluded", deadline
         )
-    seeds, notices = known.papers.numbers, snapshot.notices + known.notices + notices
+    notices = snapshot.notices + known.notices + notices
     reranker = Reranker(request.diversity, request.novelty)
     options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)
     own_texts = (request.title, request.abstract, request.body)
@@ -52,7 +53,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     def suggest(placeholder: Placeholder) -> Suggestions:
         nothing = Suggestions(context=placeholder.context, line=placeholder.line)
         passage = _passage(placeholder)
-        query = Query(known.papers, about=about, passage=passage, deadline=deadline)
+        barred, own = known.at_gap(placeholder.cited_keys or ())
+        query = Query(Sparse.ones(barred), about=about, passage=passage, deadline=deadline)
         if not any(map(terms_of, passage.window)):
             return replace(nothing, notices=[NO_WORDS])
         if not len(term_counts(view.text.texts, passage.window).numbers):
@@ -60,13 +62,15 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         check = choice.method.why_unusable
         if why_unusable := check and check(view, query, choice.params):
             return replace(nothing, notices=[why_unusable])
-        ranking = Ranker(view, query, options).rank(choice)
-        ranked, notes = ranking.top, _already_known(view, query) + [CUT_SHORT] * ranking.cut_short
+        ranking = Ranker(view, query, options).rank(guided_by(choice, known.every, own))
+        ranked, notes = ranking.top, _matching_seeds(view, query, known.seeds)
+        notes += [CUT_SHORT] * ranking.cut_short
         if not len(ranked.numbers):
             return replace(nothing, notices=[*notes, "No paper matches, or passes the filters."])
-        papers = with_evidence(view, query, describe(view, ranked, seeds), ranked.numbers)
+        described = describe(view, ranked, known.every)
+        papers = with_evidence(view, passage, described, ranked.numbers, known)
         # The best are judged too, since a short or reordered list may lack some of them.
-        leaders = Sparse(*_native.top(ranking.allowed, JUDGED, seeds))
+        leaders = Sparse(*_native.top(ranking.allowed, JUDGED, barred))
         # A filter that drops the likely papers does not make the others any likelier.
         unfiltered = one_for_each_work(view, ranking.scores)
         chances = confidences(view, query, choice, unfiltered, ranked.joined(leaders))
@@ -101,11 +105,11 @@ def _passage(placeholder: Placeholder) -> Passage:
     return Passage(earlier, before, after, later, sorted(others - {0}), capitalised)
 
 
-def _already_known(view: View, query: Query) -> list[str]:
+def _matching_seeds(view: View, query: Query, seeds: Numbers) -> list[str]:
     """Notices of seeds that match the passage. They are never listed, but may be cited again."""
-    if not len(query.seeds.numbers):
+    if not len(seeds):
         return []
     best, _ = _native.top(bm25.score(view, query, bm25.Bm25Params()), 3, numbers([]))
-    known = best[np.isin(best, query.seeds.numbers)]
+    known = best[np.isin(best, seeds)]
     names = zip(view.snapshot.titles.take(known), view.snapshot.ids.take(known), strict=True)
     return [f"One of your own references matches well: {title} ({name})." for title, name in names]

@@ -7,6 +7,7 @@ from citewalk.corpus.arrays import Floats, Numbers, Sparse
 from citewalk.corpus.text.texts import PaperText
 from citewalk.corpus.view import View
 from citewalk.methods.fusion import context_names
+from citewalk.methods.fusion.context_references import never_listed, proposed_again
 from citewalk.methods.fusion.context_signals import QUOTAS, context_signals, draft_of
 from citewalk.methods.fusion.context_terms import PassageTerms, absent_idf
 from citewalk.methods.fusion.model import Columns
@@ -28,12 +29,12 @@ _BESIDE_THE_BEST = ("focus", "near", "clause", "sentence")
 
 
 def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
-    passage, seeds, index = query.passage, query.seeds.numbers, view.text
+    passage, seeds, index = query.passage, never_listed(query), view.text
     asked, draft = PassageTerms(index.texts, passage), draft_of(view, query.about)
     signals = context_signals(view, query, asked, draft)
     query.deadline.check()
     proposed = propose(signals, QUOTAS, seeds, query.candidates)
-    papers = distinct(proposed)
+    papers = distinct([*proposed, proposed_again(query, signals["search.all"])])
     # A feature is compared only with the best of these, so that filters do not change a score.
     is_usual = np.isin(papers, np.concatenate(proposed[: len(QUOTAS)]))
 

@@ -8,6 +8,7 @@ from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.context import bm25, naive_bayes
+from citewalk.methods.fusion import context_references
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.signals import (
     best,
@@ -18,7 +19,6 @@ from citewalk.methods.fusion.signals import (
     relative,
     signal_columns,
 )
-from citewalk.methods.neighbourhood.cf import similar_citers
 from citewalk.methods.query import Passage, Query, Tokens
 from citewalk.methods.terms import term_counts, weighted_terms
 from citewalk.methods.text_vectors import TextVectors
@@ -41,7 +41,7 @@ NEARNESS = 0.8
 
 
 def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
-    passage, seeds = query.passage, query.seeds.numbers
+    passage, seeds = query.passage, context_references.never_listed(query)
     signals, draft_terms = _signals(view, query)
     query.deadline.check()
     papers = distinct(propose(signals, QUOTAS, seeds, query.candidates))
@@ -65,7 +65,7 @@ def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
             "time.age": np.where(years > 0, this_year - years, 10),
             "query.words_before": len(passage.before_marker),
             "query.words_after": len(passage.after_marker),
-            "query.seeds": len(seeds),
+            "query.seeds": len(query.seeds.numbers),
             "query.has_draft": min(len(draft_terms.numbers), 20),
             "query.has_contexts": view.text.sentences.size > 0,
         }
@@ -86,8 +86,7 @@ def _signals(view: View, query: Query) -> tuple[dict[str, Sparse], Sparse]:
     voted, first, which = np.unique(cited, return_index=True, return_inverse=True)
     topical = weights * (0.1 + like_draft.at(citing)) ** 2
 
-    citers = similar_citers(view, query.seeds)
-    cocited = spread(powered(best(citers, 100), 2), view.references)
+    cocited = context_references.cocited(view, query)
     lead = powered(relative(search), 2)
     signals = {
         "search.all": search,

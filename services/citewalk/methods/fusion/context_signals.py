@@ -7,10 +7,9 @@ import numpy as np
 from citewalk.corpus.arrays import NONE, Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import added, spread
-from citewalk.methods.fusion import context_names
+from citewalk.methods.fusion import context_names, context_references
 from citewalk.methods.fusion.context_terms import PassageTerms
 from citewalk.methods.fusion.signals import best, powered, relative
-from citewalk.methods.neighbourhood.cf import similar_citers
 from citewalk.methods.query import Query, WorkText
 from citewalk.methods.terms import term_counts
 
@@ -84,7 +83,7 @@ def context_signals(
     # Once more, from the likeliest papers so far, whose citers need share no word with the text.
     likeliest = relative(best(with_sentence, 30))
     coupled = _votes(view, added(_citers_of(view, likeliest), draft.coupled.scaled(0.7)), 5)
-    cocited = spread(powered(best(similar_citers(view, query.seeds), 100), 2), view.references)
+    cocited = context_references.cocited(view, query)
 
     prior = added(powered(relative(topical), 0.5), relative(search))
     authors = context_names.with_names(view, context_names.surnames(query.passage, asked.before))

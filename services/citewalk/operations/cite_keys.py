@@ -1,0 +1,50 @@
+"""Finds the keys that a manuscript already cites at each of its gaps."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from pathlib import Path
+
+from citewalk.documents.manuscripts.manuscript import Citation, Manuscript, Span
+from citewalk.operations.messages.cite import MOST_CITED_KEYS
+
+_JOINING = re.compile(r"(?:[ \t,;~@{}\[\]]|\r?\n(?!\r?\n)|\\[a-zA-Z]{0,8}cite[a-z]{0,8}+){0,12}+")
+_NUMBERED = re.compile(r"\[[\s\d,;?\u2013-]{1,300}+\]")
+_NUMBERS = re.compile(r"(\d{1,4})(?:\s*+[\u2013-]++\s*+(\d{1,4}))?")
+
+
+def keys_at_gaps(manuscript: Manuscript) -> list[list[str]]:
+    """For each gap, the keys within its marker, as in `[2, ?]`, or beside it, as in `@smith @?`."""
+    by_file: dict[Path | None, list[Citation]] = defaultdict(list)
+    for citation in sorted(manuscript.citations, key=lambda it: it.span.start):
+        by_file[citation.span.file].append(citation)
+    found = []
+    for span in (gap.span for gap in manuscript.gaps):
+        text = manuscript.sources.get(span.file, "")
+        keys = _keys(text, span, by_file[span.file]) + _numbers(text[span.start : span.end])
+        found.append(list(dict.fromkeys(keys))[:MOST_CITED_KEYS])
+    return found
+
+
+def _keys(text: str, gap: Span, citations: list[Citation]) -> list[str]:
+    first = last = bisect_left(citations, gap.start, key=lambda it: it.span.start)
+    start, end = gap.start, gap.end
+    for citation in citations[first : first + MOST_CITED_KEYS]:
+        if citation.span.start > end and not _JOINING.fullmatch(text, end, citation.span.start):
+            break
+        last, end = last + 1, max(end, citation.span.end)
+    for citation in reversed(citations[max(first - MOST_CITED_KEYS, 0) : first]):
+        if citation.span.end < start and not _JOINING.fullmatch(text, citation.span.end, start):
+            break
+        first, start = first - 1, citation.span.start
+    return [citation.key for citation in citations[first:last]]
+
+
+def _numbers(marker: str) -> list[str]:
+    """In a numbered list of references, the numbers are the keys."""
+    ranges = _NUMBERS.findall(marker) if _NUMBERED.fullmatch(marker) else []
+    return [
+        str(number)
+        for first, last in ranges
+        for number in range(int(first), int(last or first) + 1)[:MOST_CITED_KEYS]
+    ]
