@@ -57,6 +57,8 @@ def test_ordinary_noise_still_matches(noise):
         {"title": "Erratum: " + TITLE},
         {"title": "Comment on " + TITLE},
         {"authors": ["Carl Other"]},
+        {"authors": ["Robert Müller"]},
+        {"authors": ["World Health Organization"]},
         {"year": 2011},
     ],
 )

@@ -16,6 +16,7 @@ _GROUP = re.compile(
     r"\b(?:collaboration|consortium|group|team|committee|investigators|project|network|society"
     r"|association|organi[sz]ation|institute|others|anonymous|unknown)\b"
 )
+_TEAM = re.compile("collaboration|consortium|group|team|investigators|others|anonymous|unknown")
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "et", "al"})
 _TRAILING_INITIALS = re.compile(r"(?<=[^\W\d_]{2}) +(?:[A-Z]\.?[ -]?){1,3}$")
 _BETWEEN_NAMES = re.compile(r" (?:and|AND|und|et|y|with|&) |;|^(?:and|&) ")
@@ -38,6 +39,11 @@ def people_in(authors: Sequence[str]) -> list[Name]:
 
 def is_group(name: str) -> bool:
     return bool(_GROUP.search(name.lower()))
+
+
+def is_institution(name: str) -> bool:
+    """Unlike a collaboration, it is not credited with papers that other records give to people."""
+    return is_group(name) and not _TEAM.search(name.lower())
 
 
 def name_words(authors: Sequence[str]) -> set[str]:
@@ -99,7 +105,6 @@ def _same_person(one: Name, other: Name) -> bool:
         # A common family name is weak evidence, so the given names must not disagree.
         return min(len(one.words), len(other.words)) < 2 or (
             len(one.initials & other.initials) >= min(2, len(one.initials), len(other.initials))
-            or len(one.family) > 5
         )
     if one.family in other.words and len(one.family) > 3 and other.family[0] in one.initials:
         return True

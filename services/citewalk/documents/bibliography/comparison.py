@@ -9,16 +9,18 @@ from citewalk.documents.bibliography.authors import (
     Agreement,
     agreement,
     is_abridged,
+    is_group,
+    is_institution,
     named_in,
     names_in_byline,
     people_in,
     share_a_first_author,
 )
 from citewalk.documents.bibliography.formatted import FormattedReference, Parts
+from citewalk.documents.bibliography.kinds import is_other_kind
 from citewalk.documents.bibliography.titles import Similarity, Title, title_similarity
 from citewalk.documents.bibliography.venues import (
     YEAR,
-    is_other_kind,
     names_venue,
     same_pages,
     without_links,
@@ -95,14 +97,24 @@ class ComparableEntry:
             details = " ".join([entry.venue, entry.volume, entry.pages, entry.publisher]).strip()
             year = None if self.is_formatted else entry.year
             authors, place = _agreement(entry.authors, paper), details
+        same_venue, has_pages = names_venue(details, paper.venue), same_pages(details, paper)
+        names = names_in_byline(parts.byline) if parts and not authors else entry.authors
+        is_by_people = paper.authors and not any(map(is_group, paper.authors))
+        if (
+            names
+            and all(map(is_institution, names))
+            and is_by_people
+            and not (same_venue or has_pages)
+        ):
+            authors = NO_SHARED_AUTHOR
         return Comparison(
             title=title,
             similarity=similarity,
             authors=authors,
             year=year,
             years_apart=abs(year - paper.year) if year and paper.year else None,
-            same_venue=names_venue(details, paper.venue),
-            same_pages=same_pages(details, paper),
+            same_venue=same_venue,
+            same_pages=has_pages,
             is_other_kind=is_other_kind(entry, place, paper),
         )
 

@@ -15,8 +15,9 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.authors import is_group, name_words
+from citewalk.documents.bibliography.kinds import is_publisher
 from citewalk.documents.bibliography.titles import NOTICE, Title
-from citewalk.documents.bibliography.venues import YEAR, is_publisher, names_venue, without_links
+from citewalk.documents.bibliography.venues import YEAR, names_venue, without_links
 from citewalk.text.folding import fold
 
 _LEAST_LIKENESS = 80

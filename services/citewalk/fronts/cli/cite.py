@@ -31,7 +31,7 @@ from citewalk.operations.messages.cite import (
 )
 from citewalk.operations.table import CITE
 
-_FILE_NAME = re.compile(r"[\w~./\\:-]{1,1000}\.(?!js$)[A-Za-z][A-Za-z\d]{1,7}")
+_FILE_NAME = re.compile(r"[\w~./\\:-]{1,1000}\.(?:doc|odt|rtf|bib|rst|org|adoc|html?|ipynb|lyx)")
 _QUOTE_CHARACTERS = 240
 
 

@@ -7,8 +7,8 @@ from citewalk.core.entry import Entry
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.comparison import ComparableEntry, Comparison
+from citewalk.documents.bibliography.kinds import is_publisher
 from citewalk.documents.bibliography.matching import PREPRINT_DOI, YEARS_TO_PUBLISH
-from citewalk.documents.bibliography.venues import is_publisher
 from citewalk.documents.export.types import is_preprint
 from citewalk.operations.audit.references import Reference, papers_of
 from citewalk.operations.messages.audit import AuditRequest, Finding

@@ -46,8 +46,10 @@ _MACROS = [
         r"\\(?:BB[OC]Q|unskip)\b": "",
     }.items()
 ]
-_SAME_AUTHORS = re.compile(r"\s*+(?:\\bysame\b|\\leavevmode\\vrule[^,]*+)")
-_AFTER_AUTHORS = re.compile(r",\s*+(?:\\emph|\{\\em\b)|\\newblock")
+_SAME_AUTHORS = re.compile(
+    r"\s*+(?:\\bysame\b|\\leavevmode\\vrule[^,]*+|-{3,}+|\\rule[^,.]*+(?:\.\d[^,.]*+)*+)"
+)
+_AFTER_AUTHORS = re.compile(r",\s*+(?:\\emph|\{\\em\b|``)|\\newblock")
 _AMSREFS_FIELD = re.compile(rf"\b(\w++)={_GROUP}")
 _LAYOUT = re.compile(
     r"\\(?:bibinfo|bibfield|BibitemShut|natexlab)\s*+\{[^{}]*+\}|\\penalty-?\d++"
