@@ -952,6 +952,7 @@ class AuditRequest(_message.Message):
     EXCLUDE_FIELD_NUMBER: _builtins.int
     EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
     NOT_ON_OPENALEX_FIELD_NUMBER: _builtins.int
+    HAS_EXACT_KEYS_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The draft's title."""
     abstract: _builtins.str
@@ -962,6 +963,8 @@ class AuditRequest(_message.Message):
     """Whether a key that the bibliographies lack is undefined."""
     k: _builtins.int
     """Missing papers to list, from 0 to 100, with half as many new ones. Default: 5."""
+    has_exact_keys: _builtins.bool
+    """Whether a key that differs from an entry's only by case is undefined. It is not so for BibTeX."""
     @_builtins.property
     def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
         """With the entries that the draft does not cite."""
@@ -1010,10 +1013,11 @@ class AuditRequest(_message.Message):
         exclude: _abc.Iterable[_builtins.str] | None = ...,
         exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
         not_on_openalex: _abc.Iterable[_builtins.int] | None = ...,
+        has_exact_keys: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "abstract", b"abstract", "bibliographies", b"bibliographies", "checks", b"checks", "citations", b"citations", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "has_all_citations", b"has_all_citations", "has_all_entries", b"has_all_entries", "k", b"k", "not_on_openalex", b"not_on_openalex", "paragraphs", b"paragraphs", "skip", b"skip", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "abstract", b"abstract", "bibliographies", b"bibliographies", "checks", b"checks", "citations", b"citations", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "has_all_citations", b"has_all_citations", "has_all_entries", b"has_all_entries", "has_exact_keys", b"has_exact_keys", "k", b"k", "not_on_openalex", b"not_on_openalex", "paragraphs", b"paragraphs", "skip", b"skip", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015

@@ -72,6 +72,8 @@ class AuditRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """Whether an entry that they lack is unused. It is not so for one chapter of a book."""
     has_all_entries: bool = False
     """Whether a key that the bibliographies lack is undefined."""
+    has_exact_keys: bool = False
+    """Whether a key that differs from an entry's only by case is undefined."""
     checks: list[str] = field(default_factory=list)
     """Optional kinds of finding to look for too."""
     skip: list[str] = field(default_factory=list)
