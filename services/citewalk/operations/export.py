@@ -21,14 +21,20 @@ def export_papers(snapshot: Snapshot, request: ExportRequest, deadline: _native.
         works = _works(snapshot, numbers(dict.fromkeys(asked)), request.abstracts)
         outcomes, _ = match_all(snapshot, request.bibliographies, deadline)
     used: set[str] = set()
+    matched = {it.papers[0] for it in outcomes if it.status == "matched"}
+    # An entry for another version stands for a paper that has no entry of its own.
+    by_work = {int(snapshot.works[it]): it for it in works if it not in matched}
     for entry, status, papers, *_ in outcomes:
-        if status == "matched" and papers[0] in works:
-            work = works[papers[0]]
+        paper = papers[0] if status == "matched" else None
+        if paper is not None and paper not in works:
+            paper = by_work.get(int(snapshot.works[paper]))
+        if paper is not None:
+            work = works[paper]
             # Of a key that the user has given twice, the first use counts, as in BibTeX.
             is_free = is_valid_key(entry.key, request.format) and entry.key not in used
             is_list_number = entry.key.isdecimal() and not entry.type
             key = work.key or (entry.key if is_free and not is_list_number else "")
-            works[papers[0]] = replace(filled_in(work, entry), key=key)
+            works[paper] = replace(filled_in(work, entry), key=key)
         used.add(entry.key)
     keys = dict(zip(works, citation_keys(list(works.values()), request.format, used), strict=True))
     deadline.check()

@@ -1,4 +1,7 @@
-"""Writes chosen citations into a draft and its bibliography. It opens no file."""
+"""Writes chosen citations into a draft and its bibliography, from bytes to bytes.
+
+Only `reading`, `layout`, `diff` and `saving` touch the disk, and nothing here calls them.
+"""
 
 import re
 from bisect import bisect_left
@@ -12,24 +15,13 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.documents.applying.appending import addition
 from citewalk.documents.applying.bibliographies import Bibliographies, written_by_latex
 from citewalk.documents.applying.draft import SUFFIXES, Draft, syntax_of
+from citewalk.documents.applying.filling import Edits, Filling, fill
 from citewalk.documents.applying.keys import Exporter, new_keys, own_keys
 from citewalk.documents.applying.markers import Markers, UnfillableError
 from citewalk.documents.applying.naming import naming
 from citewalk.documents.manuscripts import DRAFT_SUFFIXES
 from citewalk.documents.manuscripts.manuscript import Citation, Manuscript
 from citewalk.text.edits import Edit
-
-_NEIGHBOURS = 50
-_BETWEEN_CITATIONS = re.compile(r"(?:[\s~,;@#<>()\[\]{}]|\\?[a-z]{0,6}?cite[a-z]{0,4}+)*+")
-
-Edits = defaultdict[Path, list[Edit]]
-
-
-class Filling(NamedTuple):
-    """The keys that were written in a gap, by paper id, or why a choice was not."""
-
-    keys: dict[str, str]
-    problem: str = ""
 
 
 @dataclass
@@ -95,7 +87,7 @@ def apply_citations(
         applied.files[draft.name] = commented(draft, chosen, offered, keys, export)
         applied.gaps = [Filling({paper: keys[paper] for paper in it}) for it in chosen]
     else:
-        applied.gaps = _fill(draft, [{paper: keys[paper] for paper in it} for it in chosen], edits)
+        applied.gaps = fill(draft, [{paper: keys[paper] for paper in it} for it in chosen], edits)
         used = {paper for it in applied.gaps for paper in it.keys}
         new = {paper: key for paper, key in new.items() if paper in used}
     if new:
@@ -108,65 +100,11 @@ def apply_citations(
     return applied
 
 
-def keys_at_gaps(draft: Draft) -> list[set[str]]:
-    """For each gap, the keys in its own marker and in those right beside it."""
-    if draft.syntax == "word":
-        return [set() for _ in draft.manuscript.gaps]
-    by_file: defaultdict[Path | None, list[Citation]] = defaultdict(list)
-    for citation in sorted(draft.manuscript.citations, key=lambda it: it.span.start):
-        by_file[citation.span.file].append(citation)
-    found = []
-    for gap in draft.manuscript.gaps:
-        (file, start, end, _), text = gap.span, draft.text(draft.file_of(gap.span))
-        citations, keys = by_file[file], set()
-        first = bisect_left(citations, start, key=lambda it: it.span.start)
-        for index in range(first, len(citations)):
-            span = citations[index].span
-            is_near = index < first + _NEIGHBOURS and _adjoin(text, end, span.start)
-            if span.start >= end and not is_near:
-                break
-            keys.add(citations[index].key)
-            end = max(end, span.end)
-        for key, span, *_ in reversed(citations[max(first - _NEIGHBOURS, 0) : first]):
-            if not _adjoin(text, span.end, start):
-                break
-            keys.add(key)
-            start = span.start
-        found.append(keys)
-    return found
-
-
-def _adjoin(text: str, end: int, start: int) -> bool:
-    is_close = start - end < 30 and text.count("\n", end, start) < 2
-    return is_close and bool(_BETWEEN_CITATIONS.fullmatch(text, end, start))
-
-
-def _fill(draft: Draft, chosen: list[dict[str, str]], edits: Edits) -> list[Filling]:
-    markers, fillings = Markers(draft), []
-    filled: dict[Path, range] = {}
-    for gap, keys, present in zip(draft.manuscript.gaps, chosen, keys_at_gaps(draft), strict=True):
-        lacking = {paper: key for paper, key in keys.items() if key not in present}
-        file = draft.file_of(gap.span)
-        try:
-            if keys and not lacking:
-                raise UnfillableError("that paper is already cited there")
-            if lacking and gap.span.start in filled.get(file, ()):
-                raise UnfillableError("it is inside another placeholder")
-            if lacking:
-                edit = markers.filled(gap.span, list(dict.fromkeys(lacking.values())))
-                edits[file].append(edit)
-                filled[file] = range(gap.span.start, gap.span.end)
-            fillings.append(Filling(lacking))
-        except UnfillableError as error:
-            fillings.append(Filling({}, str(error)))
-    return fillings
-
-
 def _add_entries(
     draft: Draft, found: Bibliographies, keys: dict[str, str], export: Exporter, edits: Edits
 ) -> list[str]:
     """Adds them to the first bibliography that takes them, and gives notices."""
-    # A file of abbreviations often comes first, and one with entries is the author's own.
+    # A file of journals' abbreviations often comes first.
     places = sorted(
         found.places, key=lambda it: "abrv" in it.file.stem.lower() or "abbr" in it.file.stem
     )

@@ -125,7 +125,7 @@ class Bibliographies:
         draft, typeset = self._draft, self._draft.main.with_suffix(".bbl")
         if draft.syntax == "latex" and typeset in draft.files:
             self._take(self._whole(typeset))
-        missing = [it for it in draft.named if it not in draft.files]
+        missing = [it for it in draft.named if it not in (*draft.files, *draft.unreadable)]
         if missing and not (self._cited or self.entries or draft.manuscript.root):
             self._take(self._whole(missing[0]))
 

@@ -14,8 +14,8 @@ from citewalk.text.edits import Edit, apply_edits
 
 SUFFIXES = {"latex": ".tex", "sweave": ".Rnw", "markdown": ".md", "typst": ".typ"}
 _REFUSALS = {
-    "pdf": "is a PDF, which cannot be edited. Apply the citations to the file that it was made from.",
-    "plain": "is plain text, which has no way to cite by key. Name it .md to get pandoc's citations.",
+    "pdf": "is a PDF, which cannot be edited. Apply the citations to its source.",
+    "plain": "is plain text, which cannot cite by key. Name it .md to get pandoc's citations.",
 }
 _LINE_END = re.compile(r"\r\n?|\n")
 _HIDDEN_IN_LATEX = re.compile(
@@ -37,6 +37,10 @@ class Draft:
     """The bibliography files that it names, in order. Those that `files` lacks are missing."""
     given: Sequence[Path] = ()
     """Bibliographies that came with it, for a draft that names none."""
+    others: Sequence[Path] = ()
+    """If it is a chapter, the other files of its document."""
+    unreadable: Sequence[Path] = ()
+    """Those of `named` that exist, but could not be read."""
     _decoded: dict[Path, Decoded] = field(default_factory=dict, repr=False)
 
     @property
@@ -53,7 +57,7 @@ class Draft:
     def sources(self) -> list[Path]:
         """The files of its text, the main one first."""
         read = (file or self.name for file in self.manuscript.sources)
-        return [it for it in dict.fromkeys([self.main, *read]) if it in self.files]
+        return [it for it in dict.fromkeys([self.main, *read, *self.others]) if it in self.files]
 
     def file_of(self, span: Span) -> Path:
         return span.file or self.name
@@ -95,7 +99,7 @@ def _empty(bom: bytes) -> str:
 
 
 def syntax_of(manuscript: Manuscript, name: Path) -> str:
-    """ "latex", "markdown", "typst" or "word". Raises InvalidInputError for other drafts."""
+    """One of "latex", "markdown", "typst" or "word". Raises InvalidInputError for other drafts."""
     format = manuscript.format
     if format == "plain" and (snippet := manuscript.sources.get(None)) is not None:
         if name.suffix.lower() in (".tex", ".md", ".typ"):

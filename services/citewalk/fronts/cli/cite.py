@@ -3,36 +3,35 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from citewalk.core.errors import InvalidInputError
+from citewalk.fronts.cli.apply import Apply, apply_to_draft
 from citewalk.fronts.cli.groups import OnlineSource, Ranking
 from citewalk.fronts.cli.online import open_harvested
 from citewalk.fronts.cli.options import (
     read_bibliographies,
     seeds_and_files,
 )
-from citewalk.fronts.cli.output import notice, plain, print_json, print_table
+from citewalk.fronts.cli.output import notice, print_json
 from citewalk.fronts.cli.papers import (
     Output,
     PaperFormat,
-    paper_lines,
     print_export,
 )
+from citewalk.fronts.cli.suggestions import listed_places, place_of, print_suggestions
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.operations.messages.cite import (
     DEFAULT_CITE_K,
     DEFAULT_CONTEXT_METHOD,
     WEAK,
     CiteRequest,
-    Suggestions,
 )
 from citewalk.operations.table import CITE
 
 _FILE_NAME = re.compile(r"[\w~./\\:-]{1,1000}\.(?:doc|odt|rtf|bib|rst|org|adoc|html?|ipynb|lyx)")
-_QUOTE_CHARACTERS = 240
 
 
 def cite(
@@ -54,15 +53,23 @@ def cite(
     ranking: Ranking,
     source: OnlineSource,
     output: Output,
+    writing: Apply,
 ) -> None:
     """Suggest citations for a sentence, or for every placeholder in a draft."""
+    from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
     from citewalk.operations.cite_request import cite_request
 
     drafts = [Path(text)] if _names_a_file(text) else []
     seeds, paths = seeds_and_files(seed or [])
     fields = {"method": method, "k": k, "title": title, "abstract": abstract, "seeds": seeds}
     fields |= {"bibliographies": read_bibliographies(paths), **ranking.fields()}
-    request = cite_request(drafts[0] if drafts else text, fields)
+    if writing.apply:
+        _apply(drafts, fields, source, output, writing)
+        return
+    manuscript = read_manuscript(drafts[0]) if drafts else None
+    request = cite_request(manuscript or text, fields)
+    gaps = (manuscript or manuscript_from_text(text)).gaps
+    places = [place_of(gap, drafts[0] if drafts else None) for gap in gaps]
     with _harvested(source, request) if source.online else source.open() as recommender:
         answer = recommender._call(CITE, request, source.timeout)
         if output.format.is_export:
@@ -71,24 +78,40 @@ def cite(
             print_export(recommender, papers, output, source.timeout, own, drafts + paths)
     for message in answer.notices:
         notice(message)
-    for place in answer.placeholders:
+    lists = list(zip(answer.placeholders, places, strict=True))
+    for place, where in lists:
         for message in place.notices:
             if message != WEAK:
-                notice(f"Line {place.line}: {message}" if place.line else message)
+                notice(f"{where}: {message}" if where else message)
     if output.format is PaperFormat.JSON:
         print_json(answer)
     elif output.format is PaperFormat.TABLE:
-        for place in answer.placeholders:
-            _print_suggestions(place)
-    _say_which_are_weak(answer.placeholders)
+        for place, where in lists:
+            if place.papers:
+                print_suggestions(place, where)
+    # The advice is the same for all, so it is given once.
+    if weak := [where for place, where in lists if place.weak]:
+        notice(": ".join(filter(None, [listed_places(weak), WEAK])))
 
 
-def _say_which_are_weak(places: list[Suggestions]) -> None:
-    """The advice is the same for all, so it is given once."""
-    if weak := [place for place in places if place.weak]:
-        lines = [str(line) for line in dict.fromkeys(place.line for place in weak) if line]
-        where = f"Line{'s' * (len(lines) > 1)} {', '.join(lines)}: " if lines else ""
-        notice(where + WEAK)
+def _apply(
+    drafts: list[Path], fields: dict[str, Any], source: OnlineSource, output: Output, writing: Apply
+) -> None:
+    from citewalk.documents.applying.reading import read_draft
+    from citewalk.operations.cite_request import cite_request
+
+    if not drafts:
+        raise InvalidInputError("--apply needs the file of a draft, not a sentence.")
+    if output.format.is_export:
+        raise InvalidInputError("--apply writes the draft's own formats. Leave out --format.")
+    draft = read_draft(drafts[0], fields["bibliographies"])
+    if draft.syntax == "word" and not (writing.folder or writing.in_place):
+        raise InvalidInputError("A Word document has no diff. Add --output DIR for its copy.")
+    request = cite_request(draft.manuscript, fields)
+    harvests = source.online and request.placeholders
+    with _harvested(source, request) if harvests else source.open() as recommender:
+        as_json = output.format is PaperFormat.JSON
+        apply_to_draft(recommender, draft, fields, writing, source.timeout, as_json=as_json)
 
 
 def _harvested(source: OnlineSource, request: CiteRequest) -> Recommender:
@@ -111,25 +134,3 @@ def _names_a_file(text: str) -> bool:
         return True
     is_draft = text.lower().endswith(DRAFT_SUFFIXES) and (os.sep in text or text.count(" ") < 4)
     return is_draft or bool(_FILE_NAME.fullmatch(text))
-
-
-def _percent(chance: float) -> str:
-    return "<1%" if chance < 0.005 else f"{min(chance, 0.99):.0%}"
-
-
-def _print_suggestions(place: Suggestions) -> None:
-    if not place.papers:
-        return
-    print(plain(f"Line {place.line}: {place.context}" if place.line else place.context))
-    print("Weak list: the paper to cite is probably not here.\n" if place.weak else "")
-    rows = []
-    for rank, paper in enumerate(place.papers, 1):
-        lines = paper_lines(paper)
-        for use in paper.cited_as[:1]:
-            cut = "…" if len(use.sentence) > _QUOTE_CHARACTERS else ""
-            lines.append(f"Cited as: {use.sentence[:_QUOTE_CHARACTERS]}{cut}")
-        figure = f"{paper.score:.4g}" if paper.confidence is None else _percent(paper.confidence)
-        rows.append((str(rank), lines, str(paper.year or ""), figure))
-    last = "Score" if place.papers[0].confidence is None else "Confidence"
-    print_table({"#": "number", "Paper": "text", "Year": "number", last: "number"}, rows)
-    print()
