@@ -17,6 +17,7 @@ from citewalk.core.errors import (
     UnavailableError,
 )
 from citewalk.core.progress import Progress, no_progress
+from citewalk.fronts.python.applied import AppliedCitations
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.fronts.python.seeds import Seeds
 from citewalk.ingest.harvest.report import HarvestReport
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AlreadyExistsError",
+    "AppliedCitations",
     "Audit",
     "Bibliography",
     "BulkRequest",

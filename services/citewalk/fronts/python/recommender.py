@@ -3,7 +3,8 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
@@ -19,6 +20,7 @@ from citewalk.core.validation import (
     parse,
     plain,
 )
+from citewalk.fronts.python.applied import DEFAULT_MIN_CONFIDENCE, AppliedCitations
 from citewalk.fronts.python.seeds import (
     BibliographyFile,
     Seed,
@@ -54,6 +56,7 @@ from citewalk.operations.messages.recommend import (
     DEFAULT_K,
     Comparison,
     Failure,
+    Paper,
     Recommendation,
 )
 from citewalk.operations.table import Operation, Request, Result
@@ -187,6 +190,37 @@ class Recommender(ABC):
         given |= {"seeds": names, "bibliographies": bibliographies, "method": method, "k": k}
         request = cite_request(text if isinstance(text, str) else Path(text), given)
         return self._call(table.CITE, request, timeout)
+
+    def apply(
+        self,
+        draft: str | os.PathLike[str],
+        *,
+        output: str | os.PathLike[str] | None = None,
+        in_place: bool = False,
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        chosen: Sequence[Sequence[Paper]] | None = None,
+        method: str = DEFAULT_CONTEXT_METHOD,
+        **options: Unpack[CiteOptions],
+    ) -> AppliedCitations:
+        """Write citations into a draft's placeholders, and their entries into its bibliography.
+
+        Each gets its likeliest paper if that has `min_confidence`, or else the papers that `chosen`
+        has for it. The result goes to the folder `output`, or replaces the files `in_place`. With
+        neither, nothing is written, and the result has a `diff`.
+        """
+        from citewalk.fronts.python.applying import apply_to_file
+
+        given, timeout = _split(options)
+        names, bibliographies = seeds_and_bibliographies(given.pop("seeds", ()))
+        return apply_to_file(
+            Path(draft),
+            given | {"seeds": names, "bibliographies": bibliographies, "method": method},
+            partial(self._call, timeout=timeout),
+            output=None if output is None else Path(output),
+            in_place=in_place,
+            min_confidence=min_confidence,
+            chosen=chosen,
+        )
 
     def audit(
         self,
