@@ -19,6 +19,7 @@ from citewalk.core import limits
 from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError, StateError
 from citewalk.core.validation import check_range
 from citewalk.documents.references import uploaded_draft
+from citewalk.fronts.web import draft_applying, draft_audit, draft_gaps, editor
 from citewalk.fronts.web.guard import REPORT_POLICY
 from citewalk.fronts.web.harvest_messages import HarvestName, HarvestRequest
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS
@@ -91,6 +92,11 @@ class Api:
         } | {
             "CiteText": (_Text, _cite_text),
             "ReadDraft": (_Draft, _read_draft),
+            "OpenFile": (editor.OpenRequest, lambda _, it: asyncio.to_thread(editor.open_file, it)),
+            "FindGaps": (draft_gaps.GapsRequest, draft_gaps.find_gaps),
+            "ApplyChoices": (draft_applying.ApplyRequest, draft_applying.apply_choices),
+            "CopyCitation": (draft_applying.CopyRequest, draft_applying.copy_citation),
+            "AuditDraft": (draft_audit.DraftAuditRequest, partial(draft_audit.audit, harvests)),
             "Overview": (None, self._overview),
             "CreateJob": (
                 _Evaluation,

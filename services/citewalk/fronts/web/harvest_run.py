@@ -32,7 +32,7 @@ class HarvestRun:
     def __init__(self, request: HarvestRequest, after: "HarvestRun | None") -> None:
         settings, wording = Settings.from_environment(), _WORDING
         if settings.key and not request.key.strip():
-            wording = dataclasses.replace(wording, key_place="the environment of `citewalk serve`")
+            wording = dataclasses.replace(wording, key_place="the server's environment")
         settings = dataclasses.replace(settings.with_key(request.key), wording=wording)
         self._stopped = stopped_message(settings)
         self._state = HarvestState(running=True, step="Starting")

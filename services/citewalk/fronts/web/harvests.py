@@ -1,11 +1,13 @@
 """Harvests that the page starts on its user's own machine, and answers from their corpora."""
 
 import asyncio
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar, cast
 
 from citewalk._native import Deadline
+from citewalk.core.entry import Entry
 from citewalk.core.errors import NotFoundError, StateError
 from citewalk.corpus.store import Corpus
 from citewalk.fronts.web import saved_harvests
@@ -64,6 +66,9 @@ class Harvests:
 
     async def earlier(self) -> list[saved_harvests.HarvestSummary]:
         return await asyncio.to_thread(saved_harvests.list_harvests)
+
+    async def not_on_openalex(self, name: str, entries: Mapping[int, Entry]) -> list[int]:
+        return await asyncio.to_thread(saved_harvests.not_on_openalex, name, entries)
 
     async def describe(self, name: str) -> saved_harvests.HarvestDescription:
         return await asyncio.to_thread(saved_harvests.describe_harvest, name)

@@ -1,5 +1,6 @@
 """What the page shows of the harvests in the user's cache."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from msgspec.structs import asdict, replace
 
 from citewalk._native import Deadline
 from citewalk.core import limits
+from citewalk.core.entry import Entry
 from citewalk.core.errors import CorpusError, NotFoundError
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest.entries import label
+from citewalk.ingest.harvest.entries import fingerprint, label
 from citewalk.ingest.harvest.online import (
     HarvestRecord,
     SavedEntry,
@@ -80,6 +82,13 @@ def describe_harvest(name: str) -> HarvestDescription:
     return HarvestDescription(
         **asdict(_summary(folder, record, snapshot)), entries=entries, about=record.about
     )
+
+
+def not_on_openalex(name: str, entries: Mapping[int, Entry]) -> list[int]:
+    """The places of those entries that this harvest asked OpenAlex for, and did not find."""
+    saved = read_record(folder_named(name)).entries
+    absent = {fingerprint(it.entry) for it in saved if it.status == "not_found"}
+    return [place for place, entry in entries.items() if fingerprint(entry) in absent]
 
 
 def _snapshot(folder: Path) -> Snapshot | None:

@@ -44,7 +44,8 @@ export async function call(name, body = null, { signal, corpus = state.corpus } 
   }
   // A proxy's own error is a whole page, or nothing.
   const told = reply.headers.get("Content-Type")?.startsWith("text/plain") && (await reply.text());
-  throw new Error(told || `The server answered with status ${reply.status}.`);
+  const message = told || `The server answered with status ${reply.status}.`;
+  throw Object.assign(new Error(message), { status: reply.status });
 }
 
 const resources = [];

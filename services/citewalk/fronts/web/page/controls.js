@@ -3,6 +3,7 @@
 import { call, overview } from "./api.js";
 import { $, button, fill, h, telling } from "./dom.js";
 import { ownKeys } from "./entries.js";
+import { save } from "./files.js";
 import { onPaint } from "./paint.js";
 import { adjust, go, state } from "./state.js";
 
@@ -44,9 +45,7 @@ async function download() {
     abstracts: $("abstracts").checked,
     bibliographies: ownKeys(),
   });
-  const href = URL.createObjectURL(new Blob([text]));
-  h("a", { href, download: `citewalk.${SUFFIXES[format]}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  save(`citewalk.${SUFFIXES[format]}`, text);
 }
 $("export").addEventListener("click", telling(download));
 

@@ -1,5 +1,7 @@
 // Building elements. A string is always text: nothing here parses HTML.
 
+import { withoutCommands } from "./wording.js";
+
 export const $ = (id) => document.getElementById(id);
 
 function built(element, attributes, children) {
@@ -25,10 +27,17 @@ export const button = (label, click, attributes = {}) =>
 
 export const muted = (...text) => h("p", { class: "muted" }, text);
 export const loading = (text) => h("p", { class: "loading muted" }, text);
-export const notices = (texts) => texts.map((text) => h("p", { class: "notice" }, text));
+export const notices = (texts) =>
+  texts.map((text) => h("p", { class: "notice" }, withoutCommands(text)));
 
 export const failure = (message, retry) =>
-  h("p", { class: "error", role: "alert" }, message, " ", retry && button("Try again", retry));
+  h(
+    "p",
+    { class: "error", role: "alert" },
+    withoutCommands(message),
+    " ",
+    retry && button("Try again", retry),
+  );
 
 export const count = (number, one, several = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : several}`;
@@ -58,7 +67,7 @@ export function fill(container, inputs, build) {
 let hiding;
 
 export function toast(message) {
-  $("toast").textContent = message;
+  $("toast").textContent = withoutCommands(message);
   clearTimeout(hiding);
   hiding = setTimeout(() => $("toast").replaceChildren(), 2500 + 50 * message.length);
 }

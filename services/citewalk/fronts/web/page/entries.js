@@ -99,7 +99,10 @@ function unreadable(notice) {
   return Array.from({ length: more }, () => ({ status: "unreadable", key: "" }));
 }
 
-/** Each file is a request of its own, so that a bad one spoils no other. */
+/**
+ * Each file is a request of its own, so that a bad one spoils no other. One that has been read
+ * already is `{ name, bibliographies }`.
+ */
 export async function addFiles(files, { isText = false, isFolder = false } = {}) {
   const hasLibrary = isFolder || files.filter(isPdf).length > 1;
   pending.add(files);
@@ -110,7 +113,9 @@ export async function addFiles(files, { isText = false, isFolder = false } = {})
   for (const file of files) {
     try {
       const isLibrary = hasLibrary && isPdf(file);
-      const { bibliographies, text } = await readDraft(await upload(file), { isText, isLibrary });
+      const { bibliographies, text } = file.bibliographies
+        ? file
+        : await readDraft(await upload(file), { isText, isLibrary });
       if (text) texts.push(text);
       if (!bibliographies.length) continue;
       const found = await call("Resolve", { bibliographies });

@@ -1,5 +1,7 @@
 // A user's files, as the server takes them.
 
+import { h } from "./dom.js";
+
 const MOST_BYTES = 8 << 20;
 
 export const isPdf = ({ name }) => /^[^.].*\.pdf$/i.test(name);
@@ -23,11 +25,17 @@ export async function pdfsIn(entry) {
   }
 }
 
+/** Downloads text or bytes as a file. */
+export function save(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export function upload(file) {
   return new Promise((resolve, reject) => {
     if (!file.size) throw new Error(`${file.name} is empty.`);
-    if (file.size > MOST_BYTES)
-      throw new Error(`${file.name} is over 8 MiB. Use the command line.`);
+    if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 8 MiB, the page's limit.`);
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, content: reader.result.split(",").at(-1) });
     reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));

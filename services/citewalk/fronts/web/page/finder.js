@@ -3,12 +3,12 @@
 import { ask as askAbout, isDraft } from "./about.js";
 import { overview, Resource } from "./api.js";
 import { $, button, failure, fill, h, loading, muted } from "./dom.js";
+import { openFiles } from "./draft.js";
 import { addFiles, addText } from "./entries.js";
 import { isPdf, pdfsIn } from "./files.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
 import { addSeeds, go, state } from "./state.js";
-import { addDraft } from "./writing.js";
 
 const PAUSE_MS = 140;
 const IDENTIFIER = /10\.\d{4,9}\/|\b\d{4}\.\d{4,5}\b|[a-z-]\/\d{7}\b/;
@@ -107,7 +107,7 @@ addEventListener("drop", async (event) => {
   event.preventDefault();
   document.body.classList.remove("dropping");
   if (state.tab === "write") {
-    addDraft(files[0]);
+    openFiles(files);
   } else {
     if (state.tab !== "explore") go({ tab: "explore" });
     const entries = [...event.dataTransfer.items].map((it) => it.webkitGetAsEntry());

@@ -2,13 +2,16 @@
 
 /** Gives what `current` gave when the page was last left, or null. */
 export function kept(name, current) {
-  addEventListener("pagehide", () => {
+  function store() {
     try {
       sessionStorage.setItem(name, JSON.stringify(current()));
     } catch {
       // Storage holds a few megabytes.
       sessionStorage.removeItem(name);
     }
-  });
+  }
+  addEventListener("pagehide", store);
+  // A browser may discard a tab in the background, with no further event.
+  document.addEventListener("visibilitychange", () => document.hidden && store());
   return JSON.parse(sessionStorage.getItem(name));
 }

@@ -78,10 +78,10 @@ export function sources(paper) {
   );
 }
 
-/** `pick` takes the paper's export, with its BibTeX and its key, and gives the text to copy. */
-export function copier(label, paper, pick) {
+/** `textOf` promises the text to copy. */
+export function copier(label, paper, textOf, attributes = {}) {
   async function copy() {
-    const text = pick(await call("Export", { papers: [paper.id], bibliographies: ownKeys() }));
+    const text = await textOf();
     try {
       await navigator.clipboard.writeText(text);
       toast(text.includes("\n") ? "Copied the BibTeX." : `Copied ${text}`);
@@ -91,7 +91,15 @@ export function copier(label, paper, pick) {
       $("by-hand-text").select();
     }
   }
-  return button(label, telling(copy), { "data-key": `${label}:${paper.id}` });
+  return button(label, telling(copy), { "data-key": `${label}:${paper.id}`, ...attributes });
 }
 
-export const bibtexCopier = (paper) => copier("Copy BibTeX", paper, (it) => it.text);
+export const bibtexCopier = (paper, attributes) =>
+  copier(
+    "Copy BibTeX",
+    paper,
+    async () => {
+      return (await call("Export", { papers: [paper.id], bibliographies: ownKeys() })).text;
+    },
+    attributes,
+  );
