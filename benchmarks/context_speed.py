@@ -3,9 +3,11 @@
 python -m benchmarks.context_speed CORPUS
 
 Each pair has the same documents and queries. Every side starts from the query's tokens, and ends
-with its top 10.
+with its top 10. Then whole `cite` calls are timed, on a long draft made of the corpus's sentences.
+With `draft` after CORPUS, only those are.
 """
 
+import random
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -15,22 +17,30 @@ from typing import Any
 
 import bm25s
 import numpy as np
+from msgspec.structs import replace
 from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
 from citewalk import _native
-from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.corpus.arrays import Numbers, Sparse, numbers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
 from citewalk.corpus.text.texts import SENTENCE, WINDOW, PaperText, Parts
 from citewalk.corpus.view import View
 from citewalk.evaluation.contexts.bands import FoldName, fold_of
 from citewalk.evaluation.contexts.passages import context_queries
+from citewalk.methods.base import spread
 from citewalk.methods.context import bm25, naive_bayes
+from citewalk.methods.fusion.signals import best
 from citewalk.methods.query import Query
 from citewalk.methods.terms import weighted_terms
+from citewalk.operations import cite
+from citewalk.operations.messages.cite import CiteRequest, Placeholder
 
 K = 10
+GAPS = 400
+REFERENCES = 50
 Ranker = Callable[[Query], Sequence[int] | Numbers]
 
 
@@ -110,8 +120,61 @@ def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:
     return ours, theirs
 
 
-def main(corpus: str) -> None:
-    snapshot, name = Corpus(Path(corpus)).open(), FoldName("most cited", 0, False, 0)
+def long_draft(snapshot: Snapshot) -> CiteRequest:
+    """A paper's title, abstract and references, with sentences from papers that share them."""
+    texts = snapshot.text.texts
+    citing = np.unique(texts.citing)
+    paper = citing[snapshot.references.degrees(citing) >= REFERENCES][:1]
+    references = snapshot.references.entries(paper)[1][:REFERENCES]
+    related = best(spread(Sparse.ones(references), snapshot.citers), 60).numbers
+    contexts = random.Random(0).sample(
+        np.flatnonzero(np.isin(texts.citing, related)).tolist(), GAPS
+    )
+    paragraphs = []
+    for context in contexts:
+        parts = texts.read(texts.of_contexts(numbers([context]), WINDOW))
+        paragraphs.append("{}. {} [?] {}. {}.".format(*(" ".join(it).capitalize() for it in parts)))
+    title, abstract, _ = map(" ".join, texts.read(texts.of_papers(paper, PaperText)))
+    return CiteRequest(
+        placeholders=[Placeholder(it) for it in paragraphs],
+        title=title,
+        abstract=abstract,
+        body="\n\n".join(paragraphs),
+        k=5,
+        bibliographies=[
+            Bibliography(entries=[Entry(id=it) for it in snapshot.ids.take(references)])
+        ],
+        draft_bibliographies=1,
+    )
+
+
+def time_draft(snapshot: Snapshot) -> None:
+    draft = long_draft(snapshot)
+
+    def milliseconds(request: CiteRequest, batch: int, *, is_kept: bool = True) -> float:
+        gaps, start = request.placeholders, time.process_time()
+        for first in range(0, len(gaps), batch):
+            if not (first and is_kept):
+                cite._work_text.cache_clear()
+            asked = replace(request, placeholders=gaps[first : first + batch])
+            cite.cite(snapshot, asked, _native.Deadline())
+        return 1000 * (time.process_time() - start) / len(gaps)
+
+    sample = replace(draft, placeholders=draft.placeholders[::10])
+    milliseconds(sample, GAPS)
+    alone = milliseconds(sample, 1, is_kept=False)
+    print(f"| {GAPS} gaps | processor ms a gap | each alone / this |\n|---|---|---|")
+    for label, taken in (
+        ("each alone, with nothing kept", alone),
+        ("in one request", milliseconds(draft, GAPS)),
+        ("in batches of 20", milliseconds(draft, 20)),
+        ("in one request, by `bm25`", milliseconds(replace(draft, method="bm25"), GAPS)),
+    ):
+        print(f"| {label} | {taken:.1f} | {alone / taken:.1f} |")
+
+
+def time_methods(snapshot: Snapshot) -> None:
+    name = FoldName("most cited", 0, False, 0)
     test = fold_of(snapshot, name).test
     asked = context_queries(snapshot, test[:: len(test) // 100 + 1].tolist(), _native.Deadline())
     queries = [query for _, query in asked]
@@ -122,6 +185,13 @@ def main(corpus: str) -> None:
     )
     compare("`bm25`, bm25s", *search(snapshot), queries)
     compare("`naive-bayes`, MultinomialNB", *bayes(snapshot, name), queries)
+
+
+def main(corpus: str, part: str = "") -> None:
+    snapshot = Corpus(Path(corpus)).open()
+    if part != "draft":
+        time_methods(snapshot)
+    time_draft(snapshot)
 
 
 if __name__ == "__main__":

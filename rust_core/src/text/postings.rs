@@ -9,6 +9,14 @@ use crate::{Error, Result, Sparse, SparseBuf};
 /// A query with a posting for one document in this many is cheaper to add up in a full array.
 const DENSE_FROM_ONE_IN: usize = 8;
 
+/// What a binary search of a term's documents costs, in postings scanned.
+const POSTINGS_A_SEARCH: usize = 6;
+
+/// Documents whose sums are added up together, so that they stay in the cache.
+const BLOCK: usize = 2048;
+/// Binary searches that run in step, so that their loads overlap.
+const SEARCHES: usize = 16;
+
 static LOG_OF_ONE_MORE: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..256u16).map(|count| f64::from(count).ln_1p()).collect());
 
@@ -33,7 +41,7 @@ impl<'a> Postings<'a> {
         let listed = terms.iter().map(|(term, _)| span(self.offsets, self.documents, term));
         let postings = listed.map(|found| found.map(<[u32]>::len)).sum::<Result<usize>>()?;
         if postings * DENSE_FROM_ONE_IN > self.end as usize {
-            return self.score_densely(terms, value);
+            return self.score_densely(terms, postings, value);
         }
         let mut scores = SparseMap::<f64>::new(self.end as usize);
         for (term, weight) in terms.iter() {
@@ -45,22 +53,43 @@ impl<'a> Postings<'a> {
     }
 
     /// Without a branch for each posting on whether its document is new, which is unpredictable.
-    fn score_densely(&self, terms: Sparse, value: impl Fn(u32, f32) -> f64) -> Result<SparseBuf> {
-        let mut values = vec![0.0; self.end as usize];
+    fn score_densely(
+        &self,
+        terms: Sparse,
+        postings: usize,
+        value: impl Fn(u32, f32) -> f64,
+    ) -> Result<SparseBuf> {
+        let mut unread = Vec::new();
         for (term, weight) in terms.iter() {
-            for (document, count) in self.of(term)? {
-                *values.get_mut(document as usize).ok_or(Error::Damaged)? +=
-                    weight * value(document, count);
+            let documents = span(self.offsets, self.documents, term)?;
+            unread.push((documents, span(self.offsets, self.counts, term)?, weight));
+        }
+        let mut found = SparseBuf::with_capacity(postings.min(self.end as usize));
+        let (mut sums, mut indices, mut values) = ([0.0; BLOCK], [0; BLOCK], [0.0; BLOCK]);
+        for start in (0..self.end).step_by(BLOCK) {
+            let end = self.end.min(start.saturating_add(BLOCK as u32));
+            for (documents, counts, weight) in &mut unread {
+                let mut read = 0;
+                for (&document, &count) in documents.iter().zip(*counts) {
+                    if document >= end {
+                        break;
+                    }
+                    let sum = sums.get_mut(document.wrapping_sub(start) as usize);
+                    *sum.ok_or(Error::Damaged)? += *weight * value(document, count);
+                    read += 1;
+                }
+                (*documents, *counts) = (&documents[read..], &counts[read..]);
             }
+            let mut kept = 0;
+            for (document, &sum) in (start..end).zip(&sums) {
+                (indices[kept % BLOCK], values[kept % BLOCK]) = (document, sum);
+                kept += usize::from(sum != 0.0);
+            }
+            sums.fill(0.0);
+            found.indices.extend(&indices[..kept]);
+            found.values.extend(&values[..kept]);
         }
-        let (mut indices, mut kept) = (vec![0; values.len()], 0);
-        for document in 0..values.len() {
-            (indices[kept], values[kept]) = (document as u32, values[document]);
-            kept += usize::from(values[kept] != 0.0);
-        }
-        indices.truncate(kept);
-        values.truncate(kept);
-        Ok(SparseBuf { indices, values })
+        Ok(found)
     }
 
     pub fn dot(&self, terms: Sparse) -> Result<SparseBuf> {
@@ -97,13 +126,47 @@ impl<'a> Postings<'a> {
 
     /// How often each document has each term, a row for each term.
     pub fn counts_of(&self, terms: &[u32], wanted: &[u32]) -> Result<Vec<f32>> {
-        let mut found = Vec::with_capacity(terms.len() * wanted.len());
-        for &term in terms {
+        let bound = wanted.iter().max().map_or(0, |&top| top as usize + 1);
+        // A scan needs each wanted document to be in view, and to have one place.
+        let places = (bound <= self.end as usize)
+            .then(|| SparseMap::<()>::of_keys(bound, wanted))
+            .transpose()?
+            .filter(|places| places.keys().len() == wanted.len());
+        let mut found = vec![0.0; terms.len() * wanted.len()];
+        for (&term, row) in terms.iter().zip(found.chunks_mut(wanted.len().max(1))) {
             let documents = span(self.offsets, self.documents, term)?;
             let counts = span(self.offsets, self.counts, term)?;
-            let count = |document| documents.binary_search(document).map_or(0.0, |at| counts[at]);
-            found.extend(wanted.iter().map(count));
+            match &places {
+                Some(places) if documents.len() < wanted.len() * POSTINGS_A_SEARCH => {
+                    for (&document, count) in documents.iter().zip(counts) {
+                        if let Some(at) = places.position(document) {
+                            row[at as usize] = *count;
+                        }
+                    }
+                }
+                _ => look_up(documents, counts, wanted, row),
+            }
         }
         Ok(found)
+    }
+}
+
+/// Sets the count of each wanted document that is among `documents`.
+fn look_up(documents: &[u32], counts: &[f32], wanted: &[u32], found: &mut [f32]) {
+    for (wanted, found) in wanted.chunks(SEARCHES).zip(found.chunks_mut(SEARCHES)) {
+        let (mut places, mut size) = ([0; SEARCHES], documents.len());
+        while size > 1 {
+            let half = size / 2;
+            for (place, &document) in places.iter_mut().zip(wanted) {
+                let is_later = documents[*place + half] <= document;
+                *place = std::hint::select_unpredictable(is_later, *place + half, *place);
+            }
+            size -= half;
+        }
+        for ((place, document), found) in places.into_iter().zip(wanted).zip(found) {
+            if documents.get(place) == Some(document) {
+                *found = counts[place];
+            }
+        }
     }
 }

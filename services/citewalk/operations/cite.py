@@ -1,5 +1,8 @@
 """One request for citations: for each placeholder, score, filter, rank and give the evidence."""
 
+from collections.abc import Hashable
+from functools import lru_cache
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -46,9 +49,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     notices = snapshot.notices + known.notices + notices
     reranker = Reranker(request.diversity, request.novelty)
     options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)
-    own_texts = (request.title, request.abstract, request.body)
-    title, abstract, body = (_native.tokenise(mask_markers(text)) for text in own_texts)
-    about = WorkText(title, abstract, body)
+    asked_of = (snapshot, choice.name, repr(choice.params), known.every.tobytes())
+    about = _work_text(request.title, request.abstract, request.body, asked_of)
 
     def suggest(placeholder: Placeholder) -> Suggestions:
         nothing = Suggestions(context=placeholder.context, line=placeholder.line)
@@ -73,7 +75,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         leaders = Sparse(*_native.top(ranking.allowed, JUDGED, barred))
         # A filter that drops the likely papers does not make the others any likelier.
         unfiltered = one_for_each_work(view, ranking.scores)
-        chances = confidences(view, query, choice, unfiltered, ranked.joined(leaders))
+        chances = confidences(view, query, choice, unfiltered, ranked.joined(leaders), own)
         if chances is None:
             return replace(nothing, papers=papers, notices=notes)
         papers = [
@@ -95,6 +97,13 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         placeholders=suggestions,
         notices=notices,
     )
+
+
+@lru_cache(maxsize=2)
+def _work_text(title: str, abstract: str, body: str, asked_of: Hashable) -> WorkText:
+    """Kept with what the method derives from it, since a draft's gaps may come in batches."""
+    tokens = [_native.tokenise(mask_markers(text)) for text in (title, abstract, body)]
+    return WorkText(tokens[0], tokens[1], tokens[2])
 
 
 def _passage(placeholder: Placeholder) -> Passage:

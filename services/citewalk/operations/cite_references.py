@@ -29,6 +29,7 @@ class KnownReferences:
     keys: dict[int, str]
     """The author's key for each of `own`."""
     by_key: dict[str, list[int]]
+    """Keys are case-folded here, since BibTeX ignores their case."""
     notices: list[str]
 
     @classmethod
@@ -44,7 +45,7 @@ class KnownReferences:
             for outcome in (it for it in outcomes if it.status == "matched"):
                 for paper in view.with_versions(numbers(outcome.papers[:1])).tolist():
                     keys[paper] = keys.get(paper) or outcome.entry.key
-                    by_key.setdefault(outcome.entry.key, []).append(paper)
+                    by_key.setdefault(outcome.entry.key.casefold(), []).append(paper)
         seeds = given.papers.numbers
         own = np.setdiff1d(numbers(keys), seeds)
         if len(retracted := own[snapshot.retracted[own] != 0]):
@@ -53,7 +54,7 @@ class KnownReferences:
 
     def at_gap(self, cited_keys: Iterable[str]) -> tuple[Numbers, Numbers]:
         """Those that cannot and those that can be suggested where these keys are cited."""
-        if cited := [paper for key in cited_keys for paper in self.by_key.get(key, ())]:
+        if cited := [paper for key in cited_keys for paper in self.by_key.get(key.casefold(), ())]:
             return np.union1d(self.seeds, numbers(cited)), self.own[
                 ~among(self.own, numbers(cited))
             ]
@@ -61,7 +62,7 @@ class KnownReferences:
 
 
 def guided_by(choice: Choice, every: Numbers, own: Numbers) -> Choice:
-    """The method with every reference as a seed, although the ranking step bars only its query's."""
+    """The method with every reference as a seed, whichever the ranking step bars."""
 
     def score(view: View, query: Query, params: Params) -> Sparse:
         whole = DraftQuery(**vars(query) | {"seeds": Sparse.ones(every), "own": own})

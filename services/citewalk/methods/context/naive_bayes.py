@@ -18,6 +18,7 @@ from citewalk.corpus.text.bayes import BayesCounts, WordRules, pair_key
 from citewalk.corpus.text.texts import counted
 from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
+from citewalk.methods.context.needs import check_has_contexts
 from citewalk.methods.query import Passage, Query, Tokens
 
 
@@ -105,7 +106,7 @@ def candidates(counts: BayesCounts, tokens: Tokens, params: BayesParams) -> Numb
 
 
 def score(view: View, query: Query, params: BayesParams) -> Sparse:
-    view.check_has_contexts("naive-bayes")
+    check_has_contexts(view, "naive-bayes")
     cache = query.about.cache
     if params not in cache:
         cache[params] = candidates(view.bayes, query.about.tokens, params)
@@ -113,7 +114,7 @@ def score(view: View, query: Query, params: BayesParams) -> Sparse:
 
 
 def why_unusable(view: View, query: Query, params: BayesParams) -> str | None:
-    view.check_has_contexts("naive-bayes")
+    check_has_contexts(view, "naive-bayes")
     passage = query.passage
     if len(features(view.bayes, passage.window, params.rules).numbers) or (
         params.ngrams == 2 and len(bigrams(view.bayes, passage.parts).numbers)

@@ -8,12 +8,13 @@ import numpy as np
 from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
+from citewalk.methods.context.needs import check_has_contexts
 from citewalk.methods.query import Query
 from citewalk.methods.terms import term_counts
 
 
 def score(view: View, query: Query, params: Params) -> Sparse:
-    view.check_has_contexts("rocchio")
+    check_has_contexts(view, "rocchio")
     index, counts = view.text, term_counts(view.text.texts, query.passage.sentence)
     idf = index.sentence_idf[counts.numbers]
     length = float(np.linalg.norm(counts.values * idf)) or 1

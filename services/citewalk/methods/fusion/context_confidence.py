@@ -19,7 +19,7 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.text.texts import PaperText
 from citewalk.corpus.view import View
 from citewalk.methods.base import Params, spread
-from citewalk.methods.fusion.context_terms import PassageTerms, absent_idf
+from citewalk.methods.fusion.context_terms import absent_idf, passage_terms
 from citewalk.methods.fusion.model import Model, ModelParams, model_for
 from citewalk.methods.fusion.signals import best
 from citewalk.methods.query import Query
@@ -100,7 +100,7 @@ def evidence(view: View, query: Query, allowed: Sparse, listed: Sparse) -> Evide
         logits: Floats = np.log(shares / (1 - shares))
         return logits
 
-    asked, index = PassageTerms(view.text.texts, query.passage), view.text.search
+    asked, index = passage_terms(view, query), view.text.search
     focus, unknown = asked.row("focus"), asked.unknown[asked.parts.index("focus")]
     weights = focus * index.idf(asked.terms)
     whole = weights.sum() + unknown * absent_idf(index) or 1
@@ -135,13 +135,13 @@ def coverage(view: View, papers: Numbers) -> float:
     texts = view.snapshot.text.texts
     citers = best(spread(Sparse.ones(papers), view.citers), CITERS_READ).numbers
     cited = view.references.entries(citers)[1]
-    [abstracts] = texts.of_papers(cited, [PaperText.ABSTRACT])
-    distinct, which = np.unique(cited, return_inverse=True)
-    is_known = (view.citers.degrees(distinct) > 1)[which] | (
-        texts.offsets[abstracts + 1] > texts.offsets[abstracts]
-    )
-    is_known |= view.snapshot.references.degrees(cited) > 0
+    distinct, times = np.unique(cited, return_counts=True)
+    is_known = view.citers.degrees(distinct) > 1
+    rest = distinct[~is_known]
+    [abstracts] = texts.of_papers(rest, [PaperText.ABSTRACT])
+    has_abstract = texts.offsets[abstracts + 1] > texts.offsets[abstracts]
+    is_known[~is_known] = has_abstract | (view.snapshot.references.degrees(rest) > 0)
     total = len(cited) + (view.outside.of_paper.degrees(citers).sum() if view.outside else 0)
     # Many corpora keep only the references that they hold, which says nothing of the rest.
     total = max(total, USUAL_REFERENCES * len(citers))
-    return float((is_known.sum() + PRIOR_REFERENCES / 2) / (total + PRIOR_REFERENCES))
+    return float((times[is_known].sum() + PRIOR_REFERENCES / 2) / (total + PRIOR_REFERENCES))

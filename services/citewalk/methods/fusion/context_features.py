@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from citewalk.corpus.arrays import Floats, Numbers, Sparse
+from citewalk.corpus.arrays import Floats, Numbers, Sparse, among
 from citewalk.corpus.text.texts import PaperText
 from citewalk.corpus.view import View
 from citewalk.methods.fusion import context_names
 from citewalk.methods.fusion.context_references import never_listed, proposed_again
 from citewalk.methods.fusion.context_signals import QUOTAS, context_signals, draft_of
-from citewalk.methods.fusion.context_terms import PassageTerms, absent_idf
+from citewalk.methods.fusion.context_terms import PassageTerms, absent_idf, passage_terms
 from citewalk.methods.fusion.model import Columns
 from citewalk.methods.fusion.signals import distinct, propose, ratio, signal_columns
 from citewalk.methods.query import Query
@@ -29,14 +29,14 @@ _BESIDE_THE_BEST = ("focus", "near", "clause", "sentence")
 
 
 def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
-    passage, seeds, index = query.passage, never_listed(query), view.text
-    asked, draft = PassageTerms(index.texts, passage), draft_of(view, query.about)
+    seeds, index = never_listed(query), view.text
+    asked, draft = passage_terms(view, query), draft_of(view, query.about)
     signals = context_signals(view, query, asked, draft)
     query.deadline.check()
     proposed = propose(signals, QUOTAS, seeds, query.candidates)
     papers = distinct([*proposed, proposed_again(query, signals["search.all"])])
     # A feature is compared only with the best of these, so that filters do not change a score.
-    is_usual = np.isin(papers, np.concatenate(proposed[: len(QUOTAS)]))
+    is_usual = among(papers, np.concatenate(proposed[: len(QUOTAS)]))
 
     columns: Columns = {name: signals.pop(name).at(papers) for name in _UNSCALED}
     columns |= signal_columns(signals, papers, seeds)

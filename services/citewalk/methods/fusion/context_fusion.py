@@ -8,6 +8,7 @@ from citewalk.corpus.arrays import Sparse
 from citewalk.corpus.view import View
 from citewalk.methods.base import Method
 from citewalk.methods.fusion import context_features, context_features_v1
+from citewalk.methods.fusion.context_references import head_starts
 from citewalk.methods.fusion.model import Model, ModelFile, ModelParams, as_rows, model_for
 from citewalk.methods.query import Query
 
@@ -19,7 +20,8 @@ def score(view: View, query: Query, params: ModelParams) -> Sparse:
 def score_with(model: Model, view: View, query: Query) -> Sparse:
     features = context_features_v1 if is_version_1(model) else context_features
     papers, columns = features.context_features(view, query)
-    return Sparse(papers, model.predict(as_rows(columns, len(papers)), list(columns)))
+    scores = model.predict(as_rows(columns, len(papers)), list(columns))
+    return Sparse(papers, scores + head_starts(query, papers))
 
 
 @lru_cache(maxsize=8)

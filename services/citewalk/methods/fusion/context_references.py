@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from citewalk.corpus.arrays import NONE, Numbers, Sparse, among
+from citewalk.corpus.arrays import NONE, Floats, Numbers, Sparse, among
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.fusion.signals import best, powered
@@ -14,6 +14,15 @@ from citewalk.methods.query import Query
 SIMILAR_CITERS = 100
 MOST_PROPOSED = 60
 """Of the draft's own references, for one gap."""
+HEAD_START = 1.0
+"""What is added to the score of one of them, since authors cite a paper more than once.
+
+Twice as much fits real papers' gaps best, but finds no more first and far fewer new papers.
+"""
+USUAL_REFERENCES = 50
+ODDS_OF_A_NEW_PAPER = 0.6
+"""The factor on its confidence's odds, fitted on gaps of drafts whose references compete."""
+FEW_REFERENCES = 5
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,20 @@ def proposed_again(query: Query, search: Sparse) -> Numbers:
     return best(Sparse(own, search.at(own)), MOST_PROPOSED).numbers
 
 
+def head_starts(query: Query, papers: Numbers) -> Floats:
+    """What to add to each paper's score. It is less in a long list, and none in a whole library."""
+    own = own_references(query)
+    excess = np.log(max(len(own) / USUAL_REFERENCES, 1))
+    return among(papers, own) * max(HEAD_START - float(excess), 0.0)
+
+
+def beside_own(chances: Floats, papers: Numbers, own: Numbers) -> Floats:
+    """The papers' confidences, given that the draft may cite one of its own references again."""
+    factor = ODDS_OF_A_NEW_PAPER ** min(len(own) / FEW_REFERENCES, 1)
+    lowered = factor * chances / (1 + (factor - 1) * chances)
+    return np.where(among(papers, own), chances, lowered)
+
+
 def cocited(view: View, query: Query) -> Sparse:
     """What is cited by the papers whose references are most like the seeds.
 
@@ -56,6 +79,8 @@ def cocited(view: View, query: Query) -> Sparse:
         by_the_rest = spread(citers.scaled((1 - 1 / shared) ** 2), view.references)
         is_seed = among(votes.numbers, seeds.numbers)
         values = np.where(is_seed, by_the_rest.at(votes.numbers), votes.values)
+        if view.budget and view.budget.was_reached:  # Each list must say that it was cut short.
+            return Sparse(votes.numbers, values)
         cache[key] = Sparse(votes.numbers, values)
     found: Sparse = cache[key]
     return found

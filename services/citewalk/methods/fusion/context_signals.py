@@ -66,7 +66,7 @@ def context_signals(
     index, focus, near = view.text, asked.vector(focus=1), asked.vector(near=1, last=1, names=1)
     search = index.search.bm25(asked.vector(focus=1, around=0.12), 2, 0.5)
     content = index.content.bm25(focus, 1.2, 0.6)
-    lead = powered(relative(search), 2)
+    lead = relative(search)
 
     sentences = best(index.by_sentence.bm25(focus, 1.2, 0.6), SIMILAR_SENTENCES)
     citing, cited = index.texts.ends_of(sentences.numbers)
@@ -75,17 +75,16 @@ def context_signals(
     in_field = weights * (0.1 + draft.citers.at(citing)) ** 2
 
     # Papers that cite the best matches, or use these words, cite what the words fail to find.
-    of_matches = _citers_of(view, powered(best(lead, 40), 2))
+    of_matches = _citers_of(view, powered(best(lead, 40), 4))
     alike = _citing(view, index.content.bm25(asked.vector(sentence=1, around=0.3), 1.2, 0.75))
     citers = added(added(of_matches, alike), draft.citers.scaled(1.5))
     topical = _votes(view, citers, 4)
-    with_sentence = _with(lead, topical)
+    cocited = context_references.cocited(view, query)
+    with_sentence, of_draft, of_references = _with(lead, topical, draft.votes, cocited)
     # Once more, from the likeliest papers so far, whose citers need share no word with the text.
     likeliest = relative(best(with_sentence, 30))
     coupled = _votes(view, added(_citers_of(view, likeliest), draft.coupled.scaled(0.7)), 5)
-    cocited = context_references.cocited(view, query)
 
-    prior = added(powered(relative(topical), 0.5), relative(search))
     authors = context_names.with_names(view, context_names.surnames(query.passage, asked.before))
     initials = context_names.spelt(view, query.passage, asked.before)
     return {
@@ -98,7 +97,7 @@ def context_signals(
         "draft.like": draft.like,
         "draft.cited_by_like": draft.cited_by_like,
         "draft.votes": draft.votes,
-        "draft.with_sentence": _with(lead, draft.votes),
+        "draft.with_sentence": of_draft,
         "citers.near": _votes(view, _citing(view, index.content.bm25(near, 1.2, 0.5)), 3),
         "citers.of_matches": _votes(view, of_matches, 3),
         "citers.alike": _votes(view, alike, 4),
@@ -106,12 +105,12 @@ def context_signals(
         "citers.closest": spread(powered(relative(best(citers, 8)), 10), view.references),
         "citers.with_sentence": with_sentence,
         "citers.coupled": coupled,
-        "citers.coupled_with_sentence": _with(lead, coupled),
+        "citers.coupled_with_sentence": _with(lead, coupled)[0],
         "authors.of_likeliest": _by_their_authors(view, likeliest),
         "references.cocitation": cocited,
-        "references.with_sentence": _with(lead, cocited),
-        "names.authors": _likeliest(view, authors, prior),
-        "names.initials": _likeliest(view, initials, prior),
+        "references.with_sentence": of_references,
+        "names.authors": _likeliest(view, authors, topical, lead),
+        "names.initials": _likeliest(view, initials, topical, lead),
         "names.author_rarity": authors,
         "names.initials_length": initials,
     }
@@ -137,7 +136,8 @@ def _draft(view: View, about: WorkText) -> Draft:
 
 def _citing(view: View, scores: Sparse) -> Sparse:
     """The best of those that have references, with scores up to one."""
-    kept = scores.where(scores.values > 0.15 * scores.values.max(initial=0))
+    above = np.flatnonzero(scores.values > 0.15 * scores.values.max(initial=0))
+    kept = Sparse(scores.numbers[above], scores.values[above])
     # The snapshot's degrees cost less than a view's, so they come first.
     kept = best(kept.where(view.snapshot.references.degrees(kept.numbers) > 0), CITERS_KEPT)
     return relative(kept.where(view.references.degrees(kept.numbers) > 0))
@@ -171,14 +171,16 @@ def _by_their_authors(view: View, papers: Sparse) -> Sparse:
     return Sparse(found.numbers, (found.values - own.at(found.numbers)).round(9))
 
 
-def _with(lead: Sparse, votes: Sparse) -> Sparse:
-    return powered(votes, 0.5).scaled(lead.at(votes.numbers))
+def _with(search: Sparse, *votes: Sparse) -> list[Sparse]:
+    """Each kind of votes, weighed by the match of the words. One look-up serves them all."""
+    matches = search.at(np.concatenate([it.numbers for it in votes])) ** 2
+    each = np.split(matches, np.cumsum([len(it.numbers) for it in votes[:-1]], dtype=int))
+    return [powered(it, 0.5).scaled(own) for it, own in zip(votes, each, strict=True)]
 
 
-def _likeliest(view: View, named: Sparse, prior: Sparse) -> Sparse:
+def _likeliest(view: View, named: Sparse, topical: Sparse, search: Sparse) -> Sparse:
     """Orders the papers that fit a name by how well they fit the rest."""
     if not len(named.numbers):
         return named
-    return named.scaled(
-        prior.at(named.numbers) + 0.03 * np.log(view.citers.degrees(named.numbers) + 2)
-    )
+    prior = relative(topical).at(named.numbers) ** 0.5 + search.at(named.numbers)
+    return named.scaled(prior + 0.03 * np.log(view.citers.degrees(named.numbers) + 2))

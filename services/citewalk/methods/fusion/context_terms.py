@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from citewalk.corpus.arrays import Floats, Numbers, Sparse, numbers
 from citewalk.corpus.text.inverted import Inverted
 from citewalk.corpus.text.texts import Texts
-from citewalk.methods.query import Passage, Tokens
+from citewalk.corpus.view import View
+from citewalk.methods.query import Passage, Query, Tokens
 from citewalk.text.terms import terms_of
 
 NEARNESS = 0.75
@@ -108,12 +109,22 @@ class PassageTerms:
 
     def vector(self, **parts: float) -> Sparse:
         """The weighted sum of some parts."""
-        weights = np.sum([self.row(part) * weight for part, weight in parts.items()], axis=0)
+        weights = reduce(np.add, (self.row(part) * weight for part, weight in parts.items()))
         return Sparse(self.terms, weights).where(weights > 0)
 
     def places(self, words: Iterable[Word]) -> list[int]:
         """Each term's place in `terms`, in the words' order. It is -1 for an unknown one."""
         return [self._places.get(term, -1) for word in words for term in word]
+
+
+def passage_terms(view: View, query: Query) -> PassageTerms:
+    """Those of the query's passage. The last are kept, since its confidence needs them again."""
+    passage, terms = query.about.cache.get(PassageTerms, (None, None))
+    if passage is not query.passage:
+        terms = PassageTerms(view.text.texts, query.passage)
+        query.about.cache[PassageTerms] = query.passage, terms
+    found: PassageTerms = terms
+    return found
 
 
 def absent_idf(index: Inverted) -> float:

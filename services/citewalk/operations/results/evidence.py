@@ -1,5 +1,7 @@
 """Why a paper suits a sentence: the words that match, and how others have cited it."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -21,9 +23,9 @@ SENTENCE_CHARACTERS = 600
 
 
 def matched_words(
-    view: View, index: Inverted, passage: Passage, papers: Numbers
-) -> list[list[str]]:
-    """The passage's words that the index has for each paper.
+    view: View, indexes: Sequence[Inverted], passage: Passage, papers: Numbers
+) -> Iterator[list[list[str]]]:
+    """For each index, the passage's words that it has for each paper.
 
     Those of the marker's own sentence come first, and among them the rarest.
     """
@@ -32,11 +34,13 @@ def matched_words(
     found = view.text.texts.terms.find(None, [term for _, term in pairs])
     words = [word for (word, _), term in zip(pairs, found, strict=True) if term is not None]
     terms = numbers(term for term in found if term is not None)
-    order = np.lexsort((index.frequencies(terms), np.array([word not in own for word in words])))
-    return [
-        list(dict.fromkeys(words[place] for place in order[has]))[:WORDS_SHOWN]
-        for has in index.counts(terms[order], papers).T > 0
-    ]
+    is_around = np.array([word not in own for word in words])
+    for index in indexes:
+        order = np.lexsort((index.frequencies(terms), is_around))
+        yield [
+            list(dict.fromkeys(words[place] for place in order[has].tolist()))[:WORDS_SHOWN]
+            for has in index.counts(terms[order], papers).T > 0
+        ]
 
 
 def citing_sentences(view: View, passage: Passage, papers: Numbers) -> list[list[CitingSentence]]:
@@ -69,8 +73,7 @@ def with_evidence(
     """The papers with their reasons, and with the author's key if the draft has them already."""
     columns = zip(
         described,
-        matched_words(view, view.text.search, passage, papers),
-        matched_words(view, view.text.content, passage, papers),
+        *matched_words(view, (view.text.search, view.text.content), passage, papers),
         citing_sentences(view, passage, papers),
         view.citers.degrees(papers).tolist(),
         view.citers.cocited(papers, known.every)[0].tolist(),
