@@ -256,7 +256,8 @@ def test_spans_slice_the_source(read, suffix, gaps, keys):
     found = read("\ufeff" + source, suffix)
     assert list(found.sources.values()) == [source]
     assert [source_of(found, gap.span) for gap in found.gaps] == gaps
-    assert [(it.key, source_of(found, it.span)) for it in found.citations] == [(k, k) for k in keys]
+    keyed = [it for it in found.citations if not it.is_typed]
+    assert [(it.key, source_of(found, it.span)) for it in keyed] == [(k, k) for k in keys]
     (paragraph,) = (it for it in found.paragraphs if it.text.startswith("Far."))
     written = source[source.index("Far.") :].split("\r\n\r\n")[0]
     assert source_of(found, paragraph.span).removeprefix("\\label{methods}\r\n") == written

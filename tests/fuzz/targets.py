@@ -17,6 +17,7 @@ from citewalk.corpus.store import Corpus
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.export import EXPORT_FORMATS, export
 from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
+from citewalk.documents.manuscripts.usage import usage_of
 from citewalk.evaluation.query_files import read_queries
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.reading import reader_for
@@ -95,6 +96,8 @@ def _other_bibliography(data):
 def _draft(path):
     found = read_manuscript(path)
     msgspec.json.encode([found.paragraphs, found.gaps, found.bibliographies], enc_hook=str)
+    assert all(0 <= at.offset <= len(it.text) for it in found.paragraphs for at in it.markers)
+    usage_of(found, [])
     if path.suffix == ".txt":
         manuscript_from_text(found.sources[path])
 
@@ -160,6 +163,7 @@ TARGETS = {
     "sweave": _file("draft.Rnw", _draft, samples.SWEAVE),
     "typst": _file("draft.typ", _draft, samples.TYPST),
     "plain": _file("draft.txt", _draft, samples.PLAIN),
+    "typed": _file("draft.md", _draft, samples.TYPED),
     "pdf": lambda _: (pdfs.read_words, pdfs.SEEDS),
     "dumps": _file("dump", _any_records, samples.DUMPS),
     "archives": _file("archive", _any_records, list(samples.archives())),

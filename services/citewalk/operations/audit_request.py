@@ -7,7 +7,9 @@ from typing import Any
 from citewalk.core.entry import Bibliography
 from citewalk.core.validation import parse, plain
 from citewalk.documents.manuscripts import Manuscript
+from citewalk.documents.manuscripts.cited_keys import has_exact_keys
 from citewalk.documents.manuscripts.manuscript import Marker
+from citewalk.documents.manuscripts.usage import Usage, usage_of
 from citewalk.documents.references import manuscript_or_list
 from citewalk.operations.messages.audit import (
     AuditRequest,
@@ -15,8 +17,6 @@ from citewalk.operations.messages.audit import (
     DraftMarker,
     DraftParagraph,
 )
-
-NO_BIBLIOGRAPHY = "No bibliography was found, so the draft's citations were not checked."
 
 
 def audit_request(
@@ -30,39 +30,37 @@ def audit_request(
     if isinstance(read, Bibliography):
         found: dict[str, Any] = {"bibliographies": [read, *bibliographies]}
     else:
-        found = _of_manuscript(read, [*read.bibliographies, *bibliographies], name)
+        found = _of_manuscript(read, bibliographies, name)
     given = {name: value for name, value in fields.items() if value is not None}
     return parse(plain(found | given), AuditRequest)
 
 
 def _of_manuscript(
-    manuscript: Manuscript, bibliographies: list[Bibliography], name: str
+    manuscript: Manuscript, given: Sequence[Bibliography], name: str
 ) -> dict[str, Any]:
-    has_entries = any(it.entries or it.content for it in bibliographies)
-    if not bibliographies:
-        bibliographies = [Bibliography(problems=[NO_BIBLIOGRAPHY])]
+    usage = usage_of(manuscript, given)
     return {
-        "bibliographies": bibliographies,
+        "bibliographies": usage.bibliographies,
         "title": manuscript.title,
         "abstract": manuscript.abstract,
-        "paragraphs": list(_paragraphs(manuscript, bibliographies, name)),
+        "paragraphs": list(_paragraphs(manuscript, usage, name)),
         "citations": [
             DraftCitation(key=it.key, file=str(it.span.file or name), line=it.span.line)
-            for it in manuscript.citations
+            for it in usage.citations
         ],
-        "has_all_citations": not (manuscript.root or manuscript.unread_inputs),
-        "has_all_entries": has_entries,
+        "has_all_citations": usage.has_all_citations,
+        "has_all_entries": usage.has_all_entries,
+        "has_exact_keys": has_exact_keys(manuscript),
     }
 
 
-def _paragraphs(
-    manuscript: Manuscript, bibliographies: list[Bibliography], name: str
-) -> Iterator[DraftParagraph]:
-    entries = (entry for it in bibliographies for entry in it.entries)
+def _paragraphs(manuscript: Manuscript, usage: Usage, name: str) -> Iterator[DraftParagraph]:
+    entries = (entry for it in usage.bibliographies for entry in it.entries)
     places: dict[str, int] = {}
     for place, entry in enumerate(entries):
         places.setdefault(entry.key, place)
     places = {key.casefold(): place for key, place in reversed(places.items())} | places
+    places = {alias: places[key] for alias, key in usage.aliases.items() if key in places} | places
     heading = ""
     for it in manuscript.paragraphs:
         if it.level:

@@ -116,6 +116,8 @@ class MaskedText(NamedTuple):
     """Listed only if there is a placeholder."""
     offsets: Sequence[int] = ()
     """Where the offsets that `mask_tagged` was given have moved to."""
+    cited: Sequence[int] = ()
+    """Where citations stood."""
 
     def sentence_of(self, placeholder: Placeholder) -> int:
         return bisect_right(self.sentences, placeholder.offset, key=lambda span: span[0]) - 1
@@ -214,7 +216,7 @@ def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
         if edits := find_edits(tagged):
             tagged, offsets = apply_edits(tagged, edits), _moved(offsets, edits)
     first, *pieces = _HOLES.split(tagged)
-    position, closings = len(first), []
+    position, closings, cited = len(first), [], []
     kept, capitalised, placeholders, length = [first], [first], [], len(first)
     places, words, has_placeholder = [], 0, TAG_START in tagged
     for holes, piece in zip(_HOLES.findall(tagged), pieces, strict=True):
@@ -226,6 +228,8 @@ def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
         opens = piece[:1].islower() and kept[-1].endswith((".", "!", "?"))
         offset = length + opens * len(space)
         placeholders += [Placeholder(offset, int(number)) for number in TAG.findall(holes)]
+        if _CITED in holes:
+            cited.append(offset)
         if has_placeholder:
             words += len(tokenise(kept[-1]))
             if _CITED in holes or TAG_START in holes:
@@ -238,7 +242,7 @@ def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
         length += len(kept[-1])
     offsets = [min(_past_holes(it, closings), length) for it in offsets]
     sentences = sentence_spans("".join(capitalised))
-    return MaskedText("".join(kept), placeholders, sentences, places, offsets)
+    return MaskedText("".join(kept), placeholders, sentences, places, offsets, cited)
 
 
 def _numbered(text: str) -> list[Edit]:

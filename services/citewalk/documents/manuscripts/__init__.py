@@ -12,6 +12,7 @@ from citewalk.documents.manuscripts.files import (
     BINARY_FORMATS,
     DRAFT_SUFFIXES,
     format_of,
+    is_binary,
     read_content,
     text_of,
 )
@@ -48,20 +49,24 @@ def read_manuscript(path: Path, *, cited_only: bool = True) -> Manuscript:
     return _read(path, read_content(path), path, cited_only)
 
 
-def manuscript_from_content(name: Path, content: bytes) -> Manuscript:
+def manuscript_from_content(name: Path, content: bytes, *, cited_only: bool = True) -> Manuscript:
     """Reads an uploaded draft, whose name tells its format. It opens no file."""
-    manuscript = _read(name, content, None, cited_only=True)
+    manuscript = _read(name, content, None, cited_only)
     named = [msgspec.structs.replace(it, name=str(name)) for it in manuscript.bibliographies]
     return replace(manuscript, bibliographies=named)
 
 
-def manuscript_from_text(text: str) -> Manuscript:
-    """Reads a pasted manuscript or snippet. It opens no file."""
-    for format, signs in _SIGNS.items():
-        if signs.search(text):
-            found: Manuscript = import_module(f"{__name__}.{format}").read(None, text, True)
-            return replace(found, format=format)
-    return replace(plain.read_snippet(text), format="plain")
+def manuscript_from_text(text: str, name: str = "", *, cited_only: bool = True) -> Manuscript:
+    """Reads a pasted manuscript or snippet. It opens no file.
+
+    If `name` has the suffix of a text format, that is its format. Otherwise the text tells.
+    """
+    if Path(name).suffix.lower() in DRAFT_SUFFIXES and not is_binary(Path(name)):
+        format = format_of(Path(name))
+    elif not (format := next((it for it, signs in _SIGNS.items() if signs.search(text)), "")):
+        return replace(plain.read_snippet(text), format="plain")
+    found: Manuscript = import_module(f"{__name__}.{format}").read(None, text, cited_only)
+    return replace(found, format=format)
 
 
 def _read(name: Path, content: bytes, path: Path | None, cited_only: bool) -> Manuscript:
@@ -73,4 +78,4 @@ def _read(name: Path, content: bytes, path: Path | None, cited_only: bool) -> Ma
         if format in BINARY_FORMATS
         else reader.read(path, text_of(name, content), cited_only)
     )
-    return replace(manuscript, format=format)
+    return replace(manuscript, format=format, path=path)

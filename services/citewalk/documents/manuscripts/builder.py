@@ -17,6 +17,7 @@ from citewalk.documents.manuscripts.manuscript import (
 )
 from citewalk.documents.manuscripts.marker_places import KeyedMarkers, placed
 from citewalk.documents.manuscripts.source import SourceText
+from citewalk.documents.manuscripts.typed_markers import Typed, TypedMarkers
 from citewalk.text import markers
 from citewalk.text.edits import Edit
 
@@ -52,6 +53,7 @@ class ManuscriptBuilder:
         self._input_lines: dict[Path | None, int | None] = {}
         self._gap_spans: list[Span] = []
         self._citations: list[Citation] = []
+        self._superscripts: dict[tuple[Path | None, int], int] = {}
 
     def add_file(
         self, file: Path | None, content: str, input_line: int | None = None
@@ -75,6 +77,10 @@ class ManuscriptBuilder:
         """Records a citation that `tag_markers` would not recognise."""
         self._citations.append(Citation(key, span))
 
+    def add_superscript(self, span: Span) -> None:
+        """Records raised numbers that stay in the prose, and may cite a typed list."""
+        self._superscripts[span.file, span.start] = span.end
+
     def add_gap(self, span: Span) -> str:
         """Records a gap, and returns the tag to put in its place."""
         if len(self._gap_spans) >= MOST_GAPS:
@@ -91,19 +97,36 @@ class ManuscriptBuilder:
         paragraphs, gaps = [], []
         assigned = list(_assign_parts(blocks))
         keyed = KeyedMarkers(self._citations, self._sources)
-        for source, part, level in assigned:
-            found = keyed.find(source) if part == "body" else []
+        typed = self._typed(assigned, bibliographies)
+        for index, (source, part, level) in enumerate(assigned):
+            found = sorted(keyed.find(source) + typed.markers[index]) if part == "body" else []
             masked = markers.mask_tagged(source.text, [it.offset for it in found])
             if masked.text:
                 span = source.span(0, len(source.text))
-                places = placed(found, masked, self._gap_spans) if part == "body" else ()
+                places = placed(found, masked, self._gap_spans, span.line) if part == "body" else ()
                 paragraphs.append(Paragraph(masked.text, span, part, level, places))
             for placeholder in masked.placeholders:
                 span = self._gap_spans[placeholder.number]
                 line = self._input_lines[span.file] or span.line
                 others = tuple(masked.other_markers(placeholder))
                 gaps.append(Gap(span, _context(masked, placeholder), line, others))
-        return Manuscript(paragraphs, gaps, self._citations, bibliographies, self._sources)
+        return Manuscript(
+            paragraphs,
+            gaps,
+            self._citations + typed.citations,
+            bibliographies,
+            self._sources,
+            has_all_typed_citations=typed.has_all_citations,
+            has_all_typed_entries=typed.has_all_entries,
+        )
+
+    def _typed(self, blocks: list[Block], bibliographies: list[Bibliography]) -> Typed:
+        """A draft that cites its entries by key has no typed markers."""
+        cited = {it.key for it in self._citations}
+        if any(entry.key in cited for it in bibliographies for entry in it.entries):
+            return Typed()
+        reader = TypedMarkers(bibliographies, self._sources, self._superscripts)
+        return reader.read([it.source for it in blocks])
 
 
 def split_paragraphs(source: SourceText, part: Part = "body") -> list[Block]:

@@ -62,6 +62,16 @@ class Citation(NamedTuple):
     key: str
     span: Span
 
+    @property
+    def is_typed(self) -> bool:
+        return isinstance(self, TypedCitation)
+
+
+class TypedCitation(Citation):
+    """Its key is a reference's number or label, and its span a whole marker such as [3-7]."""
+
+    __slots__ = ()
+
 
 @dataclass(frozen=True)
 class Manuscript:
@@ -82,6 +92,12 @@ class Manuscript:
     """The input files whose text is lacking, as they are written. Pasted text lacks them all."""
     root: Path | None = None
     """If it is a chapter, the main file or the project's, which may cite more than it does."""
+    path: Path | None = None
+    """Its main file, if that was opened. What an upload or pasted text names must not be."""
+    has_all_typed_citations: bool = False
+    """Whether it cites a typed list by number, and no marker seems to have been missed."""
+    has_all_typed_entries: bool = False
+    """Whether it cites a typed list by number, and no reference seems to have been missed."""
 
     @property
     def title(self) -> str:

@@ -21,6 +21,7 @@ from citewalk.text.markers import mask_markers
 _INCLUDE = re.compile(
     r"(?<!\{)\{\{<\s*+include\s++(?:\"([^\"\n]*+)\"|'([^'\n]*+)'|([^\s<>]++))\s*+>\}\}"
 )
+_SUPERSCRIPT = re.compile(r"(?:<sup>|(?<=[^\W\d]{3}|..[.,;)])\^)(\d[\d, \u2013-]{0,200}+)[<^]")
 _MARKDOWN_SUFFIXES = (".qmd", ".md", ".rmd", ".markdown", ".txt")
 _FRONT_PARTS: tuple[Part, ...] = ("title", "abstract")
 
@@ -96,6 +97,8 @@ class _MarkdownFiles:
             self._follow(self._visible(file, source), folder or file.parent)
 
     def _add(self, visible: SourceText) -> None:
+        for raised in _SUPERSCRIPT.finditer(visible.text):
+            self._inputs.builder.add_superscript(visible.span(*raised.span(1)))
         self.blocks += blocks_in(self._inputs.builder.tag_markers(visible, pandoc=True))
 
 

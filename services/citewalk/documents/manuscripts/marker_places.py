@@ -46,10 +46,16 @@ class KeyedMarkers:
         return tuple(it.key for it in citations[first:last])
 
 
-def placed(found: Sequence[Marker], masked: MaskedText, gaps: Sequence[Span]) -> tuple[Marker, ...]:
-    """The markers and placeholders at their offsets in the masked text, one for each place."""
+def placed(
+    found: Sequence[Marker], masked: MaskedText, gaps: Sequence[Span], line: int
+) -> tuple[Marker, ...]:
+    """The markers and placeholders at their offsets in the masked text, one for each place.
+
+    A typed marker that matches no reference has the paragraph's `line`.
+    """
     markers = [it._replace(offset=new) for it, new in zip(found, masked.offsets, strict=True)]
     markers += [Marker(it.offset, gaps[it.number].line) for it in masked.placeholders]
+    markers += [Marker(it, line) for it in set(masked.cited) - {it.offset for it in markers}]
     return tuple(
         Marker(
             offset,

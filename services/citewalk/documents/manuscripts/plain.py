@@ -15,7 +15,7 @@ from citewalk.documents.manuscripts.builder import (
 )
 from citewalk.documents.manuscripts.manuscript import Gap, Manuscript, Span
 from citewalk.documents.manuscripts.prose import command_edits
-from citewalk.documents.manuscripts.reference_list import reference_list
+from citewalk.documents.manuscripts.reference_list import list_in_snippet, reference_list
 from citewalk.documents.manuscripts.source import SourceText
 from citewalk.text.markers import REMOVED, TAG, TAG_START, mask_tagged
 
@@ -37,15 +37,24 @@ def read(path: Path | None, content: str, cited_only: bool) -> Manuscript:
 
 
 def read_snippet(text: str) -> Manuscript:
-    """A snippet with no placeholder has one gap, at its end, whose context is all of it."""
+    """A snippet with no placeholder has one gap, at its end, whose context is all of it.
+
+    A list of references in it is its bibliography, and no part of its prose.
+    """
     builder = ManuscriptBuilder()
     source = builder.add_file(None, text)
-    blocks = split_paragraphs(_prose(builder.tag_markers(source)))
-    found = builder.build(blocks, [])
+    start, end, listed = list_in_snippet(source.text)
+    prose = source.edited([(start, end, "\n\n")] if listed else [])
+    blocks = split_paragraphs(_prose(builder.tag_markers(prose)))
+    found = builder.build(blocks, listed)
     gaps = [gap._replace(line=None) for gap in found.gaps]
     if not gaps:
         context = " ".join(filter(None, (mask_tagged(block.source.text).text for block in blocks)))
-        gaps = [Gap(Span(None, len(text), len(text), source.text.count("\n") + 1), context, None)]
+        place = Span(None, len(text), len(text), source.text.count("\n") + 1)
+        if listed and (length := len(source.text[:start].rstrip())):
+            last = source.span(length - 1, length)
+            place = last._replace(start=last.end)
+        gaps = [Gap(place, context, None)]
     paragraphs = [paragraph._replace(part="other") for paragraph in found.paragraphs]
     return replace(found, paragraphs=paragraphs, gaps=gaps)
 

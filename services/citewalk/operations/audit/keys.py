@@ -22,20 +22,20 @@ def findings(
 ) -> Iterator[Finding]:
     yield from _duplicates(snapshot, references)
     if request.has_all_entries:
-        yield from _undefined(request.citations, references)
+        yield from _undefined(request, references)
     if request.has_all_citations:
         for it in references:
             if not it.is_cited:
                 yield it.finding("unused", "The draft never cites it.", "Cite it, or remove it.")
 
 
-def _undefined(
-    citations: list[DraftCitation], references: Sequence[Reference]
-) -> Iterator[Finding]:
+def _undefined(request: AuditRequest, references: Sequence[Reference]) -> Iterator[Finding]:
     keys = {it.entry.key.casefold(): it.entry.key for it in references if it.entry.key}
     uses: dict[str, list[DraftCitation]] = {}
-    for it in citations:
-        if it.key != "*" and it.key.casefold() not in keys:
+    spelt = {it.entry.key for it in references}
+    for it in request.citations:
+        is_defined = it.key in spelt if request.has_exact_keys else it.key.casefold() in keys
+        if it.key != "*" and not is_defined:
             uses.setdefault(it.key, []).append(it)
     for place, (key, (first, *others)) in enumerate(uses.items()):
         near = None

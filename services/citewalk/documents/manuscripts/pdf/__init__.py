@@ -21,6 +21,7 @@ from citewalk.documents.manuscripts.pdf.lines import Line
 from citewalk.documents.manuscripts.pdf.numbered import numbered_lists
 from citewalk.documents.manuscripts.pdf.prose import Passage, passages
 from citewalk.documents.manuscripts.pdf.reference_text import Reference, entries_of
+from citewalk.documents.manuscripts.pdf.superscripts import raised_numbers
 from citewalk.documents.manuscripts.pdf.title import find_title
 from citewalk.documents.manuscripts.pdf.unnumbered import list_without_heading, lists_under_headings
 from citewalk.documents.manuscripts.source import SourceText
@@ -98,4 +99,6 @@ def _blocks(builder: ManuscriptBuilder, name: Path, found: list[Passage]) -> Ite
     source = SourceText(text, span)
     for start, passage in zip(starts, found, strict=False):
         paragraph = source[start : start + len(passage.text)]
+        for raised in raised_numbers(passage):
+            builder.add_superscript(paragraph.span(*raised))
         yield Block(builder.tag_markers(paragraph), passage.part, passage.level)
