@@ -69,8 +69,8 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         notes += [CUT_SHORT] * ranking.cut_short
         if not len(ranked.numbers):
             return replace(nothing, notices=[*notes, "No paper matches, or passes the filters."])
-        described = describe(view, ranked, known.every)
-        papers = with_evidence(view, passage, described, ranked.numbers, known)
+        described = known.with_keys(describe(view, ranked, known.every), ranked.numbers)
+        papers = with_evidence(view, passage, described, ranked.numbers, known.every)
         # The best are judged too, since a short or reordered list may lack some of them.
         leaders = Sparse(*_native.top(ranking.allowed, JUDGED, barred))
         # A filter that drops the likely papers does not make the others any likelier.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from citewalk._native import Deadline
 from citewalk.core.validation import some_of
@@ -14,6 +15,7 @@ from citewalk.methods.fusion.context_references import DraftQuery
 from citewalk.methods.query import Query
 from citewalk.methods.registry import Choice
 from citewalk.operations.messages.cite import CiteRequest
+from citewalk.operations.messages.recommend import Paper
 from citewalk.operations.ranking.seeds import resolve_seeds
 
 
@@ -60,12 +62,18 @@ class KnownReferences:
             ]
         return self.seeds, self.own
 
+    def with_keys(self, described: list[Paper], papers: Numbers) -> list[Paper]:
+        return [
+            structs.replace(paper, draft_key=self.keys.get(number))
+            for paper, number in zip(described, papers.tolist(), strict=True)
+        ]
+
 
 def guided_by(choice: Choice, every: Numbers, own: Numbers) -> Choice:
     """The method with every reference as a seed, whichever the ranking step bars."""
 
     def score(view: View, query: Query, params: Params) -> Sparse:
-        whole = DraftQuery(**vars(query) | {"seeds": Sparse.ones(every), "own": own})
+        whole = replace(DraftQuery(**vars(query)), seeds=Sparse.ones(every), own=own)
         return choice.method.score(view, whole, params)
 
     return replace(choice, method=replace(choice.method, score=score)) if len(own) else choice

@@ -54,7 +54,7 @@ def head_starts(query: Query, papers: Numbers) -> Floats:
     """What to add to each paper's score. It is less in a long list, and none in a whole library."""
     own = own_references(query)
     excess = np.log(max(len(own) / USUAL_REFERENCES, 1))
-    return among(papers, own) * max(HEAD_START - float(excess), 0.0)
+    return np.where(among(papers, own), max(HEAD_START - float(excess), 0.0), 0.0)
 
 
 def beside_own(chances: Floats, papers: Numbers, own: Numbers) -> Floats:

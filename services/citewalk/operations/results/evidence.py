@@ -11,7 +11,6 @@ from citewalk.corpus.text.texts import SENTENCE, Parts
 from citewalk.corpus.view import View
 from citewalk.methods.query import Passage
 from citewalk.methods.terms import term_counts
-from citewalk.operations.cite_references import KnownReferences
 from citewalk.operations.messages.recommend import CitingSentence, Paper
 from citewalk.operations.results.reasons import counted
 from citewalk.text.terms import terms_of
@@ -68,34 +67,31 @@ def citing_sentences(view: View, passage: Passage, papers: Numbers) -> list[list
 
 
 def with_evidence(
-    view: View, passage: Passage, described: list[Paper], papers: Numbers, known: KnownReferences
+    view: View, passage: Passage, described: list[Paper], papers: Numbers, references: Numbers
 ) -> list[Paper]:
-    """The papers with their reasons, and with the author's key if the draft has them already."""
+    """The papers with their reasons. `references` are all that the draft is known to have."""
     columns = zip(
         described,
         *matched_words(view, (view.text.search, view.text.content), passage, papers),
         citing_sentences(view, passage, papers),
         view.citers.degrees(papers).tolist(),
-        view.citers.cocited(papers, known.every)[0].tolist(),
-        map(known.keys.get, papers.tolist()),
+        view.citers.cocited(papers, references)[0].tolist(),
         strict=True,
     )
     explained = []
-    for paper, words, own, uses, citations, beside, key in columns:
+    for paper, words, own, uses, citations, beside in columns:
         reasons = [] if set(words) & set(passage.sentence) else ["no word of the sentence matches"]
         if own:
             reasons.append(f"its title or abstract has: {', '.join(own)}")
         # A full list of its own words may have been cut short, which leaves the rest in doubt.
         if (theirs := [it for it in words if it not in own]) and len(own) < WORDS_SHOWN:
             reasons.append(f"others cite it for: {', '.join(theirs)}")
-        if key is not None:
+        if (key := paper.draft_key) is not None:
             reasons.insert(0, "already among your references" + f", as {key}" * bool(key))
         elif beside:
             reasons.append(f"cited with your references in {counted(beside, 'paper')}")
         reasons.append(f"cited by {counted(citations, 'paper')}" if citations else "not cited yet")
-        explained.append(
-            replace(paper, reasons=reasons, matched_words=words, cited_as=uses, draft_key=key)
-        )
+        explained.append(replace(paper, reasons=reasons, matched_words=words, cited_as=uses))
     return explained
 
 
