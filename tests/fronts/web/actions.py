@@ -24,3 +24,9 @@ def exported(page):
     with page.expect_download() as download:
         page.locator("#export").click()
     return download.value.path().read_text()
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Download {name}").click()
+    return download.value.path().read_bytes()

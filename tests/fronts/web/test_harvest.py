@@ -260,3 +260,18 @@ def test_much_cited_outside_works_are_fetched_without_becoming_the_users(page, s
     expect(page.locator(".fetched")).to_have_text(PAPERS["c0"]["title"])
     expect(page.locator("#seeds summary")).to_have_text("2 papers, 1 rejected")
     expect(page.get_by_label(f"Choose {PAPERS['c8']['title']}")).to_be_checked()
+
+
+def test_a_drafts_audit_leads_to_a_harvest_and_then_says_what_openalex_lacks(page, serve):
+    page.goto(f"{page_of(serve())}#tab=write")
+    drop(page, {"a.tex": r"Glaciers melt \cite{ice,typo}.", "refs.bib": BIBTEX})
+    expect(page.locator(".chip")).to_have_count(2)
+    page.locator("#run-audit").click()
+    press(page, "Look them up from Explore")
+    press(page, "Harvest from OpenAlex")
+    expect(page.locator("#matching")).to_contain_text("Matched 1 of 2 entries: 1 not found on Op")
+    page.get_by_role("link", name="Write").click()
+    press(page, "Refresh")
+    unmatched = page.locator("[data-kind=unmatched]")
+    expect(unmatched).to_contain_text("Neither the corpus nor OpenAlex has it")
+    expect(unmatched.get_by_role("button")).to_have_text(["refs.bib:2"])

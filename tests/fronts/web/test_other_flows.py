@@ -1,53 +1,11 @@
-"""Writing, evaluations and tokens, in Chromium."""
+"""Evaluations and tokens, in Chromium."""
 
 import httpx
 from playwright.sync_api import expect
 
-import citewalk
-from tests.fronts.web.actions import drop
 from tests.support.page import page_of
 
-DRAFT = r"""\documentclass{article}
-\begin{document}
-% A hidden remark \cite{?}
-Bleaching harms \emph{coral reefs} \cite{?}.
-
-Crevasse growth speeds glacier melt \cite{?}.
-\end{document}
-"""
 TOKEN = "a-token-0123456789"
-
-
-def test_a_draft_gets_suggestions_to_copy(page, site, topics):
-    page.goto(site)
-    page.get_by_role("link", name="Write").click()
-    page.get_by_role("button", name="Try an example").click()
-    expect(page.locator(".placeholder li").first).to_be_visible()
-    page.locator("#draft").fill(DRAFT)
-    page.get_by_role("button", name="Suggest citations").click()
-    expect(page.locator(".placeholder h3")).to_contain_text(
-        ["Line 4: Bleaching harms coral", "Line 6"]
-    )
-
-    engine = citewalk.open(topics)
-    best = engine.cite(DRAFT, k=5).placeholders[1].papers[0]
-    export, row = engine.export([best.id]), page.locator(".placeholder").nth(1).locator("li").first
-    assert "glacier melt" in best.title
-    expect(row).to_contain_text(best.reasons[0])
-    for label, text, told in (
-        ("Copy citation", f"\\cite{{{export.keys[0]}}}", "Copied \\cite"),
-        ("Copy BibTeX", export.text, "Copied the BibTeX"),
-    ):
-        row.get_by_role("button", name=label).click()
-        expect(page.locator("#toast")).to_contain_text(told)
-        assert page.evaluate("navigator.clipboard.readText()") == text
-    assert "leaching" not in page.url
-
-    page.locator("#draft").fill("Not yet sent")
-    drop(page, {"a.pdf": "%PDF-1.4"})
-    expect(page.locator("#toast")).to_contain_text("a.pdf is not plain text")
-    page.reload()
-    expect(page.locator("#draft")).to_have_value("Not yet sent")
 
 
 def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topics, tmp_path):

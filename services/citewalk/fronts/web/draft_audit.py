@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field, structs
 
 from citewalk.core import limits
-from citewalk.core.entry import Entry
+from citewalk.core.entry import Bibliography, Entry
 from citewalk.fronts import audit_report
 from citewalk.fronts.web.editor import EditorLines
 from citewalk.fronts.web.uploads import UploadedDraft, Uploads, read_uploads
@@ -71,10 +71,9 @@ def _read(asked: DraftAuditRequest) -> tuple[UploadedDraft, AuditRequest, dict[i
     from citewalk.operations.audit.references import printed_entries
 
     draft = read_uploads(asked, is_audit=True)
-    fields: dict[str, object] = {"checks": asked.checks, "exclude": asked.exclude}
-    if draft.lacking_bibliographies:
-        fields["has_all_entries"] = False
-    request = audit_request(draft.manuscript, draft.entries(cited_only=False), fields, draft.name)
+    given = [Bibliography(name=name, content=it) for name, it in draft.bibliographies.items()]
+    fields = {"checks": asked.checks, "exclude": asked.exclude}
+    request = audit_request(draft.manuscript, given, fields, draft.name)
     return draft, request, printed_entries(request)
 
 

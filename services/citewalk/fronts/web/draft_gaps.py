@@ -85,7 +85,7 @@ async def find_gaps(workers: Workers, asked: GapsRequest) -> Gaps:
 
 def _read(asked: GapsRequest) -> tuple[UploadedDraft, CiteRequest, list[DraftGap]]:
     draft = read_uploads(asked)
-    bibliographies = [*draft.manuscript.bibliographies, *draft.entries(cited_only=True)]
+    bibliographies = [*draft.manuscript.bibliographies, *draft.cited_entries()]
     # The draft's own notices name the files that it lacks.
     manuscript = replace(
         draft.manuscript, bibliographies=bibliographies, bibliography_files=[], unread_inputs=[]

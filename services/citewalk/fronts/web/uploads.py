@@ -95,13 +95,15 @@ class UploadedDraft:
             )
         return notices
 
-    def entries(self, *, cited_only: bool) -> list[Bibliography]:
+    def cited_entries(self) -> list[Bibliography]:
         """Those of the uploaded bibliographies. If the draft cites none of them, all count."""
         cited = {it.key.casefold() for it in self.manuscript.citations}
-        keys = cited if cited_only and cited and "*" not in cited else None
-        read = [parse_bibliography(it, name, keys=keys) for name, it in self.bibliographies.items()]
+        read = self._entries(cited if cited and "*" not in cited else None)
         has_some = any(it.entries for it in [*read, *self.manuscript.bibliographies])
-        return read if has_some or not keys else self.entries(cited_only=False)
+        return read if has_some else self._entries(None)
+
+    def _entries(self, keys: set[str] | None) -> list[Bibliography]:
+        return [parse_bibliography(it, name, keys=keys) for name, it in self.bibliographies.items()]
 
 
 def read_uploads(uploads: Uploads, *, is_audit: bool = False) -> UploadedDraft:

@@ -61,7 +61,7 @@ function downloads({ files, filled, added, notices: messages }) {
   const done = search.outline.format === "word" ? "Commented on" : "Filled";
   const download = ({ name, content, is_changed }) =>
     button(
-      [`Download ${name}`, !is_changed && h("span", { class: "muted" }, " (no citation added)")],
+      [`Download ${name}`, !is_changed && h("span", { class: "muted" }, " (nothing added)")],
       () => save(name, bytesOf(content)),
     );
   return [
@@ -85,8 +85,7 @@ export function paintApplied(isShown) {
   ) {
     applied = null;
   }
-  $("apply").hidden = $("applied").hidden = !(isShown && gaps().length);
-  $("apply").disabled = isStale();
+  $("apply").hidden = $("applied").hidden = !(isShown && gaps().length) || isStale();
   $("apply").classList.toggle("primary", total > 0);
   $("apply").textContent = total
     ? `Get the draft with ${count(total, "citation")}`

@@ -1,10 +1,8 @@
 // The draft and its bibliographies, and the editor that shows one of them at a time.
 
-import { isDraft } from "./about.js";
-import { call } from "./api.js";
 import { $, button, failure, fill, h, loading, muted, notices } from "./dom.js";
-import { upload } from "./files.js";
 import { kept } from "./kept.js";
+import { readFiles } from "./opening.js";
 import { onPaint, repaint } from "./paint.js";
 import { state } from "./state.js";
 
@@ -19,8 +17,6 @@ const FORMATS = {
 };
 // Of the five million characters that a tab may store, other things need some.
 const MOST_KEPT = 4_000_000;
-const MAIN_FILE =
-  /^[ \t]*\\documentclass(?!.*\{(subfiles|standalone)\})|^#include |\{\{< *include/m;
 
 const box = $("draft");
 const typed = (text) => ({ name: "", content: "", text, is_editable: true, isEdited: true });
@@ -30,6 +26,7 @@ let draft = kept("draft", () => draft) ?? typed("");
 let bibliographies = kept("bibliographies", () => bibliographies) ?? [];
 let shown = draft;
 let [opening, errors, remarks] = [0, [], []];
+let closed = null;
 /** The format that the server last took typed text for. */
 let guessed = "";
 
@@ -77,54 +74,51 @@ function show(file) {
   repaint();
 }
 
-export function replaceDraft(text) {
-  draft = typed(text);
-  [guessed, errors, remarks] = ["", [], []];
-  show(draft);
+/** If typing or edits go with a file that is closed or replaced, the change can be undone. */
+function setFiles(newDraft, newBibliographies) {
+  const [before, old] = [files(), shown];
+  if (newDraft !== draft) guessed = "";
+  [draft, bibliographies] = [newDraft, newBibliographies];
+  const lost = before.find((it) => it.isEdited && it.text.trim() && !files().includes(it));
+  closed = lost && { name: lost.name, files: before };
+  [errors, remarks] = [[], []];
+  if (draft !== before[0] || !files().includes(old)) show(draft);
+  repaint();
 }
 
-/** Among several drafts, the one that takes in the others. A .txt file may be a bibliography. */
-function mainOf(opened) {
-  const rank = (it) => 2 * MAIN_FILE.test(it.text) + !/\.(te?xt|pdf)$/i.test(it.name);
-  return opened.filter((it) => it.format).sort((a, b) => rank(b) - rank(a))[0];
-}
+export const replaceDraft = (text) => setFiles(typed(text), bibliographies);
 
 export async function openFiles(given, { areBibliographies = false } = {}) {
-  const [opened, failed] = [[], []];
-  const hasMarkup = given.some((it) => isDraft(it.name) && !/\.te?xt$/i.test(it.name));
   opening += 1;
   repaint();
-  for (const file of given) {
-    const isList = areBibliographies || (hasMarkup && /\.te?xt$/i.test(file.name));
-    try {
-      const sent = await upload(file);
-      const read = await call("OpenFile", { ...sent, is_draft: !isList && isDraft(file.name) });
-      opened.push({ ...sent, ...read });
-    } catch ({ message }) {
-      failed.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
-    }
-  }
-  const [main, added] = [mainOf(opened), opened.filter((it) => !it.format)];
-  const others = opened.filter((it) => it.format && it !== main).map((it) => it.name);
-  const names = new Set(added.map((it) => it.name));
-  bibliographies = [...bibliographies.filter((it) => !names.has(it.name)), ...added];
-  draft = main ?? draft;
+  const { main, added, skipped, errors: failed } = await readFiles(given, areBibliographies);
   opening -= 1;
+  const names = (some) => some.map((it) => it.name).join(", ");
+  const earlier = bibliographies.filter((it) => !added.some(({ name }) => name === it.name));
+  const isAnother = main && draft.name && main.name !== draft.name;
+  setFiles(main ?? draft, [...earlier, ...added]);
   errors = failed;
-  remarks = others.length
-    ? [`The page reads one draft at a time, so it did not open ${others.join(", ")}.`]
-    : [];
-  if (main || !files().includes(shown)) show(draft);
-  repaint();
+  remarks = [
+    skipped.length &&
+      `The page reads one draft and its bibliographies, so it left out ${names(skipped)}.`,
+    isAnother && earlier.length && `Close ${names(earlier)}, unless this draft uses that too.`,
+  ].filter(Boolean);
 }
 
 function close(file) {
-  if (file.isEdited && !confirm(`Close ${file.name}, and lose your edits to it?`)) return;
-  if (file === draft) replaceDraft("");
-  bibliographies = bibliographies.filter((it) => it !== file);
-  if (file === shown) show(draft);
+  setFiles(
+    file === draft ? typed("") : draft,
+    bibliographies.filter((it) => it !== file),
+  );
   box.focus();
-  repaint();
+}
+
+function undoing() {
+  const undo = () => setFiles(closed.files[0], closed.files.slice(1));
+  const what = closed.name
+    ? `${closed.name} was closed, with your edits. `
+    : "Your text was replaced. ";
+  return muted(what, button("Undo", undo, { class: "link" }));
 }
 
 /** Selects a line of the editor, counted from 1, in the bibliography of that name or the draft. */
@@ -180,10 +174,11 @@ onPaint(() => {
   fill($("open-files"), [draft, bibliographies, shown], () =>
     files().some((it) => it.name) ? files().map(chip) : null,
   );
-  fill($("file-notes"), [opening, errors, remarks, shown, size > MOST_KEPT], () => [
+  fill($("file-notes"), [opening, errors, remarks, closed, shown, size > MOST_KEPT], () => [
     opening && loading("Reading"),
     errors.map((it) => failure(it)),
     notices(remarks),
+    closed && undoing(),
     size > MOST_KEPT && notices(["These files are too large to be kept over a reload."]),
     !shown.is_editable &&
       muted(shown.text ? "This is its text. It cannot be edited here." : "It is not a text file."),

@@ -8,6 +8,7 @@ import { kept } from "./kept.js";
 import { onPaint, repaint } from "./paint.js";
 import { titleOf } from "./paper.js";
 import { adjust, harvestName, link, state } from "./state.js";
+import { withoutCommands } from "./wording.js";
 
 const POLL_MS = 400;
 const IDLE = { remarks: [] };
@@ -208,7 +209,10 @@ onPaint(() => {
       return [
         saved.error && !state.corpus && failure(saved.error, saved.retry),
         last.error && last.error !== stopped && failure(last.error),
-        !report.isDismissed && [last.remarks.map((it) => muted(it)), fetchedWorks()],
+        !report.isDismissed && [
+          last.remarks.map((it) => muted(withoutCommands(it))),
+          fetchedWorks(),
+        ],
         stopped &&
           h(
             "p",

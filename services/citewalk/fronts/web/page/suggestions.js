@@ -90,7 +90,7 @@ function suggestion(gap, paper) {
       citationCopiers(gap, paper),
       button("Reject", refuse, {
         class: "link",
-        title: "Do not suggest it again for this draft",
+        title: "Do not suggest it again, for any gap",
         "data-key": `reject:${paper.id}`,
       }),
     ),

@@ -4,6 +4,8 @@ const REWORDED = [
   [" `citewalk resolve` reports on each.", ""],
   [" with `citewalk harvest` or --online.", " from OpenAlex."],
   ["use `citewalk cite` for a draft's placeholders", "open it under Write to fill its gaps"],
+  // The page reads no input files, and has its own notice of what is lacking.
+  [/(in what is lacking\.) Add .*/, "$1"],
 ];
 const COMMAND = /`citewalk [a-z]| --(corpus|contexts|online|budget|memory|method)\b/;
 

@@ -137,7 +137,7 @@ function notes() {
         "p",
         { class: "gapless" },
         "The draft has no gap to fill",
-        view === "audit" ? ", so here is its audit." : ".",
+        view === "audit" ? ", so here is its audit." : ". Mark one with [?].",
       ),
     notices([...new Set([...(it?.outline?.notices ?? []), ...(it?.notices ?? [])])]),
     lost.length &&
@@ -192,7 +192,7 @@ onPaint(() => {
   fill($("known"), [corpus, state.seed], () => [
     state.seed.length &&
       muted(
-        `Your ${count(state.seed.length, "paper in Explore counts", "papers in Explore count")} as references too.`,
+        `Your ${count(state.seed.length, "paper in Explore counts", "papers in Explore count")} as already cited.`,
       ),
     corpus?.has_contexts === false &&
       muted(NO_SENTENCES, overview.value.can_harvest && " A harvest under Explore can fetch them."),
