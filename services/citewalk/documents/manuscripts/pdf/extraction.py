@@ -5,8 +5,6 @@ PDFium is not thread-safe, and a damaged file can crash it, stall it or unpack t
 
 import re
 import subprocess
-import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +14,9 @@ import msgspec
 from msgspec import Struct
 
 from citewalk.core import limits
-from citewalk.core.errors import InvalidInputError, UnavailableError
+from citewalk.core.errors import InvalidInputError
+from citewalk.documents import child_processes
 
-_CHILDREN = threading.BoundedSemaphore(4)
 _CAUSES = {
     "password": "is encrypted. Save a copy without a password.",
     "protected": "is encrypted by a rights-management system. Save a copy without it.",
@@ -72,12 +70,12 @@ class Extractor:
         self._child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        _CHILDREN.acquire()
+        child_processes.RUNNING.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop()
-        _CHILDREN.release()
+        child_processes.RUNNING.release()
 
     def extract(self, name: Path, content: bytes, first_pages: int = 0) -> Document:
         """All pages, or only the first. Raises InvalidInputError with the cause."""
@@ -134,14 +132,5 @@ def _not_a_pdf(content: bytes) -> str:
 
 def _start() -> subprocess.Popen[bytes]:
     program = Path(__file__).with_name("child.py")
-    bounds = [str(limits.PDF_MEMORY_BYTES), str(limits.PDF_SECONDS)]
-    child = subprocess.Popen(
-        [sys.executable, "-P", str(program), *bounds],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    if b"ready" not in map(bytes.strip, child.stdout or []):
-        child.communicate()
-        raise UnavailableError(f"PDFs cannot be read, since {sys.executable} cannot run pypdfium2.")
-    return child
+    bounds = limits.PDF_MEMORY_BYTES, limits.PDF_SECONDS
+    return child_processes.start(program, *bounds, library="pypdfium2", files="PDFs")

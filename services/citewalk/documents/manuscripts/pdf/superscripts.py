@@ -32,7 +32,7 @@ def raised_numbers(passage: Passage) -> Iterator[tuple[int, int]]:
             if is_level or first is None:
                 continue
             before = text[max(start + first - 4, 0) : start + first]
-            if NUMBERS.fullmatch(line.text[first:offset].rstrip(",")) and (
+            if NUMBERS.fullmatch(line.text[first:offset].rstrip(",;")) and (
                 _BEFORE_CITATION.search(before)
             ):
                 yield start + first, start + offset
