@@ -5,11 +5,12 @@ Every pattern is bounded or stops at the next opening bracket, so time is linear
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from citewalk._native import tokenise
 from citewalk.text.edits import Edit, apply_edits
+from citewalk.text.offsets import after_edits, after_holes
 from citewalk.text.sentences import sentence_spans
 
 # Unicode sets these code points aside for a program's own use. While markup is taken out of a text,
@@ -210,11 +211,11 @@ def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
     """
     if offsets:
         spaces = _SPACES.finditer(tagged)
-        offsets = _moved(offsets, ((*it.span(), " " * bool(it.start())) for it in spaces))
+        offsets = after_edits(offsets, ((*it.span(), " " * bool(it.start())) for it in spaces))
     tagged = " ".join(tagged.split())
     for find_edits in (_numbered, _narrative, _parenthetical, _emptied):
         if edits := find_edits(tagged):
-            tagged, offsets = apply_edits(tagged, edits), _moved(offsets, edits)
+            tagged, offsets = apply_edits(tagged, edits), after_edits(offsets, edits)
     first, *pieces = _HOLES.split(tagged)
     position, closings, cited = len(first), [], []
     kept, capitalised, placeholders, length = [first], [first], [], len(first)
@@ -240,7 +241,7 @@ def mask_tagged(tagged: str, offsets: Sequence[int] = ()) -> MaskedText:
         kept.append(space + piece)
         capitalised.append(f"{space}X{piece[1:]}" if opens else kept[-1])
         length += len(kept[-1])
-    offsets = [min(_past_holes(it, closings), length) for it in offsets]
+    offsets = [min(after_holes(it, closings), length) for it in offsets]
     sentences = sentence_spans("".join(capitalised))
     return MaskedText("".join(kept), placeholders, sentences, places, offsets, cited)
 
@@ -263,25 +264,6 @@ def _parenthetical(text: str) -> list[Edit]:
 
 def _emptied(text: str) -> list[Edit]:
     return [(*it.span(), removed(it)) for it in _EMPTIED.finditer(text)]
-
-
-def _moved(offsets: Sequence[int], edits: Iterable[Edit]) -> list[int]:
-    """Rising offsets after edits in order. One in a replaced range moves to its start."""
-    moved: list[int] = []
-    shift = 0
-    for start, end, new in edits:
-        while len(moved) < len(offsets) and offsets[len(moved)] < end:
-            moved.append(min(offsets[len(moved)], start) + shift)
-        shift += len(new) - (end - start)
-    return moved + [it + shift for it in offsets[len(moved) :]]
-
-
-def _past_holes(offset: int, holes: list[tuple[int, int, int, int]]) -> int:
-    """Each hole has its start and end, then its place and the next piece's in the masked text."""
-    if not (count := bisect_right(holes, offset, key=lambda hole: hole[0])):
-        return offset
-    _, end, place, following = holes[count - 1]
-    return place if offset < end else following + offset - end
 
 
 def _key_lists(command: re.Match[str]) -> list[re.Match[str]]:
