@@ -108,7 +108,7 @@ def titles(text):
 @pytest.mark.parametrize("text", SAMPLES, ids=FILES)
 def test_each_format_gives_the_same_entries(text, encoding):
     found = parse_bibliography(text.replace("\n", "\r\n").encode(encoding), "refs")
-    assert found.problems == []
+    assert ["Windows-1252" in it for it in found.problems] == [True] * (encoding == "cp1252")
     assert [(it.title, it.authors, it.year, it.venue, it.doi) for it in found.entries] == [
         (TITLE, ["Döe, Jane"], 2001, "Moths", DOI)
     ] * 2

@@ -1,7 +1,7 @@
-"""Reads a folder of PDFs as a bibliography, with an entry for each paper."""
+"""Reads several PDFs, or a folder of them, as a bibliography, with an entry for each paper."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -29,19 +29,32 @@ def read_library(folder: Path) -> Bibliography:
         )
     if not paths:
         raise InvalidInputError(" ".join([f"{folder} has no PDF files.", *problems[:1]]))
+    return _read(str(folder), {it: it.relative_to(folder).as_posix() for it in paths}, problems)
+
+
+def read_pdfs(paths: Sequence[Path]) -> Bibliography:
+    """The same for PDFs that are named one by one. Raises InvalidInputError if one is missing."""
+    if len(paths) > limits.ENTRIES:
+        raise InvalidInputError(f"Give at most {limits.ENTRIES:,} PDFs.")
+    if missing := next((it for it in paths if not os.path.lexists(it)), None):
+        raise InvalidInputError(replace_surrogates(f"There is no file {missing}."))
+    folders = {str(it.parent) for it in paths}
+    name = folders.pop() if len(folders) == 1 else ""
+    return _read(name, {it: it.as_posix() for it in paths}, [])
+
+
+def _read(name: str, keys: Mapping[Path, str], problems: list[str]) -> Bibliography:
     entries = []
     with Extractor() as extractor:
-        for path in paths:
+        for path, key in keys.items():
             try:
                 if not regular_file(path):
                     raise InvalidInputError(f"{path} is a broken link, or is not a file.")
                 entry = _entry(extractor, path, read_content(path))
-                entries.append(
-                    replace(entry, key=replace_surrogates(path.relative_to(folder).as_posix()))
-                )
+                entries.append(replace(entry, key=replace_surrogates(key)))
             except InvalidInputError as error:
                 problems.append(replace_surrogates(str(error)))
-    return Bibliography(name=replace_surrogates(str(folder)), entries=entries, problems=problems)
+    return Bibliography(name=replace_surrogates(name), entries=entries, problems=problems)
 
 
 def identify(name: Path, content: bytes) -> Bibliography:

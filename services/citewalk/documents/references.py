@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -23,9 +24,13 @@ from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, is_bina
 from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
 from citewalk.text.decoding import decode
 
+T = TypeVar("T")
 Rows = Literal["kept", "rejected", "all"]
 """Which rows of a screening table to read. Any other file is read whole."""
 
+_PDF_WITHOUT_LIST = (
+    "{} holds no list of references. To use the paper itself, give its folder or several PDFs."
+)
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
 _IDENTIFIER = re.compile(r"10\.\d{4,9}/|arxiv[:.]|pmid|\b\d{4}\.\d{4,5}\b", re.IGNORECASE)
 
@@ -35,13 +40,40 @@ def bibliographies_in(path: Path, rows: Rows = "kept") -> list[Bibliography]:
 
     A draft's prose is never taken for titles, since a harvest would send them to an online source.
     """
-    if not (bibliographies := references_and_text(path, rows)[0]):
+    if not (bibliographies := _references_and_text(path, rows)[0]):
         raise _no_references(path)
     return bibliographies
 
 
-def references_and_text(path: Path, rows: Rows = "kept") -> tuple[list[Bibliography], str]:
+def references_and_text(path: Path) -> tuple[list[Bibliography], str]:
     """A file's references, and what it is about if it is a draft. A draft may lack either."""
+    bibliographies, text = _references_and_text(path, "kept")
+    if not bibliographies and _is_pdf(path):
+        return [Bibliography(name=str(path), problems=[_PDF_WITHOUT_LIST.format(path)])], text
+    return bibliographies, text
+
+
+def with_library(seeds: Sequence[T]) -> list[T | Bibliography]:
+    """Reads the PDFs among the seeds as the papers themselves, if there are several.
+
+    Their bibliography takes the first one's place. A single PDF stays, as a draft.
+    """
+    paths = {at: Path(it) for at, it in enumerate(seeds) if isinstance(it, os.PathLike)}
+    pdfs = {at: path for at, path in paths.items() if _is_pdf(path)}
+    if len(set(pdfs.values())) < 2:
+        return list(seeds)
+    from citewalk.documents.library import read_pdfs
+
+    others: list[T | Bibliography] = [it for at, it in enumerate(seeds) if at not in pdfs]
+    others.insert(min(pdfs), read_pdfs(list(pdfs.values())))
+    return others
+
+
+def _is_pdf(path: Path) -> bool:
+    return path.suffix.lower() == ".pdf" and not os.path.isdir(path)  # noqa: PTH112
+
+
+def _references_and_text(path: Path, rows: Rows) -> tuple[list[Bibliography], str]:
     if os.path.isdir(path):  # noqa: PTH112
         from citewalk.documents.library import read_library
 
@@ -107,6 +139,8 @@ def _of_draft(path: Path, manuscript: Manuscript) -> tuple[list[Bibliography], s
 
 
 def _no_references(path: Path) -> InvalidInputError:
+    if _is_pdf(path):
+        return InvalidInputError(_PDF_WITHOUT_LIST.format(path))
     return InvalidInputError(
         f"{path} names no bibliography, and holds no list of references. Give your .bib file, or "
         "use `citewalk cite` for a draft's placeholders."

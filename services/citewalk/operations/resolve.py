@@ -19,6 +19,7 @@ from citewalk.documents.bibliography.matching import (
     Status,
     contradicts,
     has_title_of,
+    has_volume_and_page,
     lacks_title,
     match_among,
     similar_titles,
@@ -163,10 +164,20 @@ def _by_description(snapshot: Snapshot, entry: Entry) -> Outcome:
         status, indexes, how = match_among(entry, _papers(snapshot, candidates), works)
         return Outcome(entry, status, candidates[list(indexes)].tolist(), how)
 
-    found = among(_by_words(snapshot, entry))
+    # A venue's words would bring in papers that have them in their titles.
+    start = "".join(entry.text.partition(entry.title)[:2]) if entry.title else entry.text
+    candidates = _by_words(snapshot, entry, start, len(entry.title))
+    if (found := among(candidates)).status == "matched":
+        return found
+    # The title was only a guess, and the corpus may not have the paper's.
+    more = _by_words(snapshot, entry, entry.text).tolist() if start != entry.text else []
+    more += _untitled(snapshot, entry).tolist() if has_volume_and_page(entry) else []
+    if not {*more} <= {*candidates.tolist()}:
+        found = among(numbers(dict.fromkeys([*candidates.tolist(), *more])))
     if found.status != "matched" and lacks_title(entry):
-        by_authors = among(_by_authors(snapshot, entry))
-        return by_authors if by_authors.papers else found
+        by_authors = _by_authors(snapshot, entry, entry.text)
+        others = among(_native.top(by_authors, CANDIDATES_WITHOUT_TITLE, numbers([]))[0])
+        return others if others.papers else found
     return found
 
 
@@ -177,25 +188,30 @@ def _papers(snapshot: Snapshot, papers: Numbers) -> list[Entry]:
     ]
 
 
-def _by_words(snapshot: Snapshot, entry: Entry) -> Numbers:
-    """The papers that share most of the entry's words, preferring titles of a similar length."""
+def _by_words(snapshot: Snapshot, entry: Entry, text: str, length: int | None = None) -> Numbers:
+    """The papers that share most of the words and names, preferring titles of about this length."""
     if not (entry.title or entry.text):
         return numbers([])
     title_index = snapshot.title_index
     names = [word for word in fold(" ".join(entry.authors[:4])).split() if len(word) > 1]
-    # A venue's words would bring in papers that have them in their titles.
-    text = "".join(entry.text.partition(entry.title)[:2]) if entry.title else entry.text
     words = title_index.weighted([*fold(without_links(text) or entry.title).split(), *names])
     found = title_index.having(words, share=0.5)
-    excess = np.abs(np.log((title_index.title_bytes(found.numbers) + 5) / (len(entry.title) + 5)))
-    best = _native.top(found.scaled(1 - 0.1 * excess.clip(max=2)), CANDIDATES, numbers([]))[0]
+    if length is not None:
+        excess = np.abs(np.log((title_index.title_bytes(found.numbers) + 5) / (length + 5)))
+        found = found.scaled(1 - 0.1 * excess.clip(max=2))
+    best = _native.top(found, CANDIDATES, numbers([]))[0]
     return best[similar_titles(entry, snapshot.titles.take(best))]
 
 
-def _by_authors(snapshot: Snapshot, entry: Entry) -> Numbers:
-    """The papers with most of the entry's names, and its year."""
-    words = fold(" ".join([without_links(entry.text), *entry.authors])).split()
+def _untitled(snapshot: Snapshot, entry: Entry) -> Numbers:
+    """The papers without a title that have the entry's names, and its year."""
+    found = _by_authors(snapshot, entry, entry.text.partition(entry.title or " ")[0]).numbers
+    return numbers(found[snapshot.title_index.title_bytes(found) == 0][:CANDIDATES_WITHOUT_TITLE])
+
+
+def _by_authors(snapshot: Snapshot, entry: Entry, byline: str) -> Sparse:
+    """The papers with most of the names in the entry or in the byline, and its year."""
+    words = fold(" ".join([without_links(byline), *entry.authors])).split()
     words = [it for it in words if len(it) > 1 and (it.isalpha() or YEAR.fullmatch(it))]
     words.append(str(entry.year))
-    found = snapshot.title_index.having(snapshot.title_index.weighted(words), share=0.5)
-    return _native.top(found, CANDIDATES_WITHOUT_TITLE, numbers([]))[0]
+    return snapshot.title_index.having(snapshot.title_index.weighted(words), share=0.5)

@@ -11,6 +11,7 @@ from citewalk.documents.bibliography.authors import (
     is_abridged,
     is_group,
     is_institution,
+    name_words,
     named_in,
     names_in_byline,
     people_in,
@@ -25,6 +26,7 @@ from citewalk.documents.bibliography.venues import (
     same_pages,
     without_links,
 )
+from citewalk.text.folding import fold
 
 NO_SHARED_AUTHOR = Agreement(0, 0)
 
@@ -62,7 +64,23 @@ class ComparableEntry:
 
     def by_title(self, paper: Entry) -> Comparison | None:
         """The comparison, if the entry has a title that is anything like the paper's."""
-        other, title, parts = Title(paper.title), self.title, None
+        other = Title(paper.title)
+        found = self._by_title(paper, other)
+        if found and found.similarity > Similarity.RELATED:
+            return found
+        # A label may also be all that tells two papers apart, so their pages must agree.
+        title, unlabelled = found.title if found else self.title, None
+        if other.without_label is not other:
+            unlabelled = self._by_title(paper, other.without_label)
+        elif title.without_label is not title:
+            similarity = title_similarity(title.without_label, other)
+            unlabelled = (found or self.without_title(paper))._replace(similarity=similarity)
+        if unlabelled and unlabelled.same_pages and unlabelled.similarity >= Similarity.TYPO:
+            return unlabelled._replace(similarity=Similarity.SHORTENED)
+        return found
+
+    def _by_title(self, paper: Entry, other: Title) -> Comparison | None:
+        title, parts = self.title, None
         similarity = title_similarity(title, other)
         if self.is_formatted and similarity < Similarity.TYPO:
             if not (parts := self.reference.divided(other, paper)):
@@ -82,7 +100,9 @@ class ComparableEntry:
         found = self._compared(paper, self.title, Similarity.DIFFERENT, Parts("", "", text))
         people = people_in(paper.authors)
         share = named_in(text, people) and max(named_in(text, people), named_in(text, people[:1]))
-        return found._replace(authors=Agreement(share, share) if people else None)
+        has_no_byline = not share and names_venue(text, paper.venue, at_start=True)
+        is_known = people and not has_no_byline
+        return found._replace(authors=Agreement(share, share) if is_known else None)
 
     def _compared(
         self, paper: Entry, title: Title, similarity: Similarity, parts: Parts | None
@@ -93,6 +113,9 @@ class ComparableEntry:
             authors = _authors_of(parts, paper)
             # A byline after the title would be taken for a publisher.
             place = "" if authors and not parts.byline else details
+            if authors and not re.search(r"\w", parts.byline):
+                own = name_words(paper.authors)
+                place = re.sub(r"[^\W\d]++", lambda it: "" if fold(it[0]) in own else it[0], place)
         else:
             details = " ".join([entry.venue, entry.volume, entry.pages, entry.publisher]).strip()
             year = None if self.is_formatted else entry.year

@@ -36,7 +36,8 @@ _DATE_WORD = re.compile(
 _TITLE_END = re.compile(r'[.?!](?=\s|$)|[,;"\u201d]| ?[(\[]|$')
 _SEQUEL = re.compile(
     r"[\s.,;?!\"\u201d(\[-]*+(?:(?i:part|paper) (?:\d|[IVX]{1,4}|(?i:one|two|three))\b"
-    r"|(?:II|III|IV|VI{1,3}|ii|iii|iv)\b|[1-9][.:] (?=[A-Za-z]{3})|(?i:vol \d++, pg ))"
+    r"|(?:II|III|IV|VI{1,3}|ii|iii|iv)\b|[1-9][.:] (?=[A-Za-z]{3})|(?i:vol \d++, pg )"
+    r"|(?<=[(\[])(?i:(?:peer )?(?:review|rev\.|commentary) o[fn] ))"
 )
 _DETAIL = re.compile(
     r"[\s,]*+(?:\d|$|//|(?:in|ed|eds|edited|vol|volume|pp?|pages|no|doi|https?|www|arxiv|\w+rxiv"

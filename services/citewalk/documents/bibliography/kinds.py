@@ -8,6 +8,7 @@ from citewalk.documents.bibliography.venues import YEAR, names_venue, same_pages
 _DATA_DOI = re.compile(r"10\.(?:5281|5061|6084|17632|7910|1594|3886|24433)/")
 _DATA = re.compile(
     r"\b(?:zenodo|dryad|figshare|dataverse|pangaea|mendeley data|code ocean|icpsr)\b"
+    r"|(?<![/.])\b(?:git(?:hub|lab)|bitbucket|slideshare|(?:r|python) package version)\b(?!\.\w)"
     r"|[\[(](?:data ?set|data|(?:computer )?software|source code|DS(?:/OL)?)[\])]",
     re.IGNORECASE,
 )
@@ -21,7 +22,8 @@ _PUBLISHER = re.compile(
 )
 _PART_OF_ANOTHER = re.compile(
     r"^\W*+in\b|\b(?:proc\w*|conf\w*|workshop|sympos\w*|journal|trans\w*|arxiv|\w+rxiv|preprint"
-    r"|corr|ssrn|submitted|appear|forthcoming|in press|accepted|working|report|pp?\.)",
+    r"|corr|ssrn|submitted|appear|forthcoming|in press|accepted|working|report)"
+    r"|\b(?:pp\.|(?-i:p\.)|p\. ?\d)",
     re.IGNORECASE,
 )
 _ACRONYM = re.compile(r"\b[A-Z][a-z]{0,3}[A-Z]\w*+")

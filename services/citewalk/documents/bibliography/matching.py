@@ -12,7 +12,13 @@ from citewalk.documents.bibliography.comparison import (
     ComparableEntry,
     Comparison,
 )
-from citewalk.documents.bibliography.titles import Similarity, Title, is_follow_up, shared_words
+from citewalk.documents.bibliography.titles import (
+    Similarity,
+    Title,
+    is_follow_up,
+    mentions_other_work,
+    shared_words,
+)
 from citewalk.documents.bibliography.venues import without_links
 from citewalk.text.folding import fold
 
@@ -78,6 +84,8 @@ def match_among(
     found = [_judge(own, *it) for it in enumerate(candidates)]
     if not any(found) and lacks_title(entry):
         found = [_judge_without_title(own, *it) for it in enumerate(candidates)]
+    elif not any(it and it.is_convincing for it in found):
+        found += [_judge_untitled_paper(own, *it) for it in enumerate(candidates)]
     ranked = sorted(
         filter(None, found),
         key=lambda it: (
@@ -107,6 +115,7 @@ def similar_titles(entry: Entry, titles: Sequence[str]) -> list[int]:
         for place, title in enumerate(map(Title, titles))
         if partial_ratio(own, title.letters, score_cutoff=70)
         or title.without_subtitle.letters in own
+        or title.without_label.letters in own
     ]
 
 
@@ -118,6 +127,10 @@ def lacks_title(entry: Entry) -> bool:
     is_guessed = not entry.text.startswith(entry.title) and len(entry.title.split()) > 4
     is_prose = is_guessed or len(_PROSE_WORD.findall(text)) > 1 or "\u201c" in text
     return not is_prose and bool(_VOLUME_AND_PAGE.search(text))
+
+
+def has_volume_and_page(entry: Entry) -> bool:
+    return bool((entry.volume and entry.pages) or _VOLUME_AND_PAGE.search(without_links(entry.text)))
 
 
 def _ties_with(best: _Candidate, other: _Candidate) -> bool:
@@ -152,13 +165,24 @@ def _judge_without_title(own: ComparableEntry, place: int, paper: Entry) -> _Can
     return _Candidate(place, it, is_convincing=False) if could_be else None
 
 
+def _judge_untitled_paper(own: ComparableEntry, place: int, paper: Entry) -> _Candidate | None:
+    """A reply or an erratum may quote the authors and pages of the paper that it is about."""
+    entry = own.entry
+    if paper.title or entry.type == "erratum" or mentions_other_work(entry.text or entry.title):
+        return None
+    it = _judge_without_title(own, place, paper)
+    return it if it and it.is_convincing and it.compared.same_venue else None
+
+
 def _is_convincing(it: Comparison) -> bool:
     title, level, authors, years = it.title, it.similarity, it.authors, it.years_apart
     if it.is_other_kind or (it.same_pages is False and years):
         return False
     if level <= Similarity.RELATED:
         return False
-    if it.same_pages and authors and max(authors) >= 0.5 and (years or 0) <= 1:
+    # A record may have the year in which the paper came out online.
+    most_years = YEARS_TO_PUBLISH if it.same_venue else 1
+    if it.same_pages and authors and max(authors) >= 0.5 and (years or 0) <= most_years:
         return True
     if authors is None:
         if level is Similarity.SHORTENED or title.is_stock or (years or 0) > 1:
@@ -186,9 +210,9 @@ def identifiers_differ(entry: Entry, paper: Entry) -> bool:
 
 
 def has_title_of(entry: Entry, paper: Entry) -> bool:
-    """Whether the entry's title is the paper's, or it has none."""
+    """Whether the entry's title is the paper's, or it has nothing else to compare."""
     if not (entry.title or entry.text):
-        return True
+        return not (entry.authors or entry.pages)
     found = ComparableEntry(entry).by_title(paper)
     return bool(found and found.similarity >= Similarity.TYPO)
 
@@ -203,12 +227,16 @@ def contradicts(entry: Entry, paper: Entry) -> bool:
     has_other_authors = it.authors == NO_SHARED_AUTHOR
     if near:
         return has_other_authors or (is_follow_up(it.title, other) and not it.same_pages)
+    if not (entry.title or entry.text):
+        return not it.same_pages and (has_other_authors or it.same_pages is False)
     if own.is_formatted:
         is_reference = _VOLUME_AND_PAGE.search(without_links(entry.text)) or (
             it.year and not entry.text.startswith(entry.title)
         )
         if not is_reference:
             return False  # A remark beside an identifier.
+        if lacks_title(entry) and it.same_pages and (it.same_venue or not paper.venue):
+            return False
         if lacks_title(entry) or not paper.title:
             return has_other_authors or it.same_pages is False or (it.years_apart or 0) > 2
         is_alike = shared_words(own.title, other) >= (1 + LEAST_SHARED_WORDS) / 2

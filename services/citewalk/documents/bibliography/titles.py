@@ -38,10 +38,12 @@ _MATERIALS = r"(?:replication |raw |source )?(?:data ?sets?|data|code|software|s
 NOTICE = re.compile(
     rf"(?:(?:an?|the|in|authors?|publisher|notice of|book) ){{0,2}}(?:{_NOTICE_WORDS})\b.*"
     rf"|{_MATERIALS}(?: (?:and code|files?|package))?(?: (?:for|from)\b.*)?"
-    r"|book review\b.*|review of(?: the book)?|expression of concern\b.*|vol \d+ pg \d.*"
+    r"|book review\b.*|review of(?: the book\b.*)?|expression of concern\b.*|vol \d+ pg \d.*|re$"
 )
 """Folded words that, beside a paper's title, make it the title of a work about that paper."""
 _LATER_WORK = re.compile(rf"\b(?:{_NOTICE_WORDS}|an update|follow up|years (?:later|on))\b")
+_REPLY = re.compile(r"\W*+re(?: ?:|\.? [\"'\u201c\u2018]|\. )", re.IGNORECASE)
+_LABEL = re.compile(r"([^:]{3,40}+): (?=.{12})")
 
 
 class Similarity(IntEnum):
@@ -79,6 +81,30 @@ class Title:
     def without_subtitle(self) -> "Title":
         return Title(_SUBTITLE.split(self._text, maxsplit=1)[0])
 
+    @cached_property
+    def without_label(self) -> "Title":
+        """Without a journal's heading for it, as in "Bibliometrics: The Leiden Manifesto"."""
+        label = _LABEL.match(self._text)
+        is_label = label and not marks_other_work(label[1])
+        return Title(self._text[label.end() :]) if label and is_label else self
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(_REPLY.match(self._text))
+
+
+def marks_other_work(phrase: str) -> bool:
+    """Whether, added to a title, it makes that of an erratum, a reply or a further part."""
+    words = fold(phrase).split()
+    folded = " ".join(words)
+    is_numbered = any(map(_is_numbering, words[:2]))
+    return is_numbered or bool(_LATER_WORK.search(folded) or NOTICE.fullmatch(folded))
+
+
+def mentions_other_work(text: str) -> bool:
+    """Whether a reference has a word such as "Erratum" or "Re:" anywhere."""
+    return bool(_LATER_WORK.search(fold(text)) or re.search(r"\bR[Ee]:|\(vol \d", text))
+
 
 def title_similarity(one: Title, other: Title) -> Similarity:
     if not one.letters or not other.letters:
@@ -86,14 +112,11 @@ def title_similarity(one: Title, other: Title) -> Similarity:
     if one.letters == other.letters:
         return Similarity.SAME
     if _is_typo(one, other):
-        return Similarity.TYPO
+        return Similarity.TYPO if one.is_reply == other.is_reply else Similarity.RELATED
     shorter, longer = sorted((one, other), key=lambda title: len(title.letters))
     if shorter.letters == longer.without_subtitle.letters and len(shorter.letters) >= 12:
         subtitle = longer.words[len(longer.without_subtitle.words) :]
-        is_sequel = any(map(_is_numbering, subtitle[:2])) or any(
-            found(" ".join(subtitle)) for found in (_LATER_WORK.search, NOTICE.fullmatch)
-        )
-        return Similarity.RELATED if is_sequel else Similarity.SHORTENED
+        return Similarity.RELATED if marks_other_work(" ".join(subtitle)) else Similarity.SHORTENED
     close = Indel.normalized_similarity(one.letters, other.letters) >= 0.85
     return Similarity.RELATED if close else Similarity.DIFFERENT
 

@@ -126,9 +126,10 @@ def _is_file(argument: str) -> bool:
 
 
 def read_bibliographies(paths: list[Path]) -> list[Bibliography]:
-    """A draft stands for its own bibliography."""
+    """A draft stands for its own bibliography, and several PDFs for themselves."""
     if not paths:
         return []
-    from citewalk.documents.references import bibliographies_in
+    from citewalk.documents.references import bibliographies_in, with_library
 
-    return [bibliography for path in paths for bibliography in bibliographies_in(path)]
+    read = (bibliographies_in(it) if isinstance(it, Path) else [it] for it in with_library(paths))
+    return [bibliography for bibliographies in read for bibliography in bibliographies]

@@ -21,13 +21,22 @@ def each_seed(seeds: Seeds) -> list[Seed]:
     return cast(list[Seed], [seeds] if is_one else list(cast(Iterable[Seed], seeds)))
 
 
+def _with_library(seeds: Seeds) -> list[Seed]:
+    each = each_seed(seeds)
+    if sum(isinstance(seed, os.PathLike) for seed in each) < 2:
+        return each
+    from citewalk.documents.references import with_library
+
+    return with_library(each)
+
+
 def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography]]:
     """The identifiers and titles among the seeds, and the files among them, read.
 
     Files are read here, so that only their entries travel. A string is never a file.
     """
     names, bibliographies = [], []
-    for seed in each_seed(seeds):
+    for seed in _with_library(seeds):
         if isinstance(seed, str):
             names.append(str(seed))
         elif isinstance(seed, os.PathLike):
@@ -56,7 +65,7 @@ def unwanted_papers(**options: Seed | Iterable[Seed] | None) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, given in options.items():
         read: list[Seed] = []
-        for seed in each_seed(() if given is None else given):
+        for seed in _with_library(() if given is None else given):
             if isinstance(seed, os.PathLike):
                 from citewalk.documents.references import bibliographies_in
 
@@ -73,7 +82,7 @@ def starting_points(seeds: Seeds, about: Text | None) -> dict[str, Any]:
     """A request's seeds, bibliographies and text. Without `about`, drafts give their own text."""
     read: list[Seed] = []
     drafts = []
-    for seed in each_seed(seeds):
+    for seed in _with_library(seeds):
         if isinstance(seed, os.PathLike):
             from citewalk.documents.references import references_and_text
 

@@ -42,11 +42,23 @@ _NOTES = ("note", "howpublished", "addendum", "extra")
 _USED = {
     *(*_VENUES, *_INSTITUTIONS, *_LINKS, *_NOTES),
     *("entrysubtype", "issue", "publisher", "series"),
-    *("title", "subtitle", "author", "editor", "year", "date", "crossref", "doi", "pmid"),
+    *(
+        "title",
+        "subtitle",
+        "titleaddon",
+        "author",
+        "editor",
+        "year",
+        "date",
+        "crossref",
+        "doi",
+        "pmid",
+    ),
     *("arxiv", "arxivid", "archiveprefix", "eprinttype", "pubstate", "citewalk-id"),
 }
 _INHERITED = ("year", "date", "journal", "journaltitle", "booktitle", "volume", "publisher")
 _NAMES_NO_VENUE = re.compile(r"://|\\url|www\.|^(?:arxiv|doi):", re.IGNORECASE)
+_CODE_HOST = re.compile(r"\b(?:github\.com|gitlab\.com|bitbucket\.org|pypi\.org|cran\.r-project)")
 
 # Escaped text can be this long before it is cut as a field.
 _SOURCE_CHARACTERS = 40 * limits.FIELD_CHARACTERS
@@ -162,12 +174,20 @@ def _entry(key: str, line: int, kind: str, fields: Fields) -> Entry:
     archive = first("eprinttype", "archiveprefix").strip("{}").lower()
     eprint = {archive or "arxiv": first("eprint")}
     names = split_multiple_persons_names(" ".join(first("author", "editor").split()))
+    titles = [first("title"), first("subtitle")]
+    if "titleaddon" in fields:
+        from citewalk.documents.bibliography.titles import marks_other_work
+
+        # It may also be a translation or a remark, which no record of the paper has.
+        titles.append(first("titleaddon") if marks_other_work(text("titleaddon")) else "")
+    is_untyped = kind.lower() in ("misc", "online")
+    is_code = not (venue or first("eprint", "doi")) and _CODE_HOST.search(
+        first("howpublished", "url")
+    )
     return make_entry(
         line=line,
         key=key,
-        title=from_tex(
-            ": ".join(filter(None, (first("title"), first("subtitle"))))[:_SOURCE_CHARACTERS]
-        ),
+        title=from_tex(": ".join(filter(None, titles))[:_SOURCE_CHARACTERS]),
         authors=map(from_tex, names),
         date=f"{first('year')} {first('date')}",
         venue=venue,
@@ -177,7 +197,7 @@ def _entry(key: str, line: int, kind: str, fields: Fields) -> Entry:
         links=map(first, _LINKS),
         notes=[*map(first, _NOTES), f"{ID_LABEL}: {first('citewalk-id')}"],
         kinds=[first("pubstate")],
-        types=[first("entrysubtype") if kind.lower() in ("misc", "online") else "", kind],
+        types=[first("entrysubtype"), "software" if is_code else kind] if is_untyped else [kind],
         volume=text("volume"),
         issue=text("number", "issue"),
         pages=text("pages", "eid"),

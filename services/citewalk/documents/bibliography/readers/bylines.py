@@ -55,7 +55,7 @@ class Byline(NamedTuple):
 
 def byline(text: str) -> Byline:
     """What is known of the people, or the organisation, named at the start of the text."""
-    shape, ends = _shape(text[:_LOOKED_AT])
+    shape, ends = _shape(text[:_LOOKED_AT].replace("\u2010", "-").replace("\u2011", "-"))
     first = _FIRST_NAME.match(shape)
     form = list(_FORMS)[first.lastindex - 1] if first and first.lastindex else ""
     if dated := (first and _BEFORE_YEAR.match(shape)) or _BODY_BEFORE_YEAR.match(shape):

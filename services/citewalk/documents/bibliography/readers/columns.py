@@ -79,11 +79,12 @@ def columns_of(header: Header, rows: Sequence[Sequence[str]]) -> Columns | None:
         field: [headings.index(name) for name in names.split() if name in headings]
         for field, names in (_COLUMNS | _DETAILS | {"reference": ""}).items()
     }
-    for index in columns.pop("name"):
+    names, columns["name"] = columns["name"], []
+    for index in names:
         if not columns["title"] and not columns["reference"]:
             cells = [row[index][:500].strip() for row in rows if index < len(row)]
             if field := _field_of(list(filter(None, cells)), bool(columns["authors"])):
-                columns[field] = [index]
+                columns[field] = columns["name"] = [index]
     has_links = any("doi.org/" in row[at] for at in columns["link"] for row in rows if row[at:])
     return columns if has_links or any(columns[it] for it in (*_ESSENTIAL, "reference")) else None
 

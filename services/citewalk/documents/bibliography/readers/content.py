@@ -6,7 +6,7 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.records import EXPORT_ADVICE, UnreadableError
-from citewalk.text.decoding import decode
+from citewalk.text.decoding import decode_with_encoding
 
 NOT_TEXT = "is not text: it has NUL or control bytes. If it should be text, save it as UTF-8."
 # By the extension that filetype gives.
@@ -63,18 +63,21 @@ def is_binary_junk(text: str) -> bool:
     return "\0" in text or len(_CONTROL.findall(head)) > 2 + len(head) // 50
 
 
-def decoded(content: bytes) -> str:
-    """The text, with line feeds for its line ends. Raises UnreadableError with the remedy."""
+def decoded(content: bytes) -> tuple[str, str]:
+    """The text, with line feeds for its line ends, and its encoding.
+
+    Raises UnreadableError with the remedy.
+    """
     if len(content) > limits.BIBLIOGRAPHY_BYTES:
         raise UnreadableError(f"is larger than {limits.BIBLIOGRAPHY_BYTES >> 20} MiB. Split it up.")
     if kind := _binary_format(content):
         raise UnreadableError(f"is {kind}")
-    text = decode(content)
+    text, encoding, _ = decode_with_encoding(content)
     if is_binary_junk(text):
         raise UnreadableError(NOT_TEXT)
     # Exports that were joined into one file keep their byte-order marks.
     text = text.replace("\ufeff", "").replace("\xa0", " ")
-    return _PASTED.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text))
+    return _PASTED.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text)), encoding
 
 
 def _is_word(content: bytes) -> bool:

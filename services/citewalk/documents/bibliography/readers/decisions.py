@@ -11,11 +11,11 @@ Decision = Literal["included", "excluded", "maybe", "undecided"]
 # The spellings of true and false are those of Excel in its commoner languages.
 _VALUES: dict[Decision, str] = {
     "undecided": r"(?:|-+|-1(?:[.,]0+)?|#?n/?a|nan|null|none)$|(?:undecided|unscreened|unseen"
-    r"|unlabell?ed|pending|todo|tbd|awaiting|not (?:yet|seen|screened|decided|reviewed))\b",
+    r"|unlabell?ed|unclassified|pending|todo|tbd|awaiting|not (?:yet|seen|screened|decided|reviewed))\b",
     "maybe": r"\?|(?:maybe|unsure|unclear|uncertain|conflict|perhaps|possibly|not sure)\b",
     "excluded": r"(?:0(?:[.,]0+)?(?:e\+?0+|%)?|[nfe✗✘❌☐])$|(?:no|not|non|nein|nee|não"
     r"|false|falsch|faux|falso|onwaar|ex|excl|exclu\w+|irrelevant|ineligible|reject\w*|out|drop\w*"
-    r"|discard\w*|remove\w*|duplicate|wrong|off topic|unchecked)\b",
+    r"|discard\w*|remove\w*|duplicated?|wrong|off topic|unchecked)\b",
     "included": r"(?:1(?:[.,]0+)?(?:e\+?0+)?|[ytix✓✔✅☑])$|(?:yes|ja|oui|s[ií]|sim|true|wahr|vrai"
     r"|verdadero|verdadeiro|vero|waar|in|incl|inclu\w+|relevant|eligible|accept\w*|keep|checked)\b",
 }
@@ -35,6 +35,8 @@ _QUALIFIER = re.compile(
     r"final|full|text|fulltext|ft|title|abstract|ta|tiab|stage|round|reviewer|review|screen(?:er)?"
     r"|status|result|flag|study|paper|consensus|in|is|to|or|for|at|after|the|yes|no|maybe|\w"
 )
+_STATUS = re.compile(r"status|state|selection|outcome")
+_NOT_ACCEPTED = frozenset({"rejected", "duplicated", "duplicate", "unclassified"})
 _NOTES = re.compile(r"notes?|extra|(?:manual)?tags|keywords|rayyaninclusion")
 _REASON = re.compile(r"exclusionreasons?|reasons?(?:for|of)exclusion")
 NOTE_MARK = re.compile(
@@ -126,7 +128,7 @@ def _column(name: str, cells: dict[int, str]) -> dict[int, Decision]:
     if _REASON.fullmatch(letters):
         no_reason = ("undecided", "included")
         return {row: "excluded" for row, it in cells.items() if decision_of(it) not in no_reason}
-    is_named = _names_a_decision(name)
+    is_named = _names_a_decision(name) or _is_review_status(letters, cells.values())
     if not is_named and not any(map(_EXPLICIT.match, cells.values())):
         return {}
     found = {row: decision_of(cell) for row, cell in cells.items()}
@@ -138,6 +140,16 @@ def _column(name: str, cells: dict[int, str]) -> dict[int, Decision]:
     if re.search("exclu|irrelevant", letters) and "inclu" not in letters:
         return {row: _under_excluded(cells[row], it) for row, it in found.items()}
     return {row: decision or "maybe" for row, decision in found.items()}
+
+
+def _is_review_status(heading: str, cells: Iterable[str]) -> bool:
+    """As in Parsifal and StArt. A list of one's own papers also has "Published" or "Submitted"."""
+    if not _STATUS.search(heading):
+        return False
+    values = {cell.lower() for cell in cells}
+    others = (it for it in values - _NOT_ACCEPTED if it != "accepted")
+    is_known = all(decision_of(it) in ("maybe", "undecided") for it in others)
+    return is_known and bool(values & _NOT_ACCEPTED)
 
 
 def _under_excluded(cell: str, decision: Decision | None) -> Decision:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Set
-from itertools import islice
+from itertools import chain, islice
 
 from citewalk.documents.bibliography.readers import (
     bbl,
@@ -11,6 +11,7 @@ from citewalk.documents.bibliography.readers import (
     lists,
     medline,
     ovid,
+    pubmed_abstracts,
     refworks,
     ris,
     table,
@@ -22,7 +23,7 @@ from citewalk.documents.bibliography.readers.columns import fields_of, known_col
 from citewalk.documents.bibliography.readers.content import decoded, is_spreadsheet
 from citewalk.documents.bibliography.readers.records import EXPORT_ADVICE, UnreadableError
 from citewalk.documents.bibliography.readers.rows import rows_below
-from citewalk.documents.bibliography.readers.screening import Item, with_noted_decisions
+from citewalk.documents.bibliography.readers.screening import Item, Notice, with_noted_decisions
 from citewalk.text.tables import Header, find_header
 
 _JSON = re.compile(r"\s*+(?://[^\n]*+\s*+)*+(?:\[\s*+(?:[\[\]{\"]|\Z)|\{\s*+[\"}])")
@@ -44,6 +45,9 @@ _FIRST_RECORD = re.compile(
 _REFER = (re.compile(r"^%T \S", re.MULTILINE), re.compile(r"^%[ADJBQR] \S", re.MULTILINE))
 _LATEX_DRAFT = re.compile(r"^\\(?:documentclass|begin\{document\})", re.MULTILINE)
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".qmd", ".rmd")
+_NOT_UNICODE = Notice(
+    "It is not valid UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
+)
 _READERS = {
     "ris": ris.read,
     "medline": medline.read,
@@ -59,7 +63,7 @@ def is_plain_list(text: str) -> bool:
     """Whether it is no table, JSON, XML or YAML, and has no record of a format such as BibTeX."""
     if _JSON.match(text) or _FIRST_RECORD.search(text) or _is_refer(text):
         return False
-    if _DECLARED_XML.match(text) or _may_be_yaml(text):
+    if _DECLARED_XML.match(text) or _may_be_yaml(text) or pubmed_abstracts.recognises(text):
         return False
     # A draft's heading, such as "Title", looks like the header of one column.
     header = find_header(text, known_columns)
@@ -72,7 +76,12 @@ def items_in(content: bytes, name: str, keys: Set[str] | None) -> Iterable[Item]
         from citewalk.documents.bibliography.readers import spreadsheet
 
         return spreadsheet.read(content)
-    text = decoded(content)
+    text, encoding = decoded(content)
+    items = _in_text(text, name, keys)
+    return items if encoding.startswith(("utf", "ascii")) else chain([_NOT_UNICODE], items)
+
+
+def _in_text(text: str, name: str, keys: Set[str] | None) -> Iterable[Item]:
     if (items := _structured(text)) is not None or (
         items := _by_lines(text, name, keys)
     ) is not None:
@@ -107,6 +116,8 @@ def _structured(text: str) -> Iterable[Item] | None:
 def _by_lines(text: str, name: str, keys: Set[str] | None) -> Iterable[Item] | None:
     """The records of a table or of a format with tags."""
     first = _FIRST_RECORD.search(text)
+    if not first and pubmed_abstracts.recognises(text):
+        return pubmed_abstracts.read(text)
     before = text[: first.start()] if first else text
     if (not first or first["endnote"]) and _is_refer(before):
         return with_noted_decisions(text, endnote.read_refer(text))

@@ -20,6 +20,12 @@ _IDENTIFIER = re.compile(
     r"|(?:arxiv:)?(?:\d{4}\.\d{4,5}|[a-z.-]{2,18}/\d{7})(?:v\d++)?|(?:pmid:)?\d{5,9}",
     re.IGNORECASE,
 )
+# A table's row that starts with a DOI. A few old DOIs have a comma, as in "(278)3,JOC7055".
+_AFTER_DOI = re.compile(
+    r"^(\"?(?:https?://(?:dx\.)?doi\.org/|doi:)?10\.\d{4,9}/[^\s,]+?)"
+    r"(?:(?<!\)\d),(?=\S)|;(?=\d{4}(?:;|$)|[\"A-Z]))",
+    re.IGNORECASE,
+)
 
 
 def read(text: str) -> Iterator[Record]:
@@ -38,4 +44,5 @@ def _items(line: str) -> list[str]:
     words = _SEPARATOR.split(line.rstrip(",;")) if re.search(r"\s|/", line) else line.split(",")
     if len(words) > 1 and all(map(_IDENTIFIER.fullmatch, words)):
         return words
+    line = _AFTER_DOI.sub(r"\1 ", line)
     return [line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")++"', line) else line]

@@ -19,6 +19,10 @@ MOST_RECOVERIES = 100
 EXPORT_ADVICE = "Export the references as BibTeX, RIS or CSL-JSON."
 UNTITLED = "[Untitled]"
 """What an export has in place of a missing title."""
+MISSING_VALUES = frozenset(
+    {"NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"}
+)
+"""What R, pandas, Excel and databases write for an empty field."""
 
 _SHOWN_CHARACTERS = 100
 _YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
@@ -27,6 +31,14 @@ _RETRACTED_TITLE = re.compile(
     r"^(?:(?:retracted(?: article| chapter| paper)? ?:|\[retracted(?: article)?\]:?) ?)++"
     r"| ?(?:\(retracted(?: article\b[^()]*+)?\)|\[retracted\])$",
     re.IGNORECASE,
+)
+# What a browser saves as a page's title has the site's name too.
+_SITE_BEFORE = re.compile(r"\(PDF\) |Full article: |Frontiers \| |\[\d{4}\.\d{4,5}(?:v\d++)?\] ")
+_SITE_AFTER = re.compile(
+    r"(?: \| [A-Z][\w &:,.'-]{2,150}+(?:(?<= )\| [A-Z][\w &:,.'-]{2,150}+){0,3}+"
+    r"| [-\u2013] (?:ScienceDirect|PubMed(?: - NCBI)?|PMC|IOPscience|SpringerLink|ProQuest|NASA/ADS"
+    r"|ADS|ACL Anthology|Google (?:Scholar|Books)|ResearchGate|Semantic Scholar|IEEE Xplore"
+    r"|(?:[^-]{2,40} - \d{4} - .{2,150} - )?Wiley Online Library))$"
 )
 _RETRACTED_STATUS = re.compile(
     r"(?:^|;)[ \t]*+\W?(?:retracted(?: publication| article)?\W?[ \t]*+(?:$|[;,:])|retraction in\b"
@@ -86,8 +98,9 @@ def make_entry(
     """
     notes, venue = list(notes), _cut(plain_text(venue))
     found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
-    title, marks = _RETRACTED_TITLE.subn("", plain_text(title))
-    names = filter(None, (tidy_name(_cut(plain_text(name))) for name in authors))
+    title, marks = _RETRACTED_TITLE.subn("", _without_site(plain_text(title)))
+    given = (name for name in authors if name.strip() not in MISSING_VALUES)
+    names = filter(None, (tidy_name(_cut(plain_text(name))) for name in given))
     year = _YEAR.search(date)
     known_types = (work_type(unicodedata.normalize("NFKC", name[:100])) for name in types)
     kind, publisher = next(filter(None, known_types), ""), _cut(plain_text(publisher))
@@ -113,6 +126,20 @@ def make_entry(
     )
 
 
+def _without_site(title: str) -> str:
+    if len(title) > limits.FIELD_CHARACTERS:
+        return title
+    before = _SITE_BEFORE.match(title)
+    title = title[before.end() :] if before else title
+    after = _SITE_AFTER.search(title)
+    # One word before a bar may be the site's name, and the rest the title.
+    if not after or " " not in title[: after.start()]:
+        return title
+    from citewalk.documents.bibliography.titles import marks_other_work
+
+    return title if marks_other_work(after[0]) else title[: after.start()]
+
+
 def _numbering(text: str) -> str:
     """Wiley writes "n/a" for a paper in no issue yet, and DBLP an arXiv id as the volume."""
     return "" if text.startswith(("n/a", "abs/")) else _cut(text)
@@ -128,13 +155,15 @@ def is_empty(entry: Entry) -> bool:
     return not (identifier or entry.title or entry.authors or entry.text)
 
 
-def split_records(text: str, boundary: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """Cuts the text where each boundary starts. Yields each piece's line and text, unless blank."""
+def split_records(
+    text: str, boundary: re.Pattern[str], *, after: bool = False
+) -> Iterator[tuple[int, str]]:
+    """Cuts the text before or after each boundary. Yields each filled piece's line and text."""
     start, line = 0, 1
     boundaries = boundary.finditer(text)
     while start < len(text):
         following = next(boundaries, None)
-        end = following.start() if following else len(text)
+        end = following.span()[after] if following else len(text)
         piece = text[start:end]
         if words := piece.lstrip():
             yield line + piece.count("\n", 0, len(piece) - len(words)), words

@@ -4,30 +4,20 @@ import re
 
 from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.bylines import YEAR, Byline, byline
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.records import make_entry
 from citewalk.text.fields import find_year, guess_title
 from citewalk.text.identifiers import find_doi, find_old_arxiv, is_link
 
 _LABEL = re.compile(r"^(doi|arxiv|pmid)(?: ?: ?| )(?=\S++(?: \[[\w.-]++\])?$)", re.IGNORECASE)
-_VANCOUVER = re.compile(
-    r"(?:[^\d,.]{2,40} [A-Z]{1,3}, ){0,30}+(?:[^\d,.]{2,40} [A-Z]{1,3}|et al\.?)"
-    r"(?:\.| \(\d{4}[a-z]?\)) (?P<title>[^.?!]{8,300}+[?!]?)"
-)
 # In a bare title, a number such as 2008 is not the year of publication.
 _CITATION_DETAILS = re.compile(r"\(\d{4}[a-z]?\)|[,.] \d{4}\b|\bet al\b|\b[A-Z]\.")
 _DETAILS_AFTER_TITLE = re.compile(r" \(\d{4}\)\.?$|[ ,.]{1,3}(?:https?://|doi:|arXiv:)\S++$")
-_INITIALS = r"(?:[A-Z][a-z]?\.[ -]?){1,4}+"
-_FAMILY = (
-    r"(?:[a-z]{2,3} ){0,2}+[^\W\d_a-z][\w'\u2019-]{1,40}+(?: [A-Z][\w-]{1,40}+(?=[,;:]| and ))?"
-)
-_NAMES = (
-    rf"(?:(?:{_INITIALS}{_FAMILY}|{_FAMILY},? {_INITIALS})(?: et al\.?)?"
-    r"[,;:]? ?(?:and |& )?){1,60}+"
-    r"(?:et al\.[,:]? )?(?:\(?\d{4}[a-z]?\)?[.,:]? )?"
-)
-_AFTER_INITIALED_NAMES = re.compile(
-    rf"{_NAMES}(?P<title>[^.?!]{{8,300}}?[?!]?)(?:[.?!] |, (?:[Ii]n:? |[A-Z][^,]*?\d|[A-Z]\w*+\.))"
+_DATE = re.compile(rf"[ .,:]*+(?:\(?(?:{YEAR})\b(?:, [\w ]{{3,15}}+(?=\)))?\)?[.,:]? )?")
+_UP_TO_LAST_INITIAL = re.compile(r".*(?:\b[^\W\d_a-z]{1,3}\.|\bet al\b\.?)")
+_TITLE = re.compile(
+    r"(?P<title>[^.?!]{8,300}?[?!]?)(?:[.?!] |\.$|, (?:[Ii]n:? |[A-Z][^,]*?\d|[A-Z]\w*+\.))"
 )
 _QUOTED = re.compile(r"[,.):] \u2018(?P<title>.{8,300}?)[,.]?\u2019(?!\w)")
 
@@ -64,13 +54,30 @@ def entry_from_line(line: int, text: str, *, key: str = "", title: str = "") -> 
 
 def title_in(text: str) -> str:
     """What seems to be a reference's title, or all of it. It is for showing and searching."""
-    if found := _VANCOUVER.match(text) or _QUOTED.search(text):
+    if found := _QUOTED.search(text):
         return found["title"]
+    names = byline(text) if ". " in text else Byline()
+    # No punctuation but a full stop sets these names apart, so other rules would run past them.
+    if names.form in ("Small H", "Small H.") and (title := _title_after(names, text)):
+        return title
     title = guess_title(text) or ""
-    is_reference = title == text and _CITATION_DETAILS.search(text)
-    if is_reference and (found := _AFTER_INITIALED_NAMES.match(text)) and " " in found["title"]:
-        return found["title"]
+    if title == text and names.form and _CITATION_DETAILS.search(text):
+        title = _title_after(names, text) or title
     return _DETAILS_AFTER_TITLE.sub("", title)
+
+
+def _title_after(names: Byline, text: str) -> str:
+    """The sentence after the names and any date, if it has several words."""
+    end = names.end
+    # The byline takes in a title's first words if they have capitals.
+    if initial := _UP_TO_LAST_INITIAL.match(text, 0, end):
+        if names.form == "H. Small":
+            end = min(end, initial.end() + len(text[initial.end() :].partition(",")[0]))
+        elif names.form in ("Small H.", "Small, H."):
+            end = initial.end()
+    date = _DATE.match(text, end)
+    found = _TITLE.match(text, date.end() if date else end)
+    return found["title"] if found and " " in found["title"] else ""
 
 
 def _without_subject_words(reference: str) -> str:

@@ -10,15 +10,21 @@ import io
 import json
 import sys
 
-TOO_LARGE, ENCRYPTED, DAMAGED = 3, 4, 5
+TOO_LARGE, ENCRYPTED, DAMAGED, TOO_MANY_ROWS = 3, 4, 5, 6
 """Exit codes."""
 
 
-def main(most_cells: int, most_characters: int, most_bytes: int, most_seconds: int) -> int:
-    """Prints each sheet's name, whether it is visible, and the number and cells of filled rows."""
+def main(
+    most_cells: int, most_rows: int, most_characters: int, most_bytes: int, most_seconds: int
+) -> int:
+    """Prints each sheet's name, whether it is visible, and the number and cells of filled rows.
+
+    It says "ready" first. Of a hidden sheet, it prints only the first such row.
+    """
     import python_calamine as calamine
 
     _limit_resources(most_bytes, most_seconds)
+    print("ready", flush=True)
     sheets = []
     try:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
@@ -28,13 +34,18 @@ def main(most_cells: int, most_characters: int, most_bytes: int, most_seconds: i
             sheet, rows = workbook.get_sheet_by_index(index), []
             if (most_cells := most_cells - sheet.height * sheet.width) < 0:
                 return TOO_LARGE
+            is_visible = about.visible == calamine.SheetVisibleEnum.Visible
             for number, values in enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1):
                 cells = [_text(value) for value in values]
                 if (most_characters := most_characters - sum(map(len, cells))) < 0:
                     return TOO_LARGE
                 if any(cells):
                     rows.append((number, cells))
-            sheets.append((about.name, about.visible == calamine.SheetVisibleEnum.Visible, rows))
+                    if not is_visible:
+                        break
+                    if (most_rows := most_rows - 1) < 0:
+                        return TOO_MANY_ROWS
+            sheets.append((about.name, is_visible, rows))
     except MemoryError:
         return TOO_LARGE
     except calamine.PasswordError:

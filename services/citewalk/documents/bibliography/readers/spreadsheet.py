@@ -3,13 +3,14 @@
 import io
 import json
 import subprocess
-import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from citewalk.core import limits
+from citewalk.documents import child_processes
 from citewalk.documents.bibliography.readers import lists, sheet_cells, table, unknown
 from citewalk.documents.bibliography.readers.columns import columns_of, fields_of, known_columns
 from citewalk.documents.bibliography.readers.decisions import Decision, named_decision
@@ -18,6 +19,7 @@ from citewalk.documents.bibliography.readers.screening import Item, Notice, Scre
 from citewalk.text.tables import Header, find_header_in_rows
 
 _NAMES_SHOWN = 10
+_ROWS_OF_HEADERS = 1_000
 _TOO_LARGE = (
     f"is a spreadsheet of over {limits.SHEET_CELLS:,} cells, counting empty ones between the "
     f"others, or {limits.SHEET_UNPACKED_BYTES >> 20} MiB unpacked. Delete stray cells, or split it."
@@ -61,20 +63,36 @@ def _sheets(content: bytes) -> list[_Sheet]:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
         if sum(member.file_size for member in members) > limits.SHEET_UNPACKED_BYTES:
             raise UnreadableError(_TOO_LARGE)
+    code, output = _run_child(content)
+    if code == sheet_cells.ENCRYPTED:
+        raise UnreadableError(_ENCRYPTED)
+    if code == sheet_cells.TOO_MANY_ROWS:
+        raise UnreadableError(f"has over {limits.TABLE_ROWS:,} rows. Split it up.")
+    if code == sheet_cells.TOO_LARGE or code < 0:
+        raise UnreadableError(_TOO_LARGE)
+    if code:
+        raise UnreadableError(_DAMAGED)
+    return [_Sheet(*sheet) for sheet in json.loads(output)]
+
+
+def _run_child(content: bytes) -> tuple[int, bytes]:
+    """The exit code and output of `sheet_cells`."""
     bounds = (
-        *(limits.SHEET_CELLS, limits.BIBLIOGRAPHY_BYTES),
+        *(limits.SHEET_CELLS, limits.TABLE_ROWS + _ROWS_OF_HEADERS, limits.BIBLIOGRAPHY_BYTES),
         *(limits.SHEET_MEMORY_BYTES, limits.SHEET_SECONDS),
     )
-    # -P keeps this folder's modules from hiding those of the standard library.
-    command = [sys.executable, "-P", sheet_cells.__file__, *map(str, bounds)]
-    done = subprocess.run(command, input=content, capture_output=True, check=False)
-    if done.returncode == sheet_cells.ENCRYPTED:
-        raise UnreadableError(_ENCRYPTED)
-    if done.returncode == sheet_cells.TOO_LARGE or done.returncode < 0:
-        raise UnreadableError(_TOO_LARGE)
-    if done.returncode:
-        raise UnreadableError(_DAMAGED)
-    return [_Sheet(*sheet) for sheet in json.loads(done.stdout)]
+    program = Path(sheet_cells.__file__)
+    with (
+        child_processes.RUNNING,
+        child_processes.start(program, *bounds, library="calamine", files="Spreadsheets") as child,
+    ):
+        try:
+            output = child.communicate(content, timeout=limits.SHEET_SECONDS)[0]
+        except subprocess.TimeoutExpired:
+            raise UnreadableError(f"takes over {limits.SHEET_SECONDS} seconds to read.") from None
+        finally:
+            child.kill()
+    return child.returncode, output
 
 
 def _header(sheet: _Sheet) -> Header | None:

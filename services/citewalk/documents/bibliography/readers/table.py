@@ -11,6 +11,7 @@ from citewalk.documents.bibliography.readers.columns import Columns, columns_of,
 from citewalk.documents.bibliography.readers.decisions import decisions_in
 from citewalk.documents.bibliography.readers.names import names_in_cell
 from citewalk.documents.bibliography.readers.records import (
+    MISSING_VALUES,
     Problem,
     UnreadableError,
     make_entry,
@@ -87,7 +88,7 @@ def _checked(
 def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> Entry:
     def cell(field: str) -> str:
         values = (cells[index].strip() for index in columns[field] if index < len(cells))
-        value = next(filter(None, values), "")
+        value = next((it for it in values if it and it not in MISSING_VALUES), "")
         return value.removeprefix("'") if FORMULA.match(value) else value
 
     def number(field: str) -> str:
@@ -95,7 +96,8 @@ def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> En
         whole = whole_number(cell(field)).removesuffix(".0")
         return whole if whole.isdecimal() and cell(field).isascii() else cell(field)
 
-    if cell("reference") and not (cell("doi") or cell("arxiv") or cell("pmid") or cell("id")):
+    is_identified = any(map(cell, ("doi", "arxiv", "pmid", "id")))
+    if cell("reference") and not is_identified:
         return entry_from_line(line, cell("reference"), key=cell("key"))
     authors = cell("authors")
     pages = page_range(number("first page"), number("last page"))
@@ -112,7 +114,8 @@ def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> En
         doi=cell("doi"),
         arxiv=_arxiv_id(cell("arxiv")),
         pmid=whole_number(cell("pmid")),
-        text=cell("reference"),
+        # As free text, a note under "Name" is not held against the row's identifier.
+        text=cell("reference") or (cell("name") if is_identified and not authors else ""),
         links=[cell("link")],
         notes=[cell("note")],
         kinds=[cell("kind")],
