@@ -46,7 +46,7 @@ class EditorLines:
         self._is_extracted = manuscript.format in BINARY_FORMATS
         self._text = _main_text(manuscript) if self._is_extracted else ""
         self._starts = [it.end() for it in LINE_END.finditer(self._text)]
-        spans = [it.span for it in (*manuscript.paragraphs, *manuscript.citations)]
+        spans = [it.span for it in manuscript.paragraphs] + [it.span for it in manuscript.citations]
         self._places = {it.line: it for it in sorted(spans, key=lambda it: -it.start)}
 
     def of_span(self, span: Span) -> int:

@@ -129,6 +129,7 @@ function status(stale) {
 
 function notes() {
   const [it, lost] = [current(), view === "gaps" && search?.outline ? lostChoices() : []];
+  const titles = [...new Set(lost.flatMap((each) => each.papers.map(titleOf)))];
   const isGapless = search?.outline?.gaps.length === 0 && !isStale();
   return [
     !it && muted(INTRODUCTIONS[view]),
@@ -145,11 +146,8 @@ function notes() {
         "p",
         { class: "notice" },
         `You chose papers for ${count(lost.length, "sentence that has", "sentences that have")} changed or gone: `,
-        lost
-          .slice(0, 3)
-          .flatMap((each) => each.papers.map(titleOf))
-          .join("; "),
-        lost.length > 3 ? " and others. " : ". ",
+        titles.slice(0, 3).join("; "),
+        titles.length > 3 ? " and others. " : ". ",
         button("Dismiss", forgetLostChoices, { class: "link" }),
       ),
   ];
