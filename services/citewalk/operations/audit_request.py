@@ -1,16 +1,19 @@
 """Builds the request for an audit from a manuscript or a bibliography."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography
 from citewalk.core.validation import parse, plain
+from citewalk.documents.bibliography.readers.content import read_start
 from citewalk.documents.manuscripts import Manuscript
 from citewalk.documents.manuscripts.cited_keys import has_exact_keys
 from citewalk.documents.manuscripts.manuscript import Marker
 from citewalk.documents.manuscripts.usage import Usage, usage_of
-from citewalk.documents.references import manuscript_or_list
+from citewalk.documents.references import bibliographies_in, manuscript_or_list
 from citewalk.operations.messages.audit import (
     AuditRequest,
     DraftCitation,
@@ -21,18 +24,26 @@ from citewalk.operations.messages.audit import (
 
 def audit_request(
     source: Path | Manuscript | Bibliography,
-    bibliographies: Sequence[Bibliography],
+    bibliographies: Sequence[Path | Bibliography],
     fields: Mapping[str, Any],
     name: str = "",
 ) -> AuditRequest:
     """`bibliographies` follow the draft's own. `name` is for a manuscript that has no file."""
     read = manuscript_or_list(source) if isinstance(source, Path) else source
     if isinstance(read, Bibliography):
-        found: dict[str, Any] = {"bibliographies": [read, *bibliographies]}
+        more = (bibliographies_in(it) if isinstance(it, Path) else [it] for it in bibliographies)
+        found: dict[str, Any] = {"bibliographies": [read, *chain.from_iterable(more)]}
     else:
-        found = _of_manuscript(read, bibliographies, name)
+        found = _of_manuscript(read, list(map(_unread, bibliographies)), name)
     given = {name: value for name, value in fields.items() if value is not None}
     return parse(plain(found | given), AuditRequest)
+
+
+def _unread(file: Path | Bibliography) -> Bibliography:
+    """Entries would have lost what links them, such as `crossref`."""
+    if isinstance(file, Bibliography):
+        return file
+    return Bibliography(name=str(file), content=read_start(file, limits.BIBLIOGRAPHY_BYTES + 1))
 
 
 def _of_manuscript(

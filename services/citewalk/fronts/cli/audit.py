@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 from citewalk.core.errors import InvalidInputError
 from citewalk.fronts.cli.groups import OnlineSource
 from citewalk.fronts.cli.online import harvest_with_progress, open_corpus_of
-from citewalk.fronts.cli.options import read_bibliographies, seeds_or_paths, split_names
+from citewalk.fronts.cli.options import seeds_or_paths, split_names
 from citewalk.fronts.cli.output import notice, plain, print_json
 from citewalk.fronts.python.seeds import unwanted_papers
 from citewalk.operations.messages.audit import (
@@ -75,7 +75,7 @@ def audit(
         raise InvalidInputError(f"--fail-on {both[0]} could never fail, with --skip {both[0]}.")
     fields = {"checks": checks + fatal, "skip": skipped, "k": k}
     fields |= unwanted_papers(exclude=seeds_or_paths(exclude))
-    request = audit_request(draft, read_bibliographies(bibliography or []), fields)
+    request = audit_request(draft, bibliography or [], fields)
     answer = _online(source, request) if source.online else _local(source, request)
     if format is ReportFormat.JSON:
         print_json(answer)

@@ -26,8 +26,8 @@ from citewalk.fronts.python.seeds import (
     Seed,
     Seeds,
     Text,
+    as_files,
     each_seed,
-    only_files,
     seeds_and_bibliographies,
     starting_points,
     unwanted_papers,
@@ -240,14 +240,9 @@ class Recommender(ABC):
         """
         from citewalk.operations.audit_request import audit_request
 
-        if isinstance(draft, str):
-            raise InvalidInputError(f"Give the draft as a Path, not as {draft[:80]!r}.")
+        main, *others = as_files([draft, *each_seed(bibliographies)])
         fields = {"checks": as_list(checks), "skip": as_list(skip), "k": k}
-        request = audit_request(
-            draft if isinstance(draft, Bibliography) else Path(draft),
-            only_files(bibliographies),
-            fields | unwanted_papers(exclude=exclude),
-        )
+        request = audit_request(main, others, fields | unwanted_papers(exclude=exclude))
         return self._call(table.AUDIT, request, timeout)
 
     def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
@@ -297,7 +292,7 @@ class Recommender(ABC):
             "papers": as_list(papers),
             "format": format,
             "abstracts": abstracts,
-            "bibliographies": only_files(bibliographies),
+            "bibliographies": seeds_and_bibliographies(as_files(bibliographies))[1],
         }
         return self._call(table.EXPORT, fields, timeout)
 

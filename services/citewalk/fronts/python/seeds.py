@@ -50,11 +50,15 @@ def seeds_and_bibliographies(seeds: Seeds) -> tuple[list[str], list[Bibliography
     return names, bibliographies
 
 
-def only_files(files: BibliographyFile | Iterable[BibliographyFile]) -> list[Bibliography]:
-    names, bibliographies = seeds_and_bibliographies(files)
-    if names:
-        raise InvalidInputError(f"Give a bibliography as a Path, not as {names[0][:80]!r}.")
-    return bibliographies
+def as_files(given: Seed | Iterable[Seed]) -> list[Path | Bibliography]:
+    """Raises InvalidInputError for a string, which is never opened."""
+    files: list[Path | Bibliography] = []
+    for it in each_seed(given):
+        if isinstance(it, os.PathLike | Bibliography):
+            files.append(it if isinstance(it, Bibliography) else Path(it))
+        elif it is not None:
+            raise InvalidInputError(f"Give a file as a Path, not as {str(it)[:80]!r}.")
+    return files
 
 
 def unwanted_papers(**options: Seed | Iterable[Seed] | None) -> dict[str, Any]:
