@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
-from citewalk.documents.manuscripts.files import DRAFT_BYTES
 
 LATEX = r"""\documentclass{article}
 \newcommand{\fix}[1]{\cite{?}}
@@ -308,7 +308,7 @@ def test_text_from_the_command_line(text, contexts):
 @pytest.mark.parametrize(
     ("content", "suffix", "cause"),
     [
-        pytest.param(b"a" * (DRAFT_BYTES + 1), ".txt", "larger than 8 MiB", id="large"),
+        pytest.param(b"a" * (limits.DRAFT_BYTES + 1), ".txt", "larger than 8 MiB", id="large"),
         pytest.param(b"[?]" * 100_001, ".txt", "100,000 placeholders", id="placeholders"),
         pytest.param(b"a\0b\0" * 9, ".tex", "is not text", id="binary"),
         pytest.param(b"a", ".odt", r"one of \.tex", id="suffix"),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts import manuscript_from_content
-from citewalk.documents.manuscripts.word import package
 from tests.support import word as w
 from tests.support.tools import tool
 from tests.support.word import heading, paragraph, run
@@ -158,11 +158,18 @@ def test_an_unreadable_file_is_named_with_its_cause(cause):
         manuscript_from_content(NAME, UNREADABLE[cause])
 
 
-@pytest.mark.parametrize("limit", ["XML_BYTES", "XML_TAGS", "UNPACKED_BYTES"])
+@pytest.mark.parametrize("limit", ["WORD_XML_BYTES", "WORD_XML_NODES", "WORD_UNPACKED_BYTES"])
 def test_a_file_that_unpacks_too_far_is_refused(limit, monkeypatch):
-    monkeypatch.setattr(package, limit, 5_000)
+    monkeypatch.setattr(limits, limit, 5_000)
     with pytest.raises(InvalidInputError, match="unpacks to over"):
         read("<w:p/>" * 6_000)
+
+
+def test_attributes_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "WORD_XML_NODES", 5_000)
+    attributes = " ".join(f'a{it}=""' for it in range(100))
+    with pytest.raises(InvalidInputError, match="5,000 elements and attributes"):
+        read(f"<w:p {attributes}/>" * 60)
 
 
 def test_an_inserted_document_is_a_problem():

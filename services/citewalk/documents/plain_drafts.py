@@ -10,8 +10,8 @@ from citewalk.documents.bibliography.readers.formats import is_plain_list
 from citewalk.documents.bibliography.readers.wrapped import split_references
 from citewalk.documents.bibliography.readers.wrapping import is_reference
 from citewalk.documents.manuscripts import Manuscript, plain
-from citewalk.documents.manuscripts.builder import REFERENCES
-from citewalk.documents.manuscripts.files import DRAFT_BYTES
+from citewalk.documents.manuscripts.builder import SECTION_NUMBER
+from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.text.decoding import decode
 
 LEAST_DRAFT_WORDS = 50
@@ -22,14 +22,14 @@ _LINES_JUDGED = 300
 _PROSE_WORDS = frozenset({"we", "our", "this", "these", "that", "is", "are", "was", "were", "have"})
 _AUTHORS_VOICE = re.compile(r"\b(?:we|our|my|this|these)\b", re.IGNORECASE)
 _GAP = re.compile(r"\[\?\]|\[citation needed\]", re.IGNORECASE)
-_HEADING = re.compile(rf"(?:{REFERENCES}):?[ \t\r]*+$", re.I | re.M)
+_HEADING = re.compile(rf"^[#* \t]*+{SECTION_NUMBER}(?:{REFERENCES})[:* \t\r]*+$", re.I | re.M)
 _SENTENCE_BREAK = re.compile(r"[a-z)\]]\. ++[A-Z]")
 _YEAR = re.compile(r"(?<![\w/.])(?:19|20)\d\d\b(?!\.\d)")
 
 
 def plain_draft(path: Path, content: bytes) -> Manuscript | None:
     """The file as a draft, if it is prose: with gaps, a list of references, or few years."""
-    source = decode(content) if len(content) <= DRAFT_BYTES else ""
+    source = decode(content) if len(content) <= limits.DRAFT_BYTES else ""
     if is_binary_junk(source):
         return None
     has_few_years = len(_YEAR.findall(source)) * 40 < len(source.split())

@@ -20,7 +20,7 @@ from citewalk.documents.manuscripts import (
     manuscript_from_content,
     read_manuscript,
 )
-from citewalk.documents.manuscripts.files import DRAFT_BYTES, format_of, is_binary, regular_file
+from citewalk.documents.manuscripts.files import format_of, is_binary, read_content, regular_file
 from citewalk.documents.plain_drafts import LEAST_DRAFT_WORDS, plain_draft
 from citewalk.text.decoding import decode
 
@@ -40,7 +40,13 @@ def bibliographies_in(path: Path, rows: Rows = "kept") -> list[Bibliography]:
 
     A draft's prose is never taken for titles, since a harvest would send them to an online source.
     """
-    if not (bibliographies := _references_and_text(path, rows)[0]):
+    if _is_pdf(path):
+        from citewalk.documents.manuscripts import pdf
+
+        bibliographies = pdf.read_references(path, read_content(path))
+    else:
+        bibliographies = _references_and_text(path, rows)[0]
+    if not bibliographies:
         raise _no_references(path)
     return bibliographies
 
@@ -80,7 +86,7 @@ def _references_and_text(path: Path, rows: Rows) -> tuple[list[Bibliography], st
         return [read_library(path)], ""
     if not _can_name_bibliographies(path):
         is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
-        draft = is_text and _plain_draft(path, read_start(path, DRAFT_BYTES + 1))
+        draft = is_text and _plain_draft(path, read_start(path, limits.DRAFT_BYTES + 1))
         return draft or ([_rows_of(path, rows)], "")
     return _of_draft(path, read_manuscript(path))
 
@@ -156,7 +162,7 @@ def manuscript_or_list(path: Path) -> Manuscript | Bibliography:
         listed, text = _of_draft(path, manuscript)
         return manuscript if text else listed[0]
     is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
-    draft = is_text and plain_draft(path, read_start(path, DRAFT_BYTES + 1))
+    draft = is_text and plain_draft(path, read_start(path, limits.DRAFT_BYTES + 1))
     return draft or bibliographies_in(path)[0]
 
 

@@ -19,6 +19,7 @@ from citewalk.documents.bibliography.kinds import is_publisher
 from citewalk.documents.bibliography.titles import NOTICE, Title
 from citewalk.documents.bibliography.venues import YEAR, names_venue, without_links
 from citewalk.text.folding import fold
+from citewalk.text.particles import PARTICLE
 
 _LEAST_LIKENESS = 80
 _OPENING, _CLOSING = '"\u201c\u2018\u201e\u00ab`', "\"\u201d\u2019\u201c\u00bb'"
@@ -27,8 +28,8 @@ _MARKS = r'.,;:?!()\[\]"\u201c\u201d\u2018\u201e\u00ab\u00bb`\u2014'
 _WORD = re.compile(rf"(?:\\.|[^\s{_MARKS}/])(?:\\.|(?!(?<=[a-z]{{3}})[A-Z])[^\s{_MARKS}/])*+")
 _PHRASE = re.compile(rf"{YEAR.pattern}|(?:(?!{YEAR.pattern})[^{_MARKS}])++")
 _NOT_TITLE_WORD = re.compile(
-    r"\w|et|al|and|und|with|others|eds?|editors?|hrsg|jr|van|von|de[rnl]?|la|le|d[aiou]s?|te[rn]"
-    r"|bin|ibn|el|zu|see|also|cf|nd|[a-z]{1,2}'.*"
+    rf"\w|et|and|und|with|others|eds?|editors?|hrsg|jr|{PARTICLE}"
+    r"|see|also|cf|nd|[a-z]{1,2}'.*"
 )
 _DATE_WORD = re.compile(
     r"\w|\d+|eds?|editors?|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}"

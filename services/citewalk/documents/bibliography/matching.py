@@ -21,6 +21,7 @@ from citewalk.documents.bibliography.titles import (
 )
 from citewalk.documents.bibliography.venues import without_links
 from citewalk.text.folding import fold
+from citewalk.text.particles import PARTICLE
 
 Status = Literal["matched", "ambiguous", "not_found"]
 
@@ -35,9 +36,7 @@ LEAST_SHARED_WORDS = 0.6
 """Of two titles, for an identifier to be believed."""
 
 _VOLUME_AND_PAGE = re.compile(r"\d\D{1,60}+\d++\D{1,12}+\d")
-_PROSE_WORD = re.compile(
-    r"(?<![\w'-])(?!(?:and|the|for|others|van|von|de[lnr]|dos|ten|ter) )[a-z]{3,}+(?![.-])"
-)
+_PROSE_WORD = re.compile(rf"(?<![\w'-])(?!(?:and|the|for|others|{PARTICLE}) )[a-z]{{3,}}+(?![.-])")
 
 
 class MatchResult(NamedTuple):
@@ -130,7 +129,8 @@ def lacks_title(entry: Entry) -> bool:
 
 
 def has_volume_and_page(entry: Entry) -> bool:
-    return bool((entry.volume and entry.pages) or _VOLUME_AND_PAGE.search(without_links(entry.text)))
+    is_in_text = _VOLUME_AND_PAGE.search(without_links(entry.text))
+    return bool(is_in_text or (entry.volume and entry.pages))
 
 
 def _ties_with(best: _Candidate, other: _Candidate) -> bool:

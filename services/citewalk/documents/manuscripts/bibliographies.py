@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers import parse_bibliography, read_bibliography
 from citewalk.documents.manuscripts.files import regular_file
 
-BIBLIOGRAPHY_FILES = 32
 PASTED = Path("The text")
 
 
@@ -20,11 +20,11 @@ def read_bibliographies(
     `inline` has the file and text of each bibliography that stands in the manuscript itself.
     """
     sources: list[tuple[Path | None, str | None]] = [*dict.fromkeys(files).items(), *inline]
-    found = [_read(file, text, keys) for file, text in sources[:BIBLIOGRAPHY_FILES]]
+    found = [_read(file, text, keys) for file, text in sources[: limits.DRAFT_BIBLIOGRAPHIES]]
     if keys and not any(bibliography.entries for bibliography in found):
-        found = [_read(file, text, None) for file, text in sources[:BIBLIOGRAPHY_FILES]]
-    if len(sources) > BIBLIOGRAPHY_FILES:
-        problem = f"Only the first {BIBLIOGRAPHY_FILES} of {len(sources)} files were read."
+        found = [_read(file, text, None) for file, text in sources[: limits.DRAFT_BIBLIOGRAPHIES]]
+    if len(sources) > limits.DRAFT_BIBLIOGRAPHIES:
+        problem = f"Only the first {limits.DRAFT_BIBLIOGRAPHIES} of {len(sources)} files were read."
         found[-1].problems.append(problem)
     return found
 

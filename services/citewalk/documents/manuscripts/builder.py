@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts.manuscript import (
@@ -16,19 +17,18 @@ from citewalk.documents.manuscripts.manuscript import (
     Span,
 )
 from citewalk.documents.manuscripts.marker_places import KeyedMarkers, placed
+from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.documents.manuscripts.source import SourceText
 from citewalk.documents.manuscripts.typed_markers import Typed, TypedMarkers
 from citewalk.text import markers
 from citewalk.text.edits import Edit
 
-MOST_GAPS = 100_000
 CONTEXT_CHARACTERS_A_SIDE = 1_000
 HIDDEN = "\r"
 """Replaces comments and code. It is a space, but a line that has it does not end a paragraph."""
 
 SECTION_NUMBER = r"(?:(?:\d[\d.]{0,8}|[IVX]{1,5}\.?) )?"
-REFERENCES = r"references?(?: list| cited)?|bibliography|(?:works|literature) cited"
-_REFERENCES = re.compile(rf"{SECTION_NUMBER}(?:{REFERENCES}|references and notes)[:.]?", re.I)
+_REFERENCES = re.compile(rf"{SECTION_NUMBER}(?:{REFERENCES})[:.]?", re.I)
 _ABSTRACT = re.compile(rf"{SECTION_NUMBER}(?:Abstract|ABSTRACT)(?:$| ?(?:[:.\u2014\u2013]|- ) ?)")
 _BLANK_LINE = re.compile(r"\n[^\S\r\n]*+\n")
 
@@ -83,8 +83,8 @@ class ManuscriptBuilder:
 
     def add_gap(self, span: Span) -> str:
         """Records a gap, and returns the tag to put in its place."""
-        if len(self._gap_spans) >= MOST_GAPS:
-            raise InvalidInputError(f"The draft has over {MOST_GAPS:,} placeholders.")
+        if len(self._gap_spans) >= limits.DRAFT_GAPS:
+            raise InvalidInputError(f"The draft has over {limits.DRAFT_GAPS:,} placeholders.")
         self._gap_spans.append(span)
         return markers.tag(len(self._gap_spans) - 1)
 

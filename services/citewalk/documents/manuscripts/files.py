@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.content import NOT_TEXT, is_binary_junk, read_start
 from citewalk.text.decoding import decode
 
-DRAFT_BYTES = 8 << 20
-BINARY_DRAFT_BYTES = 100 << 20
 BINARY_FORMATS = {"word": "paragraph", "pdf": "page"}
 """The formats that are not text, and what a `line` counts in each."""
 _FORMATS = {
@@ -47,7 +46,7 @@ def regular_file(path: Path) -> Path | None:
 
 def read_content(path: Path) -> bytes:
     """The file's bytes. Raises InvalidInputError if it is unreadable or too large."""
-    most = BINARY_DRAFT_BYTES if is_binary(path) else DRAFT_BYTES
+    most = limits.BINARY_DRAFT_BYTES if is_binary(path) else limits.DRAFT_BYTES
     content = read_start(path, most + 1)
     if len(content) > most:
         raise InvalidInputError(f"{path} is larger than {most >> 20} MiB. Split it up.")

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts.builder import ManuscriptBuilder
-from citewalk.documents.manuscripts.files import DRAFT_BYTES, read_text, regular_file
+from citewalk.documents.manuscripts.files import read_text, regular_file
 from citewalk.documents.manuscripts.manuscript import Manuscript, Span
 from citewalk.documents.manuscripts.source import SourceText
 
-INPUT_DEPTH = 10
-INPUT_FILES = 1_000
 LEFT_OUT = "Its gaps and citations are left out."
 
 
@@ -63,14 +62,14 @@ class InputFiles:
 
     def skip(self, name: str, at: Span, problem: str) -> None:
         """Reports an input that is not read."""
-        if len(self._unread) < INPUT_FILES:
+        if len(self._unread) < limits.INPUT_FILES:
             self._unread[name] = None
             if self.path:
                 self.report(at, problem)
 
     def report(self, at: Span, problem: str) -> None:
         problems = self._problems.setdefault(at.file, [])
-        if len(problems) < INPUT_FILES:
+        if len(problems) < limits.INPUT_FILES:
             problems.append(f"line {at.line}: {problem}")
 
     def completed(self, manuscript: Manuscript, bibliography_files: list[Path]) -> Manuscript:
@@ -87,12 +86,16 @@ class InputFiles:
         )
 
     def _content(self, file: Path, depth: int) -> str:
-        if depth >= INPUT_DEPTH or len(self._seen) > INPUT_FILES or self._size > DRAFT_BYTES:
+        if (
+            depth >= limits.INPUT_DEPTH
+            or len(self._seen) > limits.INPUT_FILES
+            or self._size > limits.DRAFT_BYTES
+        ):
             raise InvalidInputError(f"{file} was not read: the inputs are too many or too deep.")
         content = read_text(file)
         self._size += len(content) - content.count("\r\n")
-        if self._size > DRAFT_BYTES:
-            raise InvalidInputError(f"{file} takes the draft over {DRAFT_BYTES >> 20} MiB.")
+        if self._size > limits.DRAFT_BYTES:
+            raise InvalidInputError(f"{file} takes the draft over {limits.DRAFT_BYTES >> 20} MiB.")
         return content
 
 

@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.entry import Bibliography
-from citewalk.documents.manuscripts.bibliographies import (
-    BIBLIOGRAPHY_FILES,
-    on_its_lines,
-    read_bibliographies,
-)
+from citewalk.documents.manuscripts.bibliographies import on_its_lines, read_bibliographies
 from citewalk.documents.manuscripts.files import regular_file
 from citewalk.documents.manuscripts.inputs import first_existing
 from citewalk.documents.manuscripts.latex_inputs import LatexFiles
@@ -70,5 +67,7 @@ def _written(files: LatexFiles) -> Iterator[tuple[str, Path | None, str]]:
     """The name, holder and text of each .bib file that a `filecontents` environment writes."""
     for file, text in files.texts.items():
         found = {files.expanded(it[1]): it.span(2) for it in _FILECONTENTS.finditer(text)}
-        for name in [name for name in found if name.endswith(".bib")][:BIBLIOGRAPHY_FILES]:
+        for name in [name for name in found if name.endswith(".bib")][
+            : limits.DRAFT_BIBLIOGRAPHIES
+        ]:
             yield name, file, on_its_lines(text, *found[name])

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts.files import read_text, regular_file
-from citewalk.documents.manuscripts.inputs import INPUT_DEPTH, InputFiles, first_existing
+from citewalk.documents.manuscripts.inputs import InputFiles, first_existing
 from citewalk.documents.manuscripts.latex_inputs import LatexFiles
 
 _SUFFIXES = (".tex", ".ltx", ".latex", ".rnw", ".snw", ".rtex")
@@ -26,7 +27,7 @@ def root_of(chapter: InputFiles) -> LatexFiles | None:
     named: re.Match[str] | None = first
     try:
         # A section may name its chapter, which names the main file.
-        while named and len(seen) <= INPUT_DEPTH:
+        while named and len(seen) <= limits.INPUT_DEPTH:
             root = _file(file, named)
             if root.resolve() in seen:
                 break

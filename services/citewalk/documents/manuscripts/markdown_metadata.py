@@ -9,13 +9,11 @@ from typing import NamedTuple
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from citewalk.core import limits
 from citewalk.documents.manuscripts.inputs import InputFiles
 from citewalk.documents.manuscripts.manuscript import Span
 from citewalk.documents.manuscripts.source import SourceText
 
-FIELD_CHARACTERS = 100_000
-FIELD_NESTING = 20
-"""PyYAML's time for each token grows with the brackets that are open."""
 FIELD = re.compile(r"^[\"']?(\w[\w-]*+)[\"']?[ \t]*+:[ \t]*+(?:[|>][+\d-]{0,2}(?=\s))?", re.M)
 _END = r"(.*?)^(?:---|\.\.\.)[ \t]*+$"
 _FRONT_MATTER = re.compile(rf"\s*+---[ \t]*+\n(?=[\w#\"']){_END}", re.DOTALL | re.MULTILINE)
@@ -66,12 +64,14 @@ class Metadata:
         return self._nodes.get(name)
 
     def _parse(self, name: str, field: SourceText) -> Node | None:
-        cause = (
-            f"it has over {FIELD_CHARACTERS:,} characters, or brackets over {FIELD_NESTING} deep"
-        )
+        cause = f"it has over {limits.METADATA_FIELD_CHARACTERS:,} characters, or "
+        f"brackets over {limits.METADATA_FIELD_DEPTH} deep"
         depths = accumulate(1 if it in "[{" else -1 for it in re.findall(r"[][{}]", field.text))
         try:
-            if len(field.text) <= FIELD_CHARACTERS and max(depths, default=0) <= FIELD_NESTING:
+            if (
+                len(field.text) <= limits.METADATA_FIELD_CHARACTERS
+                and max(depths, default=0) <= limits.METADATA_FIELD_DEPTH
+            ):
                 # Composing builds no objects, and leaves aliases unexpanded.
                 return yaml.compose(field.text.replace("\t", " "), yaml.SafeLoader)
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):

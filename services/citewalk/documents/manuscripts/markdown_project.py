@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.manuscripts.files import read_text, regular_file
 from citewalk.documents.manuscripts.inputs import InputFiles, first_existing, folders_above
@@ -9,7 +10,6 @@ from citewalk.documents.manuscripts.manuscript import Span
 from citewalk.documents.manuscripts.markdown_metadata import Metadata, Value, split_metadata
 from citewalk.documents.manuscripts.source import SourceText
 
-METADATA_FILES = 32
 _CHAPTER_SUFFIXES = (".qmd", ".md", ".rmd", ".ipynb")
 
 
@@ -82,7 +82,7 @@ class Project:
         self.chapters = [(folder / it.text.lstrip("/"), it) for it in files]
 
     def _add_metadata_files(self, metadata: Metadata) -> None:
-        for name in metadata.values("metadata-files")[:METADATA_FILES]:
+        for name in metadata.values("metadata-files")[: limits.METADATA_FILES]:
             if metadata.file and not self._add(file := self.file(name.text, metadata.file.parent)):
                 self._inputs.report(
                     name.span, f"Cannot read {file}, which may name a bibliography."

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from citewalk.documents.manuscripts.builder import (
-    REFERENCES,
     SECTION_NUMBER,
     Block,
     ManuscriptBuilder,
@@ -15,13 +14,14 @@ from citewalk.documents.manuscripts.builder import (
 )
 from citewalk.documents.manuscripts.manuscript import Gap, Manuscript, Span
 from citewalk.documents.manuscripts.prose import command_edits
+from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.documents.manuscripts.reference_list import list_in_snippet, reference_list
 from citewalk.documents.manuscripts.source import SourceText
 from citewalk.text.markers import REMOVED, TAG, TAG_START, mask_tagged
 
 # Text has no mark for a heading, so only those that bound the abstract and the references count.
 _HEADING = re.compile(
-    rf"^[ \t]*+({SECTION_NUMBER}(?=[A-Z])(?i:abstract|introduction|{REFERENCES}"
+    rf"^[ \t]*+({SECTION_NUMBER}(?![a-z])(?i:abstract|introduction|{REFERENCES}"
     r"|appendi(?:x|ces)(?: \w)?(?:[:.] [^\n]{1,80})?):?)[^\S\n]*+$",
     re.MULTILINE,
 )

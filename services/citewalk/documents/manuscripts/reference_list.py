@@ -6,11 +6,12 @@ from pathlib import Path
 from citewalk.core.entry import Bibliography
 from citewalk.documents.bibliography.readers.wrapping import is_reference
 from citewalk.documents.manuscripts.bibliographies import on_its_lines, read_bibliographies
-from citewalk.documents.manuscripts.builder import REFERENCES, SECTION_NUMBER
+from citewalk.documents.manuscripts.builder import SECTION_NUMBER
+from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.text.markers import find_markers
 
 _HEADING = re.compile(
-    rf"^[#* \t]*+{SECTION_NUMBER}(?=[A-Z])(?i:{REFERENCES})[:* \t]*+(?:\{{[^{{}}\n]*+\}})?$",
+    rf"^[#* \t]*+{SECTION_NUMBER}(?![a-z])(?i:{REFERENCES})[:* \t]*+(?:\{{[^{{}}\n]*+\}})?$",
     re.MULTILINE,
 )
 _NEXT_SECTION = re.compile(r"^(?:#++ |(?:Appendi|APPENDI|Acknowledg|Supplementary))", re.MULTILINE)

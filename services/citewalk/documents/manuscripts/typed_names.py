@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from citewalk._native import fold
 from citewalk.core.entry import Entry
+from citewalk.text.particles import PARTICLE
 
 MOST_NAMESAKES = 30
 _YEAR = r"(?:1[6-9]|20)\d\d"
-_PARTICLES = r"(?:(?:v[ao]n|de[lnr]?|d[aiu]|l[ae]) ){0,2}"
-_NAME = r"[A-Z\u00c0-\u00de\u0100-\u017d][\w'\u2019-]{1,40}+"
+_PARTICLES = rf"(?:{PARTICLE} ){{0,2}}"
+_NAME = r"[A-Z\u00c0-\u00de\u0100-\u017d][\w'\u2010\u2011\u2019-]{1,40}+"
 _MARKER = re.compile(
     rf"(?<![\w'\u2019-])(?P<names>{_PARTICLES}{_NAME}"
     rf"(?:(?:,? and|,? &|,) {_PARTICLES}{_NAME}){{0,6}})"

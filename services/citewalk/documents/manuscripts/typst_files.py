@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.manuscripts.bibliographies import BIBLIOGRAPHY_FILES
 from citewalk.documents.manuscripts.files import regular_file
 from citewalk.documents.manuscripts.inputs import (
     LEFT_OUT,
@@ -17,13 +17,7 @@ from citewalk.documents.manuscripts.inputs import (
 )
 from citewalk.documents.manuscripts.manuscript import Span
 from citewalk.documents.manuscripts.source import SourceText
-from citewalk.documents.manuscripts.typst_syntax import (
-    NESTING,
-    Node,
-    Parser,
-    TooDeepError,
-    descendants,
-)
+from citewalk.documents.manuscripts.typst_syntax import Node, Parser, TooDeepError, descendants
 
 _BIBLIOGRAPHY_ARGUMENT = re.compile(r"bib|^ref(?:s|erences)\b")
 _BIBLIOGRAPHY_SUFFIXES = (".bib", ".yml", ".yaml")
@@ -65,7 +59,7 @@ class TypstFiles:
         try:
             parser = Parser(source.text)
         except TooDeepError:
-            problem = f"has brackets over {NESTING} deep. Check that they are closed."
+            problem = f"has brackets over {limits.TYPST_DEPTH} deep. Check that they are closed."
             raise InvalidInputError(f"{path or 'The text'} {problem}") from None
         if (start := parser.unclosed) is not None:
             problem = f"This {source.text[start]} is never closed, so what follows may be left out."
@@ -133,7 +127,7 @@ class TypstFiles:
                 if value.kind == "string" and value.name.lower().endswith(_BIBLIOGRAPHY_SUFFIXES):
                     named = self._candidates(file, value.name)
                     self.bibliographies[first_existing(named) if file.path else named[0]] = None
-                elif value.kind == "raw" and len(self.typed) <= BIBLIOGRAPHY_FILES:
+                elif value.kind == "raw" and len(self.typed) <= limits.DRAFT_BIBLIOGRAPHIES:
                     text = re.sub(r"\A\w++(?=\s)", "", value.name)  # The language.
                     self.typed.append((holder.path, "\n" * (holder.span(value).line - 1) + text))
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-NESTING = 50
+from citewalk.core import limits
 
 Kind = Literal[
     "text", "break", "heading", "reference", "label", "raw", "maths", "content",
@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
 
 class TooDeepError(Exception):
-    """Brackets are nested more than `NESTING` deep."""
+    """Brackets are nested more than `limits.TYPST_DEPTH` deep."""
 
 
 _ID = r"[^\W\d][\w-]*+"
@@ -210,5 +210,5 @@ class Parser:
 
     def _descend(self, levels: int) -> None:
         self._depth += levels
-        if self._depth > NESTING:
+        if self._depth > limits.TYPST_DEPTH:
             raise TooDeepError

@@ -7,7 +7,7 @@ from citewalk.core import limits
 from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.content import read_start
-from citewalk.documents.bibliography.readers.formats import items_in
+from citewalk.documents.bibliography.readers.formats import NOT_UNICODE, items_in
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError, is_empty
 from citewalk.documents.bibliography.readers.screening import Notice, without_excluded
 
@@ -47,6 +47,8 @@ def parse_bibliography(
                 raise UnreadableError(f"has over {limits.ENTRIES:,} entries. Split it up.")
     except UnreadableError as error:
         raise InvalidInputError(f"{name or 'The bibliography'} {error}") from None
+    if not entries and problems == [NOT_UNICODE.text]:
+        problems.clear()
     if not entries and not problems and keys is None:
         problems.append("The file has no entries.")
     return Bibliography(name=name, entries=entries, problems=problems)

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from citewalk.text.particles import PARTICLE
+
 YEAR = r"(?:1[6-9]\d\d|20\d\d)[a-z]?|n\. ?d\.?|[Ii]n [Pp]ress|[Ff]orthcoming|no date"
 HAS_YEAR = re.compile(rf"(?<![^\s(\[,.])(?<!\d\.)(?:{YEAR})(?![\w/]|\.\d|[-\u2013](?!\d\d-\d\d))")
 REPEATED_AUTHORS = re.compile(
@@ -18,7 +20,7 @@ _TOKEN = re.compile(
     r"|(?P<I>-?[^\W\d_]\.|[A-Z][a-z]\.(?=[A-Z]\.|,))"
     r"|(?P<word>[^\W\d_](?:[\w'\u2019-]|[\u0300-\u036f])*+)|\S"
 )
-_PARTICLE = re.compile("v[ao]n|de[rnl]?|della|d[iaou]|dos|l[ae]|te[nr]|[ea]l|b[ie]n|zu|a[fp]")
+_PARTICLE = re.compile(PARTICLE)
 _CONJUNCTIONS = frozenset({"and", "AND", "und", "et", "y"})
 
 # Names are matched as a string with one character for each token: W is a capitalised word, w any

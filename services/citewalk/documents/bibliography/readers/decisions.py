@@ -11,7 +11,8 @@ Decision = Literal["included", "excluded", "maybe", "undecided"]
 # The spellings of true and false are those of Excel in its commoner languages.
 _VALUES: dict[Decision, str] = {
     "undecided": r"(?:|-+|-1(?:[.,]0+)?|#?n/?a|nan|null|none)$|(?:undecided|unscreened|unseen"
-    r"|unlabell?ed|unclassified|pending|todo|tbd|awaiting|not (?:yet|seen|screened|decided|reviewed))\b",
+    r"|unlabell?ed|unclassified|pending|todo|tbd|awaiting"
+    r"|not (?:yet|seen|screened|decided|reviewed))\b",
     "maybe": r"\?|(?:maybe|unsure|unclear|uncertain|conflict|perhaps|possibly|not sure)\b",
     "excluded": r"(?:0(?:[.,]0+)?(?:e\+?0+|%)?|[nfe✗✘❌☐])$|(?:no|not|non|nein|nee|não"
     r"|false|falsch|faux|falso|onwaar|ex|excl|exclu\w+|irrelevant|ineligible|reject\w*|out|drop\w*"

@@ -45,8 +45,8 @@ _FIRST_RECORD = re.compile(
 _REFER = (re.compile(r"^%T \S", re.MULTILINE), re.compile(r"^%[ADJBQR] \S", re.MULTILINE))
 _LATEX_DRAFT = re.compile(r"^\\(?:documentclass|begin\{document\})", re.MULTILINE)
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".qmd", ".rmd")
-_NOT_UNICODE = Notice(
-    "It is not valid UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
+NOT_UNICODE = Notice(
+    "It is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
 )
 _READERS = {
     "ris": ris.read,
@@ -78,7 +78,7 @@ def items_in(content: bytes, name: str, keys: Set[str] | None) -> Iterable[Item]
         return spreadsheet.read(content)
     text, encoding = decoded(content)
     items = _in_text(text, name, keys)
-    return items if encoding.startswith(("utf", "ascii")) else chain([_NOT_UNICODE], items)
+    return items if encoding.startswith(("utf", "ascii")) else chain([NOT_UNICODE], items)
 
 
 def _in_text(text: str, name: str, keys: Set[str] | None) -> Iterable[Item]:

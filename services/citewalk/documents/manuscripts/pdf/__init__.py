@@ -34,20 +34,38 @@ def read(name: Path, content: bytes) -> Manuscript:
     return manuscript_of(name, document)
 
 
+def read_references(name: Path, content: bytes) -> list[Bibliography]:
+    """The bibliographies that `read` gives, without the work of reading the prose."""
+    with Extractor() as extractor:
+        document = extractor.extract(name, content)
+    return _bibliographies(name, document, *_lines_and_references(name, document))
+
+
 def manuscript_of(name: Path, document: Document) -> Manuscript:
+    lines, references = _lines_and_references(name, document)
+    title = find_title(lines, document.metadata.get("Title", ""))
+    builder = ManuscriptBuilder()
+    blocks = list(_blocks(builder, name, passages(lines, title, _identities(references))))
+    return builder.build(blocks, _bibliographies(name, document, lines, references))
+
+
+def _lines_and_references(name: Path, document: Document) -> tuple[list[Line], list[Reference]]:
     if cause := why_unreadable(document.pages):
         raise InvalidInputError(f"{name} {cause}")
     lines = read_lines(document.pages)
     references = _references(lines)
     if len(references) > limits.ENTRIES:
         raise InvalidInputError(f"{name} has over {limits.ENTRIES:,} references. Split it up.")
-    title = find_title(lines, document.metadata.get("Title", ""))
-    builder = ManuscriptBuilder()
-    blocks = list(_blocks(builder, name, passages(lines, title, _identities(references))))
+    return lines, references
+
+
+def _bibliographies(
+    name: Path, document: Document, lines: list[Line], references: list[Reference]
+) -> list[Bibliography]:
     problems = list(_problems(document, lines, has_references=bool(references)))
     entries = list(entries_of(references))
     listed = Bibliography(name=str(name), entries=entries, problems=problems)
-    return builder.build(blocks, [listed] if entries or problems else [])
+    return [listed] if entries or problems else []
 
 
 def _problems(document: Document, lines: list[Line], *, has_references: bool) -> Iterator[str]:

@@ -50,6 +50,17 @@ _SPELLINGS = str.maketrans(
 )
 
 
+def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
+    """The function without ctypes' conversion of arguments, which costs more than these calls."""
+    return ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_unicode = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_text_object = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
+_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
+_loose_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+
+
 class _Style(NamedTuple):
     size: float
     angle: int
@@ -62,14 +73,15 @@ class _PageText:
     """A page's characters, and where they are drawn."""
 
     def __init__(self, handle: Any) -> None:
-        self.handle = handle
+        self.handle = ctypes.byref(handle.contents) if handle else None
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._box = pdfium.FS_RECTF()
-        self._styles: dict[bytes, _Style] = {}
+        self._to_x, self._to_y, self._to_box = map(ctypes.byref, (self._x, self._y, self._box))
+        self._styles: dict[int | None, _Style] = {}
 
     def style(self, index: int) -> _Style:
         """The characters that one command draws share one value."""
-        key = bytes(pdfium.FPDFText_GetTextObject(self.handle, index))
+        key = _text_object(self.handle, index)
         if key not in self._styles:
             matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
             pdfium.FPDFText_GetMatrix(self.handle, index, matrix)
@@ -84,12 +96,12 @@ class _PageText:
         return self._styles[key]
 
     def origin(self, index: int, angle: int) -> tuple[float, float]:
-        pdfium.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
+        _origin(self.handle, index, self._to_x, self._to_y)
         return _upright(self._x.value, self._y.value, angle)
 
     def edges(self, index: int, angle: int) -> tuple[float, float]:
         box = self._box
-        pdfium.FPDFText_GetLooseCharBox(self.handle, index, box)
+        _loose_box(self.handle, index, self._to_box)
         one, other = (
             _upright(box.left, box.top, angle)[0],
             _upright(box.right, box.bottom, angle)[0],
@@ -113,7 +125,7 @@ class _PageText:
                     yield [text, *place, bold, spaced, angle]
 
     def _characters(self, count: int) -> list[str]:
-        codes = map(pdfium.FPDFText_GetUnicode, repeat(self.handle), range(count))
+        codes = map(_unicode, repeat(self.handle), range(count))
         characters = [chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes]
         for code in _TEX_CODE.finditer("".join(characters)):
             if not self.style(code.start()).has_name:

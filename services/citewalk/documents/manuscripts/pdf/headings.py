@@ -2,18 +2,14 @@
 
 import re
 
+from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.text.folding import fold
 
 # These are matched without spaces or accents, since headings are often letter-spaced.
 _REFERENCES = re.compile(
     r"(?:\d{1,3}|[ivx]{1,4}|[a-h])?"
-    r"(?:supplementa(?:ry|l)|additional|methods?(?:only)?|selected|cited|listof|si|notesand)?"
-    r"(?:references?(?:list|cited|(?:and)?(?:notes|footnotes|links|recommendedreading))?"
-    r"|(?:works|literature|sources)cited|litt?eratur(?:e|a|verzeichnis|liste)?|literatuur"
-    r"|bibliogra(?:ph|f)(?:y|ia|ie)|referenc[ei]a?s(?:bibliogra(?:phique|fica)s)?"
-    r"|quellen(?:verzeichnis)?|refer(?:enzen|enties|enser|anser)|riferimenti(?:bibliografici)?"
-    r"|kaynak(?:ca|lar)|pismiennictwo|daftarpustaka|lahteet|参考文献|引用文献"
-    r"|(?:список)?литератур[аы])"
+    r"(?:methods?(?:only)?|si)?"
+    rf"(?:{REFERENCES.replace(' ', '')}|litt?erature)"
 )
 _AFTER_REFERENCES = re.compile(
     r"(?:[A-Z\d]\.? )?(?=[A-Z])(?i:appendi(?:x|ces)\b|acknowledge?ments?\b|supporting information"

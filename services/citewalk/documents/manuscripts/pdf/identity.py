@@ -14,7 +14,7 @@ from citewalk.documents.manuscripts.pdf.extraction import Document, why_unreadab
 from citewalk.documents.manuscripts.pdf.headings import is_references_heading
 from citewalk.documents.manuscripts.pdf.layout import read_lines
 from citewalk.documents.manuscripts.pdf.lines import Line, fragments, text_of
-from citewalk.documents.manuscripts.pdf.title import find_title
+from citewalk.documents.manuscripts.pdf.title import Title, find_title
 from citewalk.text.identifiers import find_arxiv
 
 FIRST_PAGES = 3
@@ -43,6 +43,18 @@ _OWN = re.compile(
     r"|.*?(?:©|\bcit(?:e|ation)\b)",
     re.IGNORECASE,
 )
+# Without spaces, since labels are often letter-spaced. "Comment" alone is a section of Nature.
+_SUPPLEMENT = (
+    r"(?:online|electronic)?supp(?:lementa(?:ry|l)|orting)(?:online)?"
+    r"(?:materials?|information|appendix|data|methods|figures)"
+)
+_LABEL = re.compile(
+    r"(?:an?|authors?|publishers?)?(?:errat(?:um|a)|corrigend(?:um|a)|corrections?|addendum"
+    rf"|retraction(?:not(?:ic)?e)?|bookreviews?|expressionofconcern|reply|{_SUPPLEMENT})(?:to|for|of)?"
+    r"|(?:(?:reply|response)to)?(?:an?|the)?comment(?:s|ary)?on|(?:response|rejoinder)to"
+    r"|reviewof|discussionof|(?:online)?(?:appendix|supplement)(?:to|for)"
+)
+_LINES_ABOVE_TITLE = 3
 
 
 def entry_of(name: Path, document: Document) -> Entry:
@@ -56,6 +68,8 @@ def entry_of(name: Path, document: Document) -> Entry:
     doi = next((it for it in dois if it and not _NOT_A_PAPER.search(it)), "")
     if not (title or doi or arxiv):
         raise InvalidInputError(f"{name} {cause or 'shows no title, DOI or arXiv id.'}")
+    if title and (label := _label(lines, title)):
+        title = title._replace(text=f"{label}: {title.text}")
     return make_entry(
         line=None,
         key=name.as_posix(),
@@ -64,6 +78,18 @@ def entry_of(name: Path, document: Document) -> Entry:
         doi=doi,
         arxiv=arxiv,
     )
+
+
+def _label(lines: list[Line], title: Title) -> str:
+    """A line such as "ERRATUM", which shows that the title is that of the paper discussed."""
+    first = lines[title.start]
+    above = [it for it in lines[:200] if it.page == first.page and it.y < first.y]
+    above = sorted(above, key=lambda it: -it.y)[:_LINES_ABOVE_TITLE]
+    for line in (*above, *lines[title.end : title.end + 1]):
+        for part in fragments(line.words, line.page):
+            if _LABEL.fullmatch(re.sub(r"[\W_]", "", part.text.lower())):
+                return part.text.rstrip(" :.")
+    return ""
 
 
 def _byline(lines: list[Line], page: int) -> str:

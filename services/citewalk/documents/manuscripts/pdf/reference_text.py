@@ -13,9 +13,10 @@ from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.manuscripts.pdf.headings import is_caption, is_references_heading
 from citewalk.documents.manuscripts.pdf.lines import Line, blocks, text_of
 from citewalk.text.identifiers import find_arxiv
+from citewalk.text.particles import PARTICLE
 
 _CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0410-\u042f]"
-_NAME = rf"(?:(?:v[ao]n|d[aeiu]|de[lnr]|l[ae]) ){{0,2}}{_CAPITAL}[\w'\u2019-]{{1,30}}+"
+_NAME = rf"(?:{PARTICLE} ){{0,2}}{_CAPITAL}[\w'\u2010\u2011\u2019-]{{1,30}}+"
 _AUTHOR = re.compile(
     rf"(?:{_CAPITAL}\.[ -]?){{1,4}}{_NAME}"  # J. Smith
     rf"|{_CAPITAL}{{1,3}} {_NAME}(?: {_NAME})?(?:[.,]| and | et al| \()"  # JK Smith

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from citewalk.core import limits
 from citewalk.documents.manuscripts.word.content import Content, Field
 from citewalk.documents.manuscripts.word.extraction import LINK
 from citewalk.documents.manuscripts.word.field_codes import (
@@ -17,8 +18,6 @@ from citewalk.documents.manuscripts.word.field_codes import (
 )
 from citewalk.documents.manuscripts.word.package import DocumentError, Package
 from citewalk.documents.manuscripts.word.works import Works
-
-CITATIONS = 100_000
 
 _SHOWN_CHARACTERS = 60
 _BRACES = re.compile(r"\{[^{}\n]{4,2000}+\}")
@@ -62,8 +61,8 @@ def find_citations(package: Package, content: Content) -> Citations:
             found.generated_lists.append(candidate)
         elif (works := codes.works(code, candidate.data, candidate.line)) is None:
             continue
-        elif (count := count + max(len(works), 1)) > CITATIONS:
-            raise DocumentError(f"has over {CITATIONS:,} citations. Split it up.")
+        elif (count := count + max(len(works), 1)) > limits.DRAFT_CITATIONS:
+            raise DocumentError(f"has over {limits.DRAFT_CITATIONS:,} citations. Split it up.")
         elif candidate.deleted:
             for entry in filter(None, (work.entry for work in works)):
                 found.deleted.add(entry)

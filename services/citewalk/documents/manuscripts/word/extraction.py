@@ -14,7 +14,6 @@ from citewalk.documents.manuscripts.word.field_ranges import FieldRanges
 from citewalk.documents.manuscripts.word.package import TOO_DEEP, DocumentError, Element, Package
 from citewalk.documents.manuscripts.word.styles import Format, Styles
 
-PARAGRAPHS = 200_000
 BOOKMARK, CONTROL, LINK = "BOOKMARK ", "CONTROL ", "HYPERLINK "
 """What starts the code of a range that is not a field. Its name, tag or address follows."""
 
@@ -130,8 +129,8 @@ class _Extractor:
                     text, pieces[0].start, self._line, self._format, place, pieces, self._anchor
                 )
             )
-        if max(self._line, len(self._content.paragraphs)) > PARAGRAPHS:
-            raise DocumentError(f"has over {PARAGRAPHS:,} paragraphs. Split it up.")
+        if max(self._line, len(self._content.paragraphs)) > limits.WORD_PARAGRAPHS:
+            raise DocumentError(f"has over {limits.WORD_PARAGRAPHS:,} paragraphs. Split it up.")
         if self._anchor:
             self._write("\t")
             return

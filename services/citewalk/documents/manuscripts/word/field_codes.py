@@ -10,19 +10,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.csl import record_of
 from citewalk.documents.bibliography.readers.endnote_xml import entry_of
 from citewalk.documents.bibliography.readers.records import is_empty
 from citewalk.documents.manuscripts.word import csl_items
 from citewalk.documents.manuscripts.word.extraction import BOOKMARK, CONTROL
-from citewalk.documents.manuscripts.word.package import (
-    XML_BYTES,
-    DocumentError,
-    Element,
-    Package,
-    parse_xml,
-)
+from citewalk.documents.manuscripts.word.package import DocumentError, Element, Package, parse_xml
 
 _CSL = re.compile(r"(?:ADDIN\s++)?(?:ZOTERO_(?:ITEM|TEMP)|ITEM CSL_|(?:\w++\s++)?CSL_CITATION)")
 _MENDELEY_CITE = re.compile(rf"{CONTROL}MENDELEY_CITATION(?:_v\d++_)?")
@@ -65,7 +60,7 @@ class FieldCodes:
 
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._bytes_left = XML_BYTES
+        self._bytes_left = limits.WORD_XML_BYTES
 
     def full_code(self, code: str) -> str:
         """In bookmark mode, the code is in the document's properties."""

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
+from citewalk.core import limits
 from citewalk.documents.manuscripts.word.content import Field
 from citewalk.documents.manuscripts.word.package import TOO_DEEP, DocumentError
-
-FIELDS = 200_000
-OPEN_FIELDS = 100
 
 
 class _Open(NamedTuple):
@@ -34,7 +32,7 @@ class FieldRanges:
 
     def begin(self, field: Field) -> None:
         """Starts a complex field, whose code follows."""
-        if len(self._complex) >= OPEN_FIELDS:
+        if len(self._complex) >= limits.WORD_FIELD_DEPTH:
             raise DocumentError(TOO_DEEP)
         if self._complex and field.data and not self._complex[-1].field.data:
             self._complex[-1].field.data = field.data
@@ -50,8 +48,8 @@ class FieldRanges:
             self._finish(self._complex.pop(), offset)
 
     def _add(self, field: Field) -> _Open:
-        if len(self.fields) >= FIELDS:
-            raise DocumentError(f"has over {FIELDS:,} fields and links. Split it up.")
+        if len(self.fields) >= limits.WORD_FIELDS:
+            raise DocumentError(f"has over {limits.WORD_FIELDS:,} fields and links. Split it up.")
         self.fields.append(field)
         return _Open(field, self.omissions)
 

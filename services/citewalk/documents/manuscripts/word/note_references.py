@@ -15,8 +15,8 @@ from citewalk.documents.bibliography.readers.references import entry_from_line
 from citewalk.documents.manuscripts.word.content import WordParagraph
 from citewalk.documents.manuscripts.word.reference_shapes import (
     CAPITAL,
+    NAME_PREFIX,
     NOT_A_NAME,
-    PARTICLE,
     YEAR,
     is_reference,
 )
@@ -24,9 +24,9 @@ from citewalk.documents.manuscripts.word.reference_shapes import (
 _ITALIC, _UPRIGHT = "\ufdd8", "\ufdd9"
 _WORD = rf"{NOT_A_NAME}{CAPITAL}[\w'\u2019-]{{1,30}}+"
 _GIVEN = rf"(?:{_WORD} |{CAPITAL}\.[ -]?|{CAPITAL} )"
-_NAME = rf"(?>{_GIVEN}(?>{_GIVEN}|{PARTICLE}){{0,4}}{_WORD}(?:,? Jr\.)?|{_WORD} {CAPITAL}\b\.?)"
+_NAME = rf"(?>{_GIVEN}(?>{_GIVEN}|{NAME_PREFIX}){{0,4}}{_WORD}(?:,? Jr\.)?|{_WORD} {CAPITAL}\b\.?)"
 _INVERTED = (
-    rf"{PARTICLE}{{0,2}}{_WORD}, (?:{_WORD}(?: {_WORD})?|{CAPITAL}\b\.?)"
+    rf"{NAME_PREFIX}{{0,2}}{_WORD}, (?:{_WORD}(?: {_WORD})?|{CAPITAL}\b\.?)"
     rf"(?: ?{CAPITAL}\b\.?){{0,2}}"
 )
 _AND = r"(?:,? (?:and|&|und|et|y) | ?/ ?)"

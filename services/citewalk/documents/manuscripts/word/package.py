@@ -9,13 +9,10 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from citewalk.core import limits
+
 Element = etree._Element
 
-XML_BYTES = 96 << 20
-"""The unpacked size of all the parts that are parsed. Pictures are not."""
-XML_TAGS = 4_000_000
-UNPACKED_BYTES = 1 << 30
-PARTS = 20_000
 
 DAMAGED = "is damaged or cut short. Open it in Word and save it again."
 TOO_DEEP = "is nested too deeply."
@@ -44,7 +41,7 @@ class Package:
         # Names of parts ignore case, and some Windows programs write backslashes.
         self._members = {_normal(it.filename): it for it in self._archive.infolist()}
         self._trees: dict[str, Element] = {}
-        self._bytes = self._tags = 0
+        self._bytes = self._nodes = 0
         self.main = next(iter(self.related("", "officeDocument")), "word/document.xml")
         if self.member(self.main) is None:
             if self.member("content.xml"):
@@ -69,13 +66,9 @@ class Package:
             return etree.Element("missing")
         if member.filename not in self._trees:
             self._bytes += member.file_size
-            content = self.unpack(member) if self._bytes <= XML_BYTES else b""
-            self._tags += content.count(b"<")
-            if self._bytes > XML_BYTES or self._tags > XML_TAGS:
-                raise DocumentError(
-                    f"unpacks to over {XML_BYTES >> 20} MiB of XML or {XML_TAGS:,} tags. "
-                    "Split it up."
-                )
+            content = self.unpack(member) if self._bytes <= limits.WORD_XML_BYTES else b""
+            self._nodes += _count_nodes(content)
+            _check_size(self._bytes, self._nodes)
             self._trees[member.filename] = parse_xml(content)
         return self._trees[member.filename]
 
@@ -118,6 +111,7 @@ def relationships_part(part: str) -> str:
 
 def parse_xml(content: bytes) -> Element:
     """Raises DocumentError if it is broken or has a DTD, which Word never writes."""
+    _check_size(len(content), _count_nodes(content))
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
     try:
         root = etree.fromstring(content, parser)
@@ -128,6 +122,19 @@ def parse_xml(content: bytes) -> Element:
     return root
 
 
+def _count_nodes(content: bytes) -> int:
+    """At least the elements and attributes, each of which takes over 100 bytes once parsed."""
+    return content.count(b"<") - content.count(b"</") + content.count(b"=")
+
+
+def _check_size(size: int, nodes: int) -> None:
+    if size > limits.WORD_XML_BYTES or nodes > limits.WORD_XML_NODES:
+        raise DocumentError(
+            f"unpacks to over {limits.WORD_XML_BYTES >> 20} MiB of XML, or "
+            f"{limits.WORD_XML_NODES:,} elements and attributes. Split it up."
+        )
+
+
 def _open(content: bytes) -> zipfile.ZipFile:
     if not content.startswith(b"PK"):
         raise DocumentError(_other_format(content))
@@ -136,9 +143,13 @@ def _open(content: bytes) -> zipfile.ZipFile:
     except _ZIP_ERRORS:
         raise DocumentError(DAMAGED) from None
     members = archive.infolist()
-    if len(members) > PARTS or sum(it.file_size for it in members) > UNPACKED_BYTES:
+    if (
+        len(members) > limits.WORD_PARTS
+        or sum(it.file_size for it in members) > limits.WORD_UNPACKED_BYTES
+    ):
         raise DocumentError(
-            f"unpacks to over {UNPACKED_BYTES >> 30} GiB or {PARTS:,} parts. Split it up."
+            f"unpacks to over {limits.WORD_UNPACKED_BYTES >> 30} GiB or "
+            f"{limits.WORD_PARTS:,} parts. Split it up."
         )
     return archive
 

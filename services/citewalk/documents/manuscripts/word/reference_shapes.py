@@ -3,9 +3,10 @@
 import re
 
 from citewalk.documents.bibliography.readers.wrapped import MARKER
+from citewalk.text.particles import PARTICLE
 
 CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0391-\u03a9\u0400-\u042f]"
-PARTICLE = r"(?:(?:[Vv][ao]n|[Dd]e[lnr]?|[Dd][aiu]|[Dd]os|[Ll][ae]|te[nr]?|al|bin)[ -]|d['\u2019])"
+NAME_PREFIX = rf"(?:(?i:{PARTICLE})[ -]|d['\u2019])"
 NOT_A_NAME = (
     r"(?!(?:See|Cf|Compare|Contra|Vgl|Siehe|Voir|Véase|Ver|In|As|For|But|Also|And|Ibid|Id|Idem"
     r"|On|The|This|These|That|From|By|With|Since|After|Before|However|Thus|Here|There|Both|While"
@@ -15,7 +16,7 @@ NOT_A_NAME = (
 YEAR = r"(?:1[5-9]|20)\d\d"
 
 _WORD = rf"{CAPITAL}[\w'\u2019-]{{1,30}}+"
-_SURNAME = rf"{NOT_A_NAME}{PARTICLE}{{0,2}}{_WORD}(?: {PARTICLE}{{0,2}}{_WORD}){{0,2}}"
+_SURNAME = rf"{NOT_A_NAME}{NAME_PREFIX}{{0,2}}{_WORD}(?: {NAME_PREFIX}{{0,2}}{_WORD}){{0,2}}"
 _INITIALS = rf"(?:{CAPITAL}\.[ -]?){{1,4}}"
 _AUTHOR = re.compile(
     rf"{_SURNAME},? {_INITIALS}(?![a-z])|{_SURNAME},? {CAPITAL}{{1,3}}(?:[,.:;]| \(| et al| \d)"
@@ -52,11 +53,12 @@ _VOLUME_AND_PAGES = re.compile(
     r"\d\)? ?[:,] ?(?:pp?\. ?)?\w{1,6}(?:[\u2013-]\w{1,6})?(?:[.,]| \(|$)"
 )
 _LONGEST = 2_000
+_HYPHENS = str.maketrans("\u2010\u2011", "--")
 
 
 def without_marker(text: str) -> tuple[str, str]:
     """The number that a list gives a reference, if any, and the rest."""
-    text = text.strip()
+    text = text.strip().translate(_HYPHENS)
     marker = MARKER.match(text)
     number = marker[marker.lastindex] if marker and marker.lastindex else ""
     return number, " ".join(text[marker.end() if marker else 0 :].split())

@@ -1,0 +1,20 @@
+"""The headings of a list of references, in English and other common languages."""
+
+REFERENCES = (
+    "references?(?: list| cited)?|(?:works|literature|sources) cited|works consulted"
+    "|references? (?:and |& )?(?:notes|footnotes|links|(?:further|recommended) reading)"
+    "|notes (?:and |& )?references"
+    "|(?:list of|cited|selected|supplementa(?:ry|l)|additional|main|bibliographic(?:al)?)"
+    " (?:references?(?: list)?|bibliography)|(?:list of|cited) (?:literature|works)"
+    "|bibliogra(?:ph|f)(?:y|ie|[ií]a|i)"
+    "|literatur(?:verzeichnis|liste|angaben)?|quellen(?:verzeichnis)?|referenzen"
+    "|(?:quellen-? und literatur|literatur-? und quellen)verzeichnis"
+    "|r[eé]f[eé]rences?(?: bibliographiques)?|refer[eê]ncias(?: bibliogr[aá]ficas)?|obras citadas"
+    "|literatura(?: citada)?|riferimenti(?: bibliografici)?|literatuur(?:lijst)?|referenties"
+    "|bronnen(?:lijst)?|referenser|referanser|referencer|litteratur(?:liste|förteckning)?"
+    "|källförteckning|l[aä]hteet|pi[sś]miennictwo|irodalom(?:jegyzék)?|kaynak(?:[cç]a|lar)"
+    "|daftar pustaka|tài liệu tham khảo|список (?:использованной )?литературы|литература"
+    "|библиография|література|βιβλιογραφία|参考文献|參考文獻|引用文献|文献"
+    "|참고(?: )?문헌|المراجع|منابع"
+)
+"""A pattern in lower case. It is still one with its spaces taken out."""
