@@ -22,7 +22,7 @@ import pypdfium2
 from msgspec.structs import replace
 
 from benchmarks.rendering import cited, read_papers, through_csl
-from citewalk.documents.bibliography.readers.wrapped import MARKER, split_references
+from citewalk.documents.bibliography.readers.pasted.splitting import MARKER, split_references
 from citewalk.text.identifiers import find_doi
 
 TUNING = (

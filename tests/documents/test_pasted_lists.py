@@ -7,7 +7,11 @@ import pytest
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.bibliography.readers.lists import MOST_LINES
-from citewalk.documents.bibliography.readers.wrapped import MARKER, join_lines, split_references
+from citewalk.documents.bibliography.readers.pasted.splitting import (
+    MARKER,
+    join_lines,
+    split_references,
+)
 from citewalk.documents.manuscripts.reference_list import reference_list
 from citewalk.documents.plain_drafts import plain_draft
 

@@ -1,6 +1,6 @@
 """Fuzzes the division of pasted lists, and the search for identifiers in them."""
 
-from citewalk.documents.bibliography.readers.wrapped import split_references
+from citewalk.documents.bibliography.readers.pasted.splitting import split_references
 from citewalk.text.identifiers import find_arxiv, find_old_arxiv, find_pmid, possible_dois
 from tests.documents import test_pasted_lists as lists
 from tests.text import test_identifiers as identifiers

@@ -7,8 +7,8 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.documents.bibliography.readers.content import is_binary_junk
 from citewalk.documents.bibliography.readers.formats import is_plain_list
-from citewalk.documents.bibliography.readers.wrapped import split_references
-from citewalk.documents.bibliography.readers.wrapping import is_reference
+from citewalk.documents.bibliography.readers.pasted.broken_lines import is_reference
+from citewalk.documents.bibliography.readers.pasted.splitting import split_references
 from citewalk.documents.manuscripts import Manuscript, plain
 from citewalk.documents.manuscripts.builder import SECTION_NUMBER
 from citewalk.documents.manuscripts.reference_headings import REFERENCES

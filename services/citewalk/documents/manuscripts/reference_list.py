@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from citewalk.core.entry import Bibliography
-from citewalk.documents.bibliography.readers.wrapping import is_reference
+from citewalk.documents.bibliography.readers.pasted.broken_lines import is_reference
 from citewalk.documents.manuscripts.bibliographies import on_its_lines, read_bibliographies
 from citewalk.documents.manuscripts.builder import SECTION_NUMBER
 from citewalk.documents.manuscripts.reference_headings import REFERENCES

@@ -15,12 +15,12 @@ from citewalk.documents.bibliography.readers import (
     refworks,
     ris,
     table,
-    unknown,
     wos,
     xml_records,
 )
 from citewalk.documents.bibliography.readers.columns import fields_of, known_columns
 from citewalk.documents.bibliography.readers.content import decoded, is_spreadsheet
+from citewalk.documents.bibliography.readers.pasted import other_text
 from citewalk.documents.bibliography.readers.records import EXPORT_ADVICE, UnreadableError
 from citewalk.documents.bibliography.readers.rows import rows_below
 from citewalk.documents.bibliography.readers.screening import Item, Notice, with_noted_decisions
@@ -92,7 +92,7 @@ def _in_text(text: str, name: str, keys: Set[str] | None) -> Iterable[Item]:
     if not name.lower().endswith(_MARKDOWN_SUFFIXES):
         if _is_yaml(text):
             raise UnreadableError(f"is YAML, but not valid CSL YAML or Hayagriva. {EXPORT_ADVICE}")
-        unknown.check_list(text, name)
+        other_text.check_list(text, name)
     return lists.read(text)
 
 
@@ -123,7 +123,7 @@ def _by_lines(text: str, name: str, keys: Set[str] | None) -> Iterable[Item] | N
         return with_noted_decisions(text, endnote.read_refer(text))
     # A table's cell may hold a record of another format.
     header = find_header(before, known_columns)
-    if header and header.line > 1 and unknown.is_code(before, name):
+    if header and header.line > 1 and other_text.is_code(before, name):
         header = None
     if header and (known_columns(header) > 1 or (not first and _heads_a_table(text, header))):
         return table.read(header, rows_below(text, header))
@@ -145,9 +145,9 @@ def _heads_a_table(text: str, header: Header) -> bool:
     is_name = fields_of(header) == {"name"}
     if len(header.cells) == 1:
         is_heading = is_name and header.cells[0].strip().lower() != "name"
-        return not is_heading and not unknown.is_tagged(text)
+        return not is_heading and not other_text.is_tagged(text)
     if not is_name:
-        return not unknown.is_tagged(text)
+        return not other_text.is_tagged(text)
     widths = [len(cells or ()) for _, cells in islice(rows_below(text, header), 20)]
     return 2 * widths.count(len(header.cells)) > len(widths)
 

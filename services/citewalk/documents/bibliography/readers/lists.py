@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from citewalk.core import limits
+from citewalk.documents.bibliography.readers.pasted.splitting import MARKER, split_references
 from citewalk.documents.bibliography.readers.records import Record, UnreadableError
 from citewalk.documents.bibliography.readers.references import entry_from_line
-from citewalk.documents.bibliography.readers.wrapped import MARKER, split_references
 
 MOST_LINES = 10 * limits.ENTRIES
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from citewalk.core import limits
 from citewalk.documents import child_processes
-from citewalk.documents.bibliography.readers import lists, sheet_cells, table, unknown
+from citewalk.documents.bibliography.readers import lists, sheet_cells, table
 from citewalk.documents.bibliography.readers.columns import columns_of, fields_of, known_columns
 from citewalk.documents.bibliography.readers.decisions import Decision, named_decision
+from citewalk.documents.bibliography.readers.pasted import other_text
 from citewalk.documents.bibliography.readers.records import Problem, UnreadableError
 from citewalk.documents.bibliography.readers.screening import Item, Notice, Screened, decided
 from citewalk.text.tables import Header, find_header_in_rows
@@ -111,7 +112,7 @@ def _list(sheets: list[_Sheet]) -> Iterator[Item]:
         raise UnreadableError(table.NO_COLUMN)
     lines = {number: " ".join(cells[0].split()) for number, cells in sheets[0].rows}
     text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-    unknown.check_list(text)
+    other_text.check_list(text)
     return lists.read(text)
 
 

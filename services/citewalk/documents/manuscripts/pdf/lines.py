@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from citewalk.documents.bibliography.readers.wrapped import join_lines
+from citewalk.documents.bibliography.readers.pasted.splitting import join_lines
 from citewalk.documents.manuscripts.pdf.extraction import Word
 
 _LABEL = re.compile(r"\[[^\[\]]{1,12}\]|\(?\d{1,3}[.)]")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from citewalk.documents.bibliography.readers.wrapped import join_lines
+from citewalk.documents.bibliography.readers.pasted.splitting import join_lines
 from citewalk.documents.manuscripts.pdf.lines import Line, usual_size
 from citewalk.text.folding import fold
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
-from citewalk.documents.bibliography.readers.wrapped import split_references
+from citewalk.documents.bibliography.readers.pasted.splitting import split_references
 from citewalk.documents.manuscripts.pdf.headings import (
     follows_references,
     is_caption,

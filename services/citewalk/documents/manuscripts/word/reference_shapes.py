@@ -2,7 +2,7 @@
 
 import re
 
-from citewalk.documents.bibliography.readers.wrapped import MARKER
+from citewalk.documents.bibliography.readers.pasted.splitting import MARKER
 from citewalk.text.particles import PARTICLE
 
 CAPITAL = "[A-Z\u00c0-\u00de\u0100-\u017d\u0391-\u03a9\u0400-\u042f]"

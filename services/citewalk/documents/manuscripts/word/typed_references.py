@@ -12,8 +12,8 @@ from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.bylines import REPEATED_AUTHORS
 from citewalk.documents.bibliography.readers.identifiers import doi_in
+from citewalk.documents.bibliography.readers.pasted.splitting import join_lines, split_references
 from citewalk.documents.bibliography.readers.references import entry_from_line
-from citewalk.documents.bibliography.readers.wrapped import join_lines, split_references
 from citewalk.documents.manuscripts.word.content import LINE_BREAK, Field
 from citewalk.documents.manuscripts.word.outline import Item
 from citewalk.documents.manuscripts.word.package import DocumentError

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from citewalk.documents.bibliography.readers.bylines import HAS_YEAR, REPEATED_AUTHORS, byline
-from citewalk.documents.bibliography.readers.line_breaks import join_lines
-from citewalk.documents.bibliography.readers.list_markers import MARKER, find_markers, items_of_line
-from citewalk.documents.bibliography.readers.printed_lines import (
+from citewalk.documents.bibliography.readers.pasted.broken_lines import Item, as_wrapped
+from citewalk.documents.bibliography.readers.pasted.joining import join_lines
+from citewalk.documents.bibliography.readers.pasted.list_markers import (
+    MARKER,
+    find_markers,
+    items_of_line,
+)
+from citewalk.documents.bibliography.readers.pasted.printed_lines import (
     Line,
     filled_lines,
     without_line_numbers,
     without_page_margins,
 )
-from citewalk.documents.bibliography.readers.unmarked import find_starts
-from citewalk.documents.bibliography.readers.wrapping import Item, as_wrapped
+from citewalk.documents.bibliography.readers.pasted.reference_starts import find_starts
 
 __all__ = ["MARKER", "join_lines", "split_references"]
 

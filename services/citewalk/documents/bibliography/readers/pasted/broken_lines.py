@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from citewalk.documents.bibliography.readers.bylines import HAS_YEAR, REPEATED_AUTHORS, byline
-from citewalk.documents.bibliography.readers.line_breaks import join_lines
-from citewalk.documents.bibliography.readers.list_markers import MARKER
-from citewalk.documents.bibliography.readers.printed_lines import LOCATION, SHORT, Line, usual_width
+from citewalk.documents.bibliography.readers.pasted.joining import join_lines
+from citewalk.documents.bibliography.readers.pasted.list_markers import MARKER
+from citewalk.documents.bibliography.readers.pasted.printed_lines import (
+    LOCATION,
+    SHORT,
+    Line,
+    usual_width,
+)
 from citewalk.text.identifiers import find_doi
 
 Item = list[Line]

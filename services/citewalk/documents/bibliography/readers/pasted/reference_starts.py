@@ -10,8 +10,8 @@ from citewalk.documents.bibliography.readers.bylines import (
     Byline,
     byline,
 )
-from citewalk.documents.bibliography.readers.line_breaks import join_lines
-from citewalk.documents.bibliography.readers.printed_lines import SHORT, Line, usual_width
+from citewalk.documents.bibliography.readers.pasted.joining import join_lines
+from citewalk.documents.bibliography.readers.pasted.printed_lines import SHORT, Line, usual_width
 
 _LINES_OF_AUTHORS = 12
 _LINES_ABOVE = 4

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from citewalk.documents.bibliography.readers.bylines import HAS_YEAR, REPEATED_AUTHORS, byline
-from citewalk.documents.bibliography.readers.printed_lines import Line
+from citewalk.documents.bibliography.readers.pasted.printed_lines import Line
 
 _BULLET = r"[-*+\u2022\u2013\u25e6]\s++(?:\[[ xX]\] )?|\u2022"
 _LABEL = (
