@@ -4,7 +4,7 @@ from citewalk._native import Deadline
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.problems import problem_notices
-from citewalk.operations.audit import keys, missing, records
+from citewalk.operations.audit import keys, missing, prose, records
 from citewalk.operations.audit.references import references_of
 from citewalk.operations.messages.audit import KINDS, Audit, AuditRequest
 from citewalk.operations.resolve import read_all
@@ -22,6 +22,9 @@ def audit(snapshot: Snapshot, request: AuditRequest, deadline: Deadline) -> Audi
         if request.wants("missing") and request.k:
             papers, why_none = missing.findings(snapshot, request, references, deadline)
             found, notices = found + papers, notices + why_none
+        if request.wants("misfit") or request.wants("uncited"):
+            in_prose, left_out = prose.findings(snapshot, request, references, deadline)
+            found, notices = found + in_prose, notices + left_out
     order = list(KINDS)
     checked = [it for it in references if it.is_checked]
     return Audit(

@@ -1,0 +1,1 @@
+"""Measures the checks of prose in an audit, and fits their weights."""
