@@ -25,7 +25,7 @@ from citewalk.ingest.formats import _format_of, read_files
 from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
-from tests.documents import test_more_formats, test_screening
+from tests.documents import test_everyday_lists, test_more_formats, test_screening
 from tests.fuzz import pasted, pdfs, samples, word
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
@@ -156,7 +156,10 @@ TARGETS = {
     "bibliography": _bibliography,
     "formats": lambda _: (
         _other_bibliography,
-        [*test_more_formats.SAMPLES, *test_more_formats.UNKNOWN.values(), *test_screening.SAMPLES],
+        [
+            *(*test_more_formats.SAMPLES, *test_more_formats.UNKNOWN.values()),
+            *(*test_screening.SAMPLES, *test_everyday_lists.SAMPLES),
+        ],
     ),
     "latex": _file("draft.tex", _draft, samples.LATEX),
     "markdown": _file("draft.md", _draft, samples.MARKDOWN),

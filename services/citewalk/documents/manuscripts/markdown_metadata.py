@@ -64,8 +64,10 @@ class Metadata:
         return self._nodes.get(name)
 
     def _parse(self, name: str, field: SourceText) -> Node | None:
-        cause = f"it has over {limits.METADATA_FIELD_CHARACTERS:,} characters, or "
-        f"brackets over {limits.METADATA_FIELD_DEPTH} deep"
+        cause = (
+            f"it has over {limits.METADATA_FIELD_CHARACTERS:,} characters, or "
+            f"brackets over {limits.METADATA_FIELD_DEPTH} deep"
+        )
         depths = accumulate(1 if it in "[{" else -1 for it in re.findall(r"[][{}]", field.text))
         try:
             if (
