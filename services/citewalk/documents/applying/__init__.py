@@ -3,13 +3,9 @@
 Only `reading`, `layout`, `diff` and `saving` touch the disk, and nothing here calls them.
 """
 
-import re
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.applying.appending import addition
@@ -17,11 +13,9 @@ from citewalk.documents.applying.bibliographies import Bibliographies, written_b
 from citewalk.documents.applying.draft import SUFFIXES, Draft, syntax_of
 from citewalk.documents.applying.filling import Edits, Filling, fill
 from citewalk.documents.applying.keys import Exporter, new_keys, own_keys
-from citewalk.documents.applying.markers import Markers, UnfillableError
 from citewalk.documents.applying.naming import naming
 from citewalk.documents.manuscripts import DRAFT_SUFFIXES
-from citewalk.documents.manuscripts.manuscript import Citation, Manuscript
-from citewalk.text.edits import Edit
+from citewalk.documents.manuscripts.manuscript import Manuscript
 
 
 @dataclass

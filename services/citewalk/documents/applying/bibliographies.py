@@ -56,7 +56,8 @@ class Bibliographies:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._cited = {it.key.casefold() for it in draft.manuscript.citations} - {"*"}
+        by_key = (it for it in draft.manuscript.citations if not it.is_typed)
+        self._cited = {it.key.casefold() for it in by_key} - {"*"}
         self.notices: list[str] = []
         self.entries: list[Entry] = []
         self.places: list[Place] = []

@@ -161,7 +161,7 @@ def _in_command(old: str, keys: Sequence[str]) -> str:
         places = [(it, (it.start(1), it.end(1) if "%" not in old else it.start(1))) for it in empty]
     if not places:
         raise UnfillableError("its placeholder has an unknown form")
-    comma, edits = ", " if re.search(r", [^\[\]]*+$", visible) else ",", []
+    comma, edits = ", " if ", " in old[groups[0].start(1) :].partition("%")[0] else ",", []
     filled: set[int] = set()
     for (group, (start, end)), share in zip(places, _shares(keys, len(places)), strict=True):
         if share:

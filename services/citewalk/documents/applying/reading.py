@@ -58,9 +58,9 @@ def read_draft(path: Path, given: Sequence[Bibliography] = ()) -> Draft:
                     files[file] = content
     unreadable = [it for it in named if it not in files and os.path.lexists(it)]
     draft = Draft(manuscript, path, files, named, own, others, unreadable)
-    for file, text in manuscript.sources.items() if syntax != "word" else ():
-        if file in files and draft.text(file) != text:
-            raise _changed(file)
+    for source, text in manuscript.sources.items() if syntax != "word" else ():
+        if source and source in files and draft.text(source) != text:
+            raise _changed(source)
     return draft
 
 

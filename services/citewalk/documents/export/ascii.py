@@ -5,7 +5,7 @@ import unicodedata
 
 from anyascii import anyascii
 
-from citewalk.documents.export.tex import preamble_for, text_as_tex
+from citewalk.documents.export.tex import also_in_aux, preamble_for, text_as_tex
 from citewalk.documents.tex import ACCENTS
 
 _NOT_ASCII = re.compile(r"\{\\relax ([^\x00-\x7f])\}|([^\x00-\x7f])")
@@ -49,10 +49,12 @@ def accented_or_plain(text: str) -> str:
 
 
 def _with_commands(tex: str, lost: set[str]) -> str:
-    return _NOT_ASCII.sub(lambda it: _command(it[1] or it[2], lost), tex)
+    return _NOT_ASCII.sub(lambda it: _command(it[1] or it[2], bool(it[1]), lost), tex)
 
 
-def _command(character: str, lost: set[str]) -> str:
+def _command(character: str, is_in_name: bool, lost: set[str]) -> str:
+    if is_in_name and character == "\u200b":
+        return "{.}"  # Biber needs an initial before a command, and ASCII has no invisible one.
     if character in _LETTERS:
         return f"{{\\{_LETTERS[character]}}}"
     letter, *marks = list(unicodedata.normalize("NFD", character))
@@ -60,16 +62,17 @@ def _command(character: str, lost: set[str]) -> str:
         for mark in marks:
             letter = f"\\{_ACCENT_NAMES[mark]}{{{letter}}}"
         return f"{{{letter}}}"
-    if (tex := text_as_tex(character)).isascii():
+    if (tex := text_as_tex(character, maths=not is_in_name)).isascii():
         return tex
     lost.update(filter(str.isalpha, character))
-    return text_as_tex(anyascii(character)) or "{}"
+    return text_as_tex(anyascii(character))
 
 
 def _definitions(tex: str) -> str:
+    """With what LaTeX is to print for a command that the font encoding lacks."""
     defaults = [
-        rf"\ProvideTextCommandDefault{{\{name}}}{{{printed}}}"
+        rf"\expandafter\gdef\csname?\string\{name}\endcsname{{{printed}}}"
         for name, printed in _DEFAULTS.items()
         if re.search(rf"\\{name}(?![A-Za-z])", tex)
     ]
-    return "\n  ".join(filter(None, [preamble_for(tex), *defaults]))
+    return "\n  ".join(filter(None, [preamble_for(tex), *(defaults and also_in_aux(defaults))]))

@@ -40,6 +40,11 @@ _IF_T1 = (
     r"\edef\citewalkused{\encodingdefault}\def\citewalkwanted{T1}"
     r"\ifx\citewalkused\citewalkwanted"
 )
+_LETTER_IN_NAME = re.compile(r"\{\\relax [^\x00-\x7f]")
+_WRITE_TO_AUX = (
+    r"\ifdefined\printbibliography\else\immediate\write\csname @auxout\endcsname"
+    r"{\unexpanded\expandafter{\citewalkletters}}\fi"
+)
 
 
 def maths_in(text: str) -> Iterator[re.Match[str]]:
@@ -85,7 +90,18 @@ def preamble_for(entries: str) -> str:
     characters = {character for character in set(entries) if not character.isascii()}
     # BibLaTeX capitalises the first letter of some fields.
     characters |= {it.upper() for it in characters if len(it.upper()) == 1 and it.upper() > "~"}
-    return "\n  ".join([*commands, *map(_fallback_definition, sorted(characters))])
+    definitions = [*map(_fallback_definition, sorted(characters))]
+    if _LETTER_IN_NAME.search(entries):
+        definitions = also_in_aux(definitions)
+    return "\n  ".join([*commands, *definitions])
+
+
+def also_in_aux(definitions: list[str]) -> list[str]:
+    """TeX that makes these definitions now, and at the start of the next run.
+
+    natbib and the alpha style print names from the .aux file, before the bibliography is read.
+    """
+    return [r"\def\citewalkletters{", *definitions, r"}\citewalkletters", _WRITE_TO_AUX]
 
 
 def _protected(word: re.Match[str]) -> str:

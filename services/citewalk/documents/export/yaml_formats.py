@@ -8,7 +8,15 @@ Item = dict[str, Any]
 
 _TAG = re.compile(r"<(/?)(su[bp])>")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>$@^~&]")
-_IN_MARKDOWN = ("title", "container-title", "collection-title", "publisher")
+_IN_MARKDOWN = (
+    "title",
+    "container-title",
+    "collection-title",
+    "publisher",
+    "volume",
+    "issue",
+    "page",
+)
 # Each CSL type's own, and that of the work that holds it.
 _HAYAGRIVA_TYPES = {
     "article-journal": ("article", "periodical"),

@@ -150,7 +150,17 @@ class Applying:
         return replace(manuscript, bibliographies=[*manuscript.bibliographies, *self._given])
 
     def _suggest(self, manuscript: Manuscript) -> Citations:
-        return self._call(CITE, cite_request(self._with_given(manuscript), self._fields))
+        request = cite_request(self._with_given(manuscript), self._fields)
+        try:
+            return self._call(CITE, request)
+        except InvalidInputError as error:
+            from citewalk.operations.cite import NO_WORDS
+
+            # The gaps that are left may all lack words, which is no reason to fail.
+            if NO_WORDS not in str(error):
+                raise
+            places = [Suggestions(notices=[NO_WORDS]) for _ in request.placeholders]
+            return Citations(method=request.method, snapshot="", placeholders=places)
 
     def _applied(self, choices: Sequence[Choice]) -> Applied:
         def export(papers: list[str], format: str, own: list[Bibliography]) -> Export:
@@ -167,12 +177,11 @@ class Applying:
 def _likeliest(place: Suggestions, least: float) -> Choice:
     if not place.papers:
         return Choice(reason=" ".join(place.notices) or "no paper matches")
-    ranked = sorted(place.papers, key=lambda it: -(it.confidence or 0))
-    best = next((it for it in ranked if not it.retracted), ranked[0])
-    if not best.retracted and (best.confidence or 0) >= least:
+    best = max(place.papers, key=lambda it: it.confidence or 0)
+    if best.retracted:
+        return Choice(reason=f"the likeliest paper, {best.id}, is retracted")
+    if (best.confidence or 0) >= least:
         return Choice([best])
-    if ranked[0].retracted:
-        return Choice(reason=f"the likeliest paper, {ranked[0].id}, is retracted")
     if best.confidence is None:
         return Choice(reason="the method gives no confidence")
     rounded_down = int(best.confidence * 100) / 100
