@@ -77,7 +77,7 @@ def test_an_entry_matches_only_the_paper_itself(corpus, tmp_path, text):
 
 
 def test_a_wrong_guess_of_the_title_does_not_hide_the_paper(corpus):
-    entry = citewalk.Entry(title="Zz", text=f"Zz, A. Quill. 2020. {TITLE}. Lunar Letters.")
+    entry = citewalk.Entry(title="Zz", text=f"Zz, B., & Quill, A. (2020). {TITLE}. Lunar Letters.")
     assert matched(corpus, citewalk.Bibliography(entries=[entry])) == ["tides"]
 
 

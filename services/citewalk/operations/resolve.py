@@ -140,8 +140,9 @@ def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) ->
 
     found = _by_description(snapshot, entry)
     works = snapshot.works
+    is_described = found.status == "matched" or _is_title_of(snapshot, entry, found.papers[:1])
     for kind, paper, record in named:
-        is_rivalled = found.status == "matched" and works[found.papers[0]] != works[paper]
+        is_rivalled = is_described and works[found.papers[0]] != works[paper]
         if not is_rivalled and not contradicts(entry, record):
             return Outcome(entry, "matched", [paper], kind)
     if not named or (found.status == "matched" and _is_cut_short(snapshot, entry, found.papers[0])):
@@ -151,6 +152,12 @@ def match_entry(snapshot: Snapshot, entry: Entry, deadline: _native.Deadline) ->
     return Outcome(
         entry, "ambiguous", papers, f"its {named[0][0]} is that of another paper", others
     )
+
+
+def _is_title_of(snapshot: Snapshot, entry: Entry, papers: Sequence[int]) -> bool:
+    """Whether what could be a remark beside an identifier is the title of one of these papers."""
+    is_remark = bool(entry.text) and entry.text.startswith(entry.title) and not entry.authors
+    return is_remark and any(has_title_of(entry, it) for it in _papers(snapshot, numbers(papers)))
 
 
 def _is_cut_short(snapshot: Snapshot, entry: Entry, paper: int) -> bool:

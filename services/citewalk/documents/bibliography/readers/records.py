@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from msgspec.structs import asdict
+
 from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import EntryWithExtras, Extras, extras_wanted
 from citewalk.documents.bibliography.readers.identifiers import find_identifiers
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.documents.bibliography.readers.names import tidy_name
@@ -90,12 +93,14 @@ def make_entry(
     issue: str = "",
     pages: str = "",
     publisher: str = "",
+    extras: Callable[[], Extras] = Extras,
 ) -> Entry:
     """An entry from raw fields, without markup and cut to the limits.
 
     `links` and `notes` are searched for identifiers, and `notes` and `kinds` for a retraction.
-    The first of `types` that is known gives the type.
+    The first of `types` that is known gives the type. `extras` is called only `with_extras`.
     """
+    types, kinds = list(types), list(kinds)
     notes, venue = list(notes), _cut(plain_text(venue))
     found = find_identifiers(doi=doi, arxiv=arxiv, pmid=pmid, venue=venue, links=links, notes=notes)
     title, marks = _RETRACTED_TITLE.subn("", _without_site(plain_text(title)))
@@ -104,7 +109,7 @@ def make_entry(
     year = _YEAR.search(date)
     known_types = (work_type(unicodedata.normalize("NFKC", name[:100])) for name in types)
     kind, publisher = next(filter(None, known_types), ""), _cut(plain_text(publisher))
-    return Entry(
+    entry = Entry(
         key=_cut(plain_text(key)),
         line=line,
         # JSON can spell half a surrogate pair.
@@ -124,6 +129,9 @@ def make_entry(
         pages=_numbering(_DASH.sub("-", plain_text(pages)).strip("-")),
         publisher=publisher,
     )
+    if extras_wanted():
+        return EntryWithExtras(**asdict(entry), extras=extras(), stated_types=[*types, *kinds])
+    return entry
 
 
 def _without_site(title: str) -> str:
@@ -137,7 +145,7 @@ def _without_site(title: str) -> str:
         return title
     from citewalk.documents.bibliography.titles import marks_other_work
 
-    return title if marks_other_work(after[0]) else title[: after.start()]
+    return title if "|" in after[0] and marks_other_work(after[0]) else title[: after.start()]
 
 
 def _numbering(text: str) -> str:

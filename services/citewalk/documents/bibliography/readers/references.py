@@ -73,7 +73,7 @@ def _title_after(names: Byline, text: str) -> str:
     if initial := _UP_TO_LAST_INITIAL.match(text, 0, end):
         if names.form == "H. Small":
             end = min(end, initial.end() + len(text[initial.end() :].partition(",")[0]))
-        elif names.form in ("Small H.", "Small, H."):
+        elif names.form in ("Small H", "Small H.", "Small, H."):
             end = initial.end()
     date = _DATE.match(text, end)
     found = _TITLE.match(text, date.end() if date else end)
