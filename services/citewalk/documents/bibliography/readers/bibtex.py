@@ -13,6 +13,7 @@ from bibtexparser.splitter import Splitter
 from citewalk.core import limits
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.bibtex_values import BrokenValueError, Macros
+from citewalk.documents.bibliography.readers.extras import Extras, between_commas, extras_wanted
 from citewalk.documents.bibliography.readers.identifiers import ID_LABEL
 from citewalk.documents.bibliography.readers.records import (
     Problem,
@@ -56,6 +57,8 @@ _USED = {
     ),
     *("arxiv", "arxivid", "archiveprefix", "eprinttype", "pubstate", "citewalk-id"),
 }
+_KEYWORDS = ("keywords", "keyword", "author_keywords", "keywords-plus")
+_EXTRAS = {*_KEYWORDS, "abstract", "source", "type", "annote"}
 _INHERITED = ("year", "date", "journal", "journaltitle", "booktitle", "volume", "publisher")
 _NAMES_NO_VENUE = re.compile(r"://|\\url|www\.|^(?:arxiv|doi):", re.IGNORECASE)
 _CODE_HOST = re.compile(r"\b(?:github\.com|gitlab\.com|bitbucket\.org|pypi\.org|cran\.r-project)")
@@ -115,7 +118,8 @@ class _Parents:
 
 
 def _blocks(source: str) -> Iterator[model.Block]:
-    source = _UNUSED_PROSE.sub(lambda field: field[1] + "\n" * field[2].count("\n"), source)
+    if not extras_wanted():
+        source = _UNUSED_PROSE.sub(lambda field: field[1] + "\n" * field[2].count("\n"), source)
     for block in Splitter(_BREAK_AFTER_TYPE.sub(r"\1\3\2", source)).split().blocks:
         # A repeated key or field is an error to the parser, which keeps the block inside it.
         while isinstance(block, model.ParsingFailedBlock) and block.ignore_error_block is not None:
@@ -151,6 +155,9 @@ def _fields(entry: model.Entry, macros: Macros) -> Fields:
     for field in entry.fields:
         # A comment at the end of a line becomes part of the next field's name.
         name = field.key.rpartition("\n")[2].strip().lower()
+        if name in _EXTRAS and extras_wanted():
+            with suppress(BrokenValueError):
+                fields.setdefault(name, macros.expand(name, field.value))
         if name not in _USED:
             macros.check(name, field.value)
         elif (value := macros.expand(name, field.value)) and name not in fields:
@@ -196,10 +203,20 @@ def _entry(key: str, line: int, kind: str, fields: Fields) -> Entry:
         pmid=first("pmid") or eprint.get("pmid") or eprint.get("pubmed", ""),
         links=map(first, _LINKS),
         notes=[*map(first, _NOTES), f"{ID_LABEL}: {first('citewalk-id')}"],
-        kinds=[first("pubstate")],
+        kinds=[first("pubstate"), first("type")],
         types=[first("entrysubtype"), "software" if is_code else kind] if is_untyped else [kind],
         volume=text("volume"),
         issue=text("number", "issue"),
         pages=text("pages", "eid"),
         publisher=text("publisher", *_INSTITUTIONS),
+        extras=lambda: _extras(fields),
     )
+
+
+def _extras(fields: Fields) -> Extras:
+    def text(name: str) -> str:
+        return from_tex(fields.get(name, "")[:_SOURCE_CHARACTERS])
+
+    keywords = [it for name in _KEYWORDS for it in between_commas(text(name))]
+    notes = [fields.get(name, "") for name in ("note", "annote")]
+    return Extras(text("abstract"), keywords, text("source"), notes)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from citewalk.documents.bibliography.readers.extras import Extras, between_commas
 from citewalk.documents.bibliography.readers.records import (
     EXPORT_ADVICE,
     MOST_RECOVERIES,
@@ -121,6 +122,12 @@ def record_of(line: int, item: object) -> Record:
         issue=first("issue"),
         pages=first("page", "pages"),
         publisher=first("publisher"),
+        extras=lambda: Extras(
+            first("abstract", "abstractnote"),
+            _keywords(fields.get("keyword") or fields.get("keywords")),
+            first("source"),
+            [first("note", "extra")],
+        ),
     )
 
 
@@ -129,6 +136,10 @@ def _text(value: object) -> str:
     if isinstance(value, list) and value:
         value = value[0]
     return str(value) if type(value) in (str, int, float) else ""
+
+
+def _keywords(value: object) -> list[str]:
+    return [*map(_text, value)] if isinstance(value, list) else between_commas(_text(value))
 
 
 def _name(person: object) -> str:

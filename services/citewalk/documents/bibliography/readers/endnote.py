@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry
-from citewalk.documents.bibliography.readers.tagged import tagged_records
+from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
 
 _BOUNDARY = re.compile(r"^[ \t]*+%0 ", re.MULTILINE)
 _REFER_BOUNDARY = re.compile(r"^[ \t]*+\n(?=[ \t]*+%\S )", re.MULTILINE)
@@ -42,4 +44,9 @@ def _records(text: str, boundary: re.Pattern[str]) -> Iterator[Record]:
             issue=tags.first("N"),
             pages=tags.first("P"),
             publisher=tags.first("I"),
+            extras=partial(_extras, tags),
         )
+
+
+def _extras(tags: Tags) -> Extras:
+    return Extras(tags.first("X"), tags.every("K"), tags.first("~", "W"), tags.every("Z", "<"))

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.records import make_entry
 
 if TYPE_CHECKING:
@@ -49,4 +50,10 @@ def entry_of(record: "Element", line: int | None) -> Entry:
         issue=first("number", "issue"),
         pages=first("pages"),
         publisher=first("publisher"),
+        extras=lambda: Extras(
+            first("abstract"),
+            texts(record, "keywords/keyword"),
+            next(iter(sources), ""),
+            texts(record, "notes", "research-notes"),
+        ),
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry
 from citewalk.documents.bibliography.readers.yaml_values import Mapping
 from citewalk.text.work_types import work_type
@@ -57,6 +58,7 @@ def _entry(key: str, line: int, fields: dict[str, object]) -> Entry:
         issue=inherited("issue"),
         pages=_text(fields.get("page-range")),
         publisher=inherited("publisher"),
+        extras=lambda: Extras(_text(fields.get("abstract"))),
     )
 
 

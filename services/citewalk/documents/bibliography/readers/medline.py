@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.names import with_initials_last
 from citewalk.documents.bibliography.readers.records import Record, make_entry
-from citewalk.documents.bibliography.readers.tagged import tagged_records
+from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
 
 # PubMed starts a record with PMID and has PMC further down. PubMed Central starts with PMC.
 _BOUNDARIES = {
@@ -40,4 +42,11 @@ def read(text: str) -> Iterator[Record]:
             issue=tags.first("IP"),
             pages=tags.first("PG"),
             publisher=tags.first("PB"),
+            extras=partial(_extras, tags),
         )
+
+
+def _extras(tags: Tags) -> Extras:
+    # A long heading runs on to the next line.
+    keywords = [" ".join(it.split()) for it in tags.every("OT", "MH")]
+    return Extras(tags.first("AB", "OAB"), keywords, "PubMed")

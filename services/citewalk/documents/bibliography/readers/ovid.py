@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.names import names_in_cell
 from citewalk.documents.bibliography.readers.records import Record, make_entry, split_records
 from citewalk.documents.bibliography.readers.tagged import Tags
@@ -29,6 +30,9 @@ _LABELS = {
     "DB": "database",
     "PT": "publication type",
     "PB": "publisher",
+    "AB": "abstract",
+    "KW": "keyword|keywords|keyword heading|author keywords|key concepts",
+    "MH": "mesh subject headings|subject headings|mesh|emtree heading",
 }
 _TAGS = {label: tag for tag, labels in _LABELS.items() for label in labels.split("|")}
 _AFTER_TITLE = re.compile(
@@ -78,6 +82,9 @@ def _entry(line: int, tags: Tags) -> Entry:
         issue=issue,
         pages=tags.first("PG") or pages,
         publisher=tags.first("PB"),
+        extras=lambda: Extras(
+            tags.first("AB"), tags.every("KW", "KF", "MH", "SH", "ID"), tags.first("DB") or "Ovid"
+        ),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from citewalk.core import limits
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.names import with_initials_last
 from citewalk.documents.bibliography.readers.records import (
     Problem,
@@ -23,6 +24,11 @@ _SOURCE = re.compile(
     r"(?:;(?P<volume>[^(:.]*+)(?:\((?P<issue>[^)]*+)\))?(?::(?P<pages>[^.]++))?)?"
 )
 _AFFILIATION = re.compile(r"\(\d++\)|\(#\)")
+_NO_ABSTRACT = re.compile(
+    r"Author information:|Collaborators:|DOI:|PMCID:|Copyright|\u00a9|Conflict of interest"
+    r"|(?:Comment|Erratum|Update|Retraction|Republished|Expression of concern)"
+    r" (?:in|on|for|of|from)\b"
+)
 _RETRACTED = "RETRACTED ARTICLE"
 _FIRST_RECORD_CHARACTERS = 200_000
 
@@ -72,4 +78,12 @@ def _entry(line: int, record: str, pmid: str) -> Entry:
         volume=source.get("volume", ""),
         issue=source.get("issue", ""),
         pages=source.get("pages", ""),
+        extras=lambda: Extras(_abstract(record), database="PubMed"),
     )
+
+
+def _abstract(record: str) -> str:
+    """The paragraphs after the source, the title and the authors that have no label of PubMed's."""
+    parts = _BLANK_LINE.split(record.strip())
+    parts = [it for it in parts if not it.startswith((_RETRACTED, "[Article in "))]
+    return " ".join(it for it in parts[3:] if not _NO_ABSTRACT.match(it))

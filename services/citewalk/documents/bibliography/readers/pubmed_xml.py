@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.endnote_xml import texts
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.records import make_entry
 
 if TYPE_CHECKING:
@@ -38,4 +39,9 @@ def entry_of(article: "Element", line: int | None) -> Entry:
         volume=first(f"{issue}/Volume"),
         issue=first(f"{issue}/Issue"),
         pages=first("*/Article/Pagination/MedlinePgn"),
+        extras=lambda: Extras(
+            " ".join(texts(article, "*/Article/Abstract/AbstractText", "*/Abstract/AbstractText")),
+            texts(article, "*/KeywordList/Keyword", "*/MeshHeadingList/*/DescriptorName"),
+            "PubMed",
+        ),
     )

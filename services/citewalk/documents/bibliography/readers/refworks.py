@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.names import names_in_cell
 from citewalk.documents.bibliography.readers.records import Record, make_entry, page_range
-from citewalk.documents.bibliography.readers.tagged import tagged_records
+from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
 
 _BOUNDARY = re.compile(r"^RT ", re.MULTILINE)
 _TAG = re.compile(r"^([A-Z][A-Z\d])(?: |$)", re.MULTILINE)
@@ -37,4 +39,9 @@ def read(text: str) -> Iterator[Record]:
             issue=tags.first("IS"),
             pages=page_range(tags.first("SP"), tags.first("OP")),
             publisher=tags.first("PB"),
+            extras=partial(_extras, tags),
         )
+
+
+def _extras(tags: Tags) -> Extras:
+    return Extras(tags.first("AB"), tags.every("K1"), tags.first("DB", "DS"), tags.every("NO"))

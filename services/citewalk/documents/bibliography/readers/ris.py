@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras
 from citewalk.documents.bibliography.readers.names import with_initials_last
 from citewalk.documents.bibliography.readers.records import Record, make_entry, page_range
 from citewalk.documents.bibliography.readers.tagged import Tags, tagged_records
@@ -50,4 +51,10 @@ def _entry(line: int, tags: Tags) -> Entry:
         issue=tags.first("IS"),
         pages=page_range(tags.first("SP"), tags.first("EP")),
         publisher=tags.first("PB"),
+        extras=lambda: Extras(
+            "\n".join(tags.every("AB") or tags.every("N2")),
+            tags.every("KW"),
+            tags.first("DB", "DP"),
+            tags.every("N1", "RN"),
+        ),
     )

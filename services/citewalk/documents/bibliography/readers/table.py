@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from citewalk.core.entry import Entry
 from citewalk.documents.bibliography.readers.columns import Columns, columns_of, headings_of
 from citewalk.documents.bibliography.readers.decisions import decisions_in
+from citewalk.documents.bibliography.readers.extras import extras_in_row
 from citewalk.documents.bibliography.readers.names import names_in_cell
 from citewalk.documents.bibliography.readers.records import (
     MISSING_VALUES,
@@ -40,7 +41,7 @@ def read(header: Header, rows: Iterable[Row]) -> Iterator[Item]:
     columns = columns_of(header, [row[1] for row in checked if not isinstance(row, Problem)])
     if columns is None:
         raise UnreadableError(NO_COLUMN)
-    entry = partial(_entry, columns=columns, is_zotero="itemtype" in headings)
+    entry = partial(_entry, columns=columns, headings=headings, is_zotero="itemtype" in headings)
     return with_decisions(header, checked, entry, [*columns["title"], *columns["reference"]])
 
 
@@ -85,11 +86,13 @@ def _checked(
             yield line, cells
 
 
-def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> Entry:
+def _entry(
+    line: int, cells: list[str], columns: Columns, headings: list[str], is_zotero: bool
+) -> Entry:
     def cell(field: str) -> str:
         values = (cells[index].strip() for index in columns[field] if index < len(cells))
         value = next((it for it in values if it and it not in MISSING_VALUES), "")
-        return value.removeprefix("'") if FORMULA.match(value) else value
+        return unguarded(value)
 
     def number(field: str) -> str:
         """A volume, issue or page need not be a number."""
@@ -125,7 +128,13 @@ def _entry(line: int, cells: list[str], columns: Columns, is_zotero: bool) -> En
         issue=number("issue"),
         pages=cell("pages") or pages or cell("article number"),
         publisher=cell("publisher"),
+        extras=lambda: extras_in_row(headings, [unguarded(it) for it in cells]),
     )
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def _arxiv_id(cell: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citewalk.core.entry import Entry
+from citewalk.documents.bibliography.readers.extras import Extras, extras_in_row
 from citewalk.documents.bibliography.readers.records import Problem, Record, make_entry, page_range
 from citewalk.documents.bibliography.readers.rows import rows_below
 from citewalk.documents.bibliography.readers.screening import Item, within_row_limit
@@ -65,4 +66,12 @@ def _entry(line: int, tags: Tags) -> Entry:
         issue=whole_number(first("IS")),
         pages=page_range(whole_number(first("BP")), whole_number(first("EP"))) or first("AR"),
         publisher=first("PU"),
+        extras=lambda: _extras(tags),
     )
+
+
+def _extras(tags: Tags) -> Extras:
+    headings = [re.sub(r"[\W_]", "", name.lower()) for name in tags]
+    row = extras_in_row(headings, [values[0] for values in tags.values()])
+    keywords = [" ".join(it.split()) for it in tags.every("DE", "ID")]
+    return row._replace(keywords=keywords, database="Web of Science")
