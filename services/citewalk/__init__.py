@@ -43,6 +43,7 @@ from citewalk.operations.messages.recommend import (
     RecommendRequest,
     Topic,
 )
+from citewalk.operations.messages.screen import Screening, Stopping
 from citewalk.operations.messages.status import Status
 
 if TYPE_CHECKING:
@@ -81,9 +82,11 @@ __all__ = [
     "Resolution",
     "Run",
     "RunQuery",
+    "Screening",
     "SearchResult",
     "StateError",
     "Status",
+    "Stopping",
     "Suggestions",
     "Topic",
     "UnauthenticatedError",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from citewalk.operations.messages import audit, catalog, cite, describe, recommend
+from citewalk.operations.messages import audit, catalog, cite, describe, recommend, screen
 
 if TYPE_CHECKING:
     from citewalk._native import Deadline
@@ -58,6 +58,9 @@ RECOMMEND = Operation(
 )
 CITE = Operation("Cite", cite.CiteRequest, cite.Citations, "cite:cite", queue="families:of_cite")
 AUDIT = Operation("Audit", audit.AuditRequest, audit.Audit, "audit:audit", queue="fusion")
+SCREEN = Operation(
+    "Screen", screen.ScreenRequest, screen.Screening, "screen:screen", queue="fusion"
+)
 RESOLVE = Operation("Resolve", catalog.ResolveRequest, catalog.Resolution, "resolve:resolve")
 SEARCH = Operation("Search", catalog.SearchRequest, catalog.SearchResult, "search:search")
 DESCRIBE = Operation("Describe", describe.DescribeRequest, describe.Description, "describe:detail")

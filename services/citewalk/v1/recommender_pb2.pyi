@@ -1721,3 +1721,201 @@ class Hop(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hop: _TypeAlias = Hop  # noqa: Y015
+
+@_typing.final
+class ScreenRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INCLUDED_FIELD_NUMBER: _builtins.int
+    EXCLUDED_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    POOL_FIELD_NUMBER: _builtins.int
+    INCLUDED_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    EXCLUDED_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    SKIPPED_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    POOL_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    ABOUT_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    CLOSED_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    about: _builtins.str
+    """Text about the topic, which counts like an included paper."""
+    k: _builtins.int
+    """Papers to list: 1 to 1,000. Default: 10."""
+    closed: _builtins.bool
+    """Whether the corpus is the closed set of records to screen, such as a database export."""
+    recall: _builtins.float
+    """The share of the relevant records to find: 0.5 to 1. Default: 0.95."""
+    confidence: _builtins.float
+    """The confidence of the stopping test: 0.5 to 0.999. Default: 0.95."""
+    @_builtins.property
+    def included(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The relevant papers, by id, DOI, arXiv id, PMID or title: at most 10,000."""
+
+    @_builtins.property
+    def excluded(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The irrelevant papers: at most 100,000."""
+
+    @_builtins.property
+    def skipped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Papers that are neither listed nor learned from, such as those marked "maybe"."""
+
+    @_builtins.property
+    def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The only papers to list: at most 100,000. They are a closed set. Default: the whole corpus."""
+
+    @_builtins.property
+    def included_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are included too."""
+
+    @_builtins.property
+    def excluded_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are excluded too."""
+
+    @_builtins.property
+    def skipped_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are skipped too."""
+
+    @_builtins.property
+    def pool_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are in the pool too."""
+
+    @_builtins.property
+    def order(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the stopping test: the identifiers of the decided papers, in the order of screening.
+        Leave out those that were known beforehand or picked by hand.
+        """
+
+    def __init__(
+        self,
+        *,
+        included: _abc.Iterable[_builtins.str] | None = ...,
+        excluded: _abc.Iterable[_builtins.str] | None = ...,
+        skipped: _abc.Iterable[_builtins.str] | None = ...,
+        pool: _abc.Iterable[_builtins.str] | None = ...,
+        included_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        excluded_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        skipped_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        pool_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        about: _builtins.str = ...,
+        k: _builtins.int | None = ...,
+        order: _abc.Iterable[_builtins.str] | None = ...,
+        closed: _builtins.bool = ...,
+        recall: _builtins.float | None = ...,
+        confidence: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_k", b"_k", "_recall", b"_recall", "confidence", b"confidence", "k", b"k", "recall", b"recall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_k", b"_k", "_recall", b"_recall", "about", b"about", "closed", b"closed", "confidence", b"confidence", "excluded", b"excluded", "excluded_bibliographies", b"excluded_bibliographies", "included", b"included", "included_bibliographies", b"included_bibliographies", "k", b"k", "order", b"order", "pool", b"pool", "pool_bibliographies", b"pool_bibliographies", "recall", b"recall", "skipped", b"skipped", "skipped_bibliographies", b"skipped_bibliographies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__recall: _TypeAlias = _typing.Literal["recall"]  # noqa: Y015
+    _WhichOneofArgType__recall: _TypeAlias = _typing.Literal["_recall", b"_recall"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__recall) -> _WhichOneofReturnType__recall | None: ...
+
+Global___ScreenRequest: _TypeAlias = ScreenRequest  # noqa: Y015
+
+@_typing.final
+class ScreenResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    REMAINING_FIELD_NUMBER: _builtins.int
+    STOPPING_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    remaining: _builtins.int
+    """How many works of the pool, or else the corpus, are neither decided nor skipped."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """The undecided papers to read next, best first. Their seeds are the included papers."""
+
+    @_builtins.property
+    def stopping(self) -> Global___Stopping:
+        """Whether screening may stop."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Anything else that a person should be told."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        remaining: _builtins.int = ...,
+        stopping: Global___Stopping | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stopping", b"stopping"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "papers", b"papers", "remaining", b"remaining", "snapshot", b"snapshot", "stopping", b"stopping"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScreenResponse: _TypeAlias = ScreenResponse  # noqa: Y015
+
+@_typing.final
+class Stopping(_message.Message):
+    """The hypergeometric test of Callaghan and Müller-Hansen (2020)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    APPLIES_FIELD_NUMBER: _builtins.int
+    CAN_STOP_FIELD_NUMBER: _builtins.int
+    P_VALUE_FIELD_NUMBER: _builtins.int
+    MORE_NEEDED_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    applies: _builtins.bool
+    """False without a closed set of records, the order of decisions, or an included record."""
+    can_stop: _builtins.bool
+    """Whether stopping is defensible."""
+    p_value: _builtins.float
+    """Of the hypothesis that recall is still below the target."""
+    more_needed: _builtins.int
+    """About how many more irrelevant records in a row would make stopping defensible."""
+    recall: _builtins.float
+    """As in the request."""
+    confidence: _builtins.float
+    """As in the request."""
+    message: _builtins.str
+    """The same in one sentence, or why the test does not apply."""
+    def __init__(
+        self,
+        *,
+        applies: _builtins.bool = ...,
+        can_stop: _builtins.bool = ...,
+        p_value: _builtins.float | None = ...,
+        more_needed: _builtins.int | None = ...,
+        recall: _builtins.float = ...,
+        confidence: _builtins.float = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_more_needed", b"_more_needed", "_p_value", b"_p_value", "more_needed", b"more_needed", "p_value", b"p_value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_more_needed", b"_more_needed", "_p_value", b"_p_value", "applies", b"applies", "can_stop", b"can_stop", "confidence", b"confidence", "message", b"message", "more_needed", b"more_needed", "p_value", b"p_value", "recall", b"recall"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__more_needed: _TypeAlias = _typing.Literal["more_needed"]  # noqa: Y015
+    _WhichOneofArgType__more_needed: _TypeAlias = _typing.Literal["_more_needed", b"_more_needed"]  # noqa: Y015
+    _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
+    _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__more_needed) -> _WhichOneofReturnType__more_needed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
+
+Global___Stopping: _TypeAlias = Stopping  # noqa: Y015

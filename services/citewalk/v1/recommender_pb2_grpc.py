@@ -50,6 +50,11 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.AuditRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.AuditResponse.FromString,
                 _registered_method=True)
+        self.Screen = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Screen',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.FromString,
+                _registered_method=True)
         self.Resolve = channel.unary_unary(
                 '/citewalk.v1.RecommenderService/Resolve',
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.SerializeToString,
@@ -102,6 +107,13 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Screen(self, request, context):
+        """Learns from included and excluded papers which to read next, and tests whether to stop.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Resolve(self, request, context):
         """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT.
         """
@@ -147,6 +159,11 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Audit,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.AuditRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.AuditResponse.SerializeToString,
+            ),
+            'Screen': grpc.unary_unary_rpc_method_handler(
+                    servicer.Screen,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.SerializeToString,
             ),
             'Resolve': grpc.unary_unary_rpc_method_handler(
                     servicer.Resolve,
@@ -251,6 +268,33 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Audit',
             citewalk_dot_v1_dot_recommender__pb2.AuditRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.AuditResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Screen(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Screen',
+            citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.FromString,
             options,
             channel_credentials,
             insecure,

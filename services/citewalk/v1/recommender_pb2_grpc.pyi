@@ -46,6 +46,8 @@ class RecommenderServiceStub:
     """
     Audit: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.AuditRequest, _recommender_pb2.AuditResponse]
     """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
+    Screen: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ScreenRequest, _recommender_pb2.ScreenResponse]
+    """Learns from included and excluded papers which to read next, and tests whether to stop."""
     Resolve: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]
@@ -73,6 +75,8 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     """
     Audit: _aio.UnaryUnaryMultiCallable[_recommender_pb2.AuditRequest, _recommender_pb2.AuditResponse]  # type: ignore[assignment]
     """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
+    Screen: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ScreenRequest, _recommender_pb2.ScreenResponse]  # type: ignore[assignment]
+    """Learns from included and excluded papers which to read next, and tests whether to stop."""
     Resolve: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]  # type: ignore[assignment]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _aio.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]  # type: ignore[assignment]
@@ -115,6 +119,14 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_recommender_pb2.AuditResponse, _abc.Awaitable[_recommender_pb2.AuditResponse]]:
         """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
+
+    @_abc_1.abstractmethod
+    def Screen(
+        self,
+        request: _recommender_pb2.ScreenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.ScreenResponse, _abc.Awaitable[_recommender_pb2.ScreenResponse]]:
+        """Learns from included and excluded papers which to read next, and tests whether to stop."""
 
     @_abc_1.abstractmethod
     def Resolve(

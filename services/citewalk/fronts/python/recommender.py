@@ -59,6 +59,12 @@ from citewalk.operations.messages.recommend import (
     Paper,
     Recommendation,
 )
+from citewalk.operations.messages.screen import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_RECALL,
+    DEFAULT_SCREEN_K,
+    Screening,
+)
 from citewalk.operations.table import Operation, Request, Result
 
 
@@ -244,6 +250,34 @@ class Recommender(ABC):
         fields = {"checks": as_list(checks), "skip": as_list(skip), "k": k}
         request = audit_request(main, others, fields | unwanted_papers(exclude=exclude))
         return self._call(table.AUDIT, request, timeout)
+
+    def screen(
+        self,
+        included: Seed | Iterable[Seed] = (),
+        excluded: Seed | Iterable[Seed] = (),
+        k: int = DEFAULT_SCREEN_K,
+        *,
+        skipped: Seed | Iterable[Seed] = (),
+        about: Text | None = None,
+        pool: Seed | Iterable[Seed] | None = None,
+        closed: bool = False,
+        order: Iterable[str] = (),
+        recall: float = DEFAULT_RECALL,
+        confidence: float = DEFAULT_CONFIDENCE,
+        timeout: float | None = None,
+    ) -> Screening:
+        """The `k` undecided papers to read next, learned from the decisions and the topic.
+
+        `skipped` papers are neither listed nor learned from, and only those in `pool` are listed.
+        The stopping test needs the decided papers in the `order` of screening, and a closed set of
+        records: the pool, or with `closed` the corpus.
+        """
+        from citewalk.fronts.python.screening import screening_fields
+
+        fields = screening_fields(included, excluded, skipped, pool, about)
+        fields |= {"k": k, "closed": closed, "order": as_list(order)}
+        fields |= {"recall": recall, "confidence": confidence}
+        return self._call(table.SCREEN, fields, timeout)
 
     def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
         """Which paper each entry is: those of the files in order, and then the strings."""

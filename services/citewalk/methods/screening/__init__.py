@@ -1,0 +1,1 @@
+"""Screening: learning from decisions what to read next, and testing when to stop."""
