@@ -48,6 +48,7 @@ from citewalk.operations.messages.status import Status
 
 if TYPE_CHECKING:
     from citewalk.fronts.client import Client
+    from citewalk.fronts.python.project import Project
 
 __all__ = [
     "AlreadyExistsError",
@@ -76,6 +77,7 @@ __all__ = [
     "Match",
     "NotFoundError",
     "Paper",
+    "Project",
     "RecommendRequest",
     "Recommendation",
     "Recommender",
@@ -95,6 +97,17 @@ __all__ = [
     "harvest",
     "open",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """`Project` is imported on first use, so that other commands start without it."""
+        if name != "Project":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from citewalk.fronts.python.project import Project
+
+        return Project
 
 
 def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:

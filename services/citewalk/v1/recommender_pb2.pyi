@@ -1432,6 +1432,7 @@ class Match(_message.Message):
     PAPER_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    WORK_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """As the entry has it."""
     title: _builtins.str
@@ -1446,6 +1447,8 @@ class Match(_message.Message):
     """Its line in the file."""
     retracted: _builtins.bool
     """By the entry's word or the corpus's."""
+    work: _builtins.str
+    """The id that all versions of the matched paper share, such as a preprint and its publication."""
     @_builtins.property
     def paper(self) -> Global___Paper:
         """The paper, if it was matched."""
@@ -1471,10 +1474,11 @@ class Match(_message.Message):
         paper: Global___Paper | None = ...,
         candidates: _abc.Iterable[Global___Paper] | None = ...,
         entry: Global___Entry | None = ...,
+        work: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "entry", b"entry", "id", b"id", "line", b"line", "paper", b"paper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "candidates", b"candidates", "entry", b"entry", "how", b"how", "id", b"id", "key", b"key", "line", b"line", "paper", b"paper", "retracted", b"retracted", "status", b"status", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "_line", b"_line", "candidates", b"candidates", "entry", b"entry", "how", b"how", "id", b"id", "key", b"key", "line", b"line", "paper", b"paper", "retracted", b"retracted", "status", b"status", "title", b"title", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__id: _TypeAlias = _typing.Literal["id"]  # noqa: Y015
     _WhichOneofArgType__id: _TypeAlias = _typing.Literal["_id", b"_id"]  # noqa: Y015

@@ -45,6 +45,8 @@ class Match(Struct, frozen=True, kw_only=True):
     candidates: list[Paper] = field(default_factory=list)
     entry: Entry | None = None
     """As it was read, unless it was matched."""
+    work: str = ""
+    """The id that all versions of the matched paper share."""
 
 
 class Resolution(Struct, frozen=True, kw_only=True):

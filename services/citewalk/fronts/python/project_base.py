@@ -1,0 +1,169 @@
+"""A project's folder joined to a corpus: the part of `Project` that all its features share."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import citewalk
+from citewalk.core.entry import Bibliography, Entry
+from citewalk.core.errors import CorpusError, InvalidInputError
+from citewalk.core.validation import check_bibliographies, check_text, some_of, unknown_name
+from citewalk.fronts.python.project_papers import (
+    Named,
+    ProjectPaper,
+    as_matched,
+    entry_to_keep,
+    name_of,
+    read_papers,
+    resolve_entries,
+)
+from citewalk.fronts.python.recommender import Recommender
+from citewalk.project.decisions import Choice, Decision
+from citewalk.project.history import VERDICTS, Event, Verdict
+from citewalk.project.matches import Matched, Matches, latest
+from citewalk.project.settings import HARVEST
+from citewalk.project.store import Store
+
+Papers = ProjectPaper | Iterable[ProjectPaper]
+
+
+class ProjectBase:
+    """Records decisions, and matches them to whichever corpus is open."""
+
+    def __init__(
+        self, folder: str | os.PathLike[str] = ".", recommender: Recommender | None = None
+    ) -> None:
+        """Open a project. A `recommender` stands in for its own corpus, and is not closed."""
+        self.folder = Path(folder).resolve()
+        self.store = Store(self.folder)
+        self.store.settings()
+        self._given = recommender
+        self._opened: tuple[tuple[Path | None, str], Recommender] | None = None
+        self._matches: Matches | None = None
+
+    @property
+    def topic(self) -> str:
+        return self.store.settings().topic
+
+    @property
+    def corpus(self) -> Path | None:
+        """The folder of its corpus. With none, $CITEWALK_CORPUS or the bundled sample is used."""
+        corpus = self.store.settings().corpus
+        return self.folder / corpus if corpus else None
+
+    @property
+    def recommender(self) -> Recommender:
+        """The one that was given, or else its corpus at the current snapshot."""
+        if self._given:
+            return self._given
+        from citewalk.corpus.store import Corpus
+        from citewalk.ingest.sample import NOTICE
+
+        default = os.environ.get("CITEWALK_CORPUS")
+        folder = self.corpus or (Path(default) if default else None)
+        if folder and folder == self.corpus and not Corpus(folder).exists():
+            raise CorpusError(
+                f"The project's corpus is not in {folder}. Build one with `citewalk project "
+                "harvest`, or choose one with `citewalk project set --corpus DIR`."
+            )
+        current = folder, Corpus(folder).current_id() if folder else ""
+        if not self._opened or self._opened[0] != current:
+            self._opened = current, citewalk.open(folder)
+            if not folder:
+                self.store.notify(NOTICE)
+        return self._opened[1]
+
+    def decisions(self, decision: Verdict | None = None) -> list[Decision]:
+        """Each work's latest decision, or those of one kind, in the order first decided."""
+        if decision not in (None, *VERDICTS):
+            raise unknown_name("decision", str(decision), VERDICTS)
+        works = self._by_work(self._recommender_if_any()).values()
+        return [it for it in map(latest, works) if decision in (None, it.decision)]
+
+    def decide(
+        self, papers: Papers, decision: Verdict, note: str | None = None, *, source: str = ""
+    ) -> list[Decision]:
+        """Record one decision on all the papers, or on none if one is unclear.
+
+        Without a `note`, an earlier one stays. `source` says where the papers came from.
+        """
+        if decision not in VERDICTS:
+            raise unknown_name("decision", str(decision), VERDICTS)
+        check_text(f"{note} {source}")
+        is_one = isinstance(papers, str) or not isinstance(papers, Iterable)
+        each: list[ProjectPaper] = [papers] if is_one else list(papers)  # type: ignore[list-item, arg-type]
+        named = read_papers(each, rejected=decision == "exclude", notify=self.store.notify)
+        if not named:
+            raise InvalidInputError(" ".join([*self.take_notices(), "Give at least one paper."]))
+        for it in named:
+            check_bibliographies([Bibliography(entries=[it.entry])] if it.typed else [])
+        recommender = self._recommender_if_any()
+        with self.store.locked():
+            works = self._by_work(recommender)
+            choices, absent = [], []
+            matches = resolve_entries(recommender, [it.entry for it in named])
+            for given, match in zip(named, matches, strict=True):
+                entry = None if match.paper else self._decided_before(given)
+                takes_titles = not self._given and self.corpus in (None, self.folder / HARVEST)
+                entry = entry or entry_to_keep(given, match, takes_titles=takes_titles)
+                earlier = works.get(as_matched(match).work or "", [])
+                origin = source or given.source or "by hand"
+                versions = [it.event for it in earlier]
+                choices.append(Choice(entry, decision, note, origin, replaces=versions))
+                absent += [] if match.paper else [name_of(entry)]
+            made = {it.event for it in self.store.decide(choices)}
+            if absent and recommender and decision != "undecided":
+                self.store.notify(
+                    f"Kept as given, but not matched to a paper of the corpus ({len(absent):,}): "
+                    f"{some_of(absent, 5)}."
+                )
+            works = self._by_work(recommender)
+            return [it for versions in works.values() for it in versions if it.event in made]
+
+    def undo(self) -> list[Event]:
+        """Take back the last command's decisions, and return them. Repeat it to go further back."""
+        return self.store.undo()
+
+    def take_notices(self) -> list[str]:
+        """What the user should be told since the last call, such as an unclear spreadsheet row."""
+        return self.store.take_notices()
+
+    def _decided_before(self, given: Named) -> Entry | None:
+        """A paper that the corpus lacks can still be named by its title or its earlier id."""
+        if known := self.store.find(given.entry):
+            return known.paper if given.typed or not given.entry.title else None
+        typed = " ".join(given.typed.casefold().split())
+        papers = (it.paper for it in self.store.decisions()) if typed else ()
+        same = [it for it in papers if typed in (name_of(it).casefold(), it.id.casefold())]
+        return same[0] if len(same) == 1 else None
+
+    def _recommender_if_any(self) -> Recommender | None:
+        """A clone can be read and changed before its corpus is built."""
+        try:
+            return self.recommender
+        except CorpusError as error:
+            self.store.notify(str(error))
+            return None
+
+    def _by_work(self, recommender: Recommender | None) -> dict[str, list[Decision]]:
+        def match(entries: list[Entry]) -> list[Matched]:
+            return list(map(as_matched, resolve_entries(recommender, entries)))
+
+        if recommender is None:
+            return {f"\n{it.event}": [it] for it in self.store.decisions()}
+        snapshot = recommender.resolve(Bibliography()).snapshot
+        with self.store.locked():
+            if not self._matches or self._matches.snapshot != snapshot:
+                self._matches = Matches(self.store.cache, snapshot)
+            return self._matches.by_work(self.store.decisions(), match)
+
+    def close(self) -> None:
+        """Let go of its corpus. Every decision is already on the disk."""
+        self._opened = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,36 @@
+"""Writes a project's files so that a crash leaves the old content or the new."""
+
+import os
+from pathlib import Path
+
+CACHE = ".cache"
+"""The folder of what can be made again. Git ignores it."""
+
+
+def read_if_there(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Replace a file at the top of a project. The caller holds the project's lock."""
+    temporary = path.parent / CACHE / f"{path.name}.new"
+    with temporary.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    temporary.replace(path)
+
+
+def append_lines(path: Path, lines: bytes, *, durable: bool = True) -> None:
+    """Append, starting a new line if a crash cut the last one short."""
+    with path.open("a+b") as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            lines = lines if file.read(1) == b"\n" else b"\n" + lines
+        file.write(lines)
+        file.flush()
+        if durable:
+            os.fsync(file.fileno())
