@@ -1,4 +1,4 @@
-"""The target for applying citations. Its input is a file name, a draft, a NUL and a bibliography."""
+"""The target for applying. Its input is a digit for the formats, a draft, a NUL and entries."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,7 +15,7 @@ SEEDS = [
     "0A [?] \\begin{thebibliography}{9}\n\\bibitem[A(1990)]{x} A. B.\\end{thebibliography}\0",
     '1---\nbibliography: r.json\n---\nA [see @x; -@?, p. 3; @?] b \\cite{?}.\0[{"id": "x"}]',
     "2---\nreferences:\n- id: y\n  title: U\n---\nA [?].\0references:\n- id: x\n  title: T\n...\n",
-    '3= H <h>\nA @?[p. 2] \\[?\\] #cite(<?>, form: "prose") #f(cite(<?>), "[?]").\0x:\n  title: T\n',
+    '3= H <h>\nA @?[2] \\[?\\] #cite(<?>, form: "prose") #f(cite(<?>), "[?]").\0x:\n  title: T\n',
 ]
 
 

@@ -76,7 +76,10 @@ class Bibliographies:
         if draft.syntax != "word":
             self.entries += typed
         self.additions = self._whole(draft.main.with_name(ADDITIONS))
-        self.entries += self.entries_in(self.additions) or [] if not self.places else []
+        earlier = self.entries_in(self.additions) or []
+        self.entries += [
+            it for it in earlier if not self.places or it.key.casefold() in self._cited
+        ]
 
     def entries_in(self, place: Place) -> list[Entry] | None:
         """None if it cannot be read."""

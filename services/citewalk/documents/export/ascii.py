@@ -59,9 +59,10 @@ def _command(character: str, is_in_name: bool, lost: set[str]) -> str:
         return f"{{\\{_LETTERS[character]}}}"
     letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and all(it in _ACCENT_NAMES for it in marks):
+        # Biber drops a pair of braces from an accent on an accent, so each has its own group.
         for mark in marks:
-            letter = f"\\{_ACCENT_NAMES[mark]}{{{letter}}}"
-        return f"{{{letter}}}"
+            letter = f"{{\\{_ACCENT_NAMES[mark]}{{{letter}}}}}"
+        return letter
     if (tex := text_as_tex(character, maths=not is_in_name)).isascii():
         return tex
     lost.update(filter(str.isalpha, character))
