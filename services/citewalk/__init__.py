@@ -34,6 +34,7 @@ from citewalk.operations.messages.evaluate import (
     RunQuery,
 )
 from citewalk.operations.messages.jobs import Job
+from citewalk.operations.messages.links import Links
 from citewalk.operations.messages.recommend import (
     Comparison,
     Failure,
@@ -74,6 +75,7 @@ __all__ = [
     "HiddenQuery",
     "InvalidInputError",
     "Job",
+    "Links",
     "Match",
     "NotFoundError",
     "Paper",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from citewalk.operations.messages import audit, catalog, cite, describe, recommend, screen
+from citewalk.operations.messages import audit, catalog, cite, describe, links, recommend, screen
 
 if TYPE_CHECKING:
     from citewalk._native import Deadline
@@ -61,6 +61,7 @@ AUDIT = Operation("Audit", audit.AuditRequest, audit.Audit, "audit:audit", queue
 SCREEN = Operation(
     "Screen", screen.ScreenRequest, screen.Screening, "screen:screen", queue="fusion"
 )
+LINKS = Operation("Links", links.LinksRequest, links.Links, "links:links", queue="fusion")
 RESOLVE = Operation("Resolve", catalog.ResolveRequest, catalog.Resolution, "resolve:resolve")
 SEARCH = Operation("Search", catalog.SearchRequest, catalog.SearchResult, "search:search")
 DESCRIBE = Operation("Describe", describe.DescribeRequest, describe.Description, "describe:detail")

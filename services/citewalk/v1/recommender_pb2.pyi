@@ -489,6 +489,7 @@ class Paper(_message.Message):
     WORLDWIDE_CITATIONS_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     DRAFT_KEY_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id in the corpus."""
     title: _builtins.str
@@ -559,6 +560,10 @@ class Paper(_message.Message):
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Why it is recommended, in plain words."""
 
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From Links: the ids of the seeds that it was reached from."""
+
     def __init__(
         self,
         *,
@@ -588,10 +593,11 @@ class Paper(_message.Message):
         worldwide_citations: _builtins.int | None = ...,
         confidence: _builtins.float | None = ...,
         draft_key: _builtins.str | None = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_draft_key", b"_draft_key", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "confidence", b"confidence", "draft_key", b"draft_key", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_draft_key", b"_draft_key", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "confidence", b"confidence", "doi", b"doi", "draft_key", b"draft_key", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "_draft_key", b"_draft_key", "_worldwide_citations", b"_worldwide_citations", "_year", b"_year", "arxiv", b"arxiv", "authors", b"authors", "citations", b"citations", "cited_as", b"cited_as", "cited_by", b"cited_by", "cites", b"cites", "confidence", b"confidence", "doi", b"doi", "draft_key", b"draft_key", "id", b"id", "issue", b"issue", "links", b"links", "matched_words", b"matched_words", "open_access_url", b"open_access_url", "pages", b"pages", "pmid", b"pmid", "publisher", b"publisher", "reasons", b"reasons", "retracted", b"retracted", "score", b"score", "seeds", b"seeds", "title", b"title", "type", b"type", "venue", b"venue", "volume", b"volume", "worldwide_citations", b"worldwide_citations", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
@@ -934,9 +940,174 @@ class Suggestions(_message.Message):
 Global___Suggestions: _TypeAlias = Suggestions  # noqa: Y015
 
 @_typing.final
-class AuditRequest(_message.Message):
+class LinksRequest(_message.Message):
     """A bibliography alone will do. The rest describes a manuscript that the caller has read."""
 
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEEDS_FIELD_NUMBER: _builtins.int
+    BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    DIRECTION_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    MIN_YEAR_FIELD_NUMBER: _builtins.int
+    MAX_YEAR_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    EXCLUDE_BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int
+    direction: _builtins.str
+    """One of references, citers and both. Default: both."""
+    k: _builtins.int
+    """Rank the papers by the default method, and keep so many: 1 to 1,000. Default: all, unranked."""
+    min_year: _builtins.int
+    """The earliest year to list."""
+    max_year: _builtins.int
+    """The latest year to list."""
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By id, DOI, arXiv id, PMID or title: at most 10,000."""
+
+    @_builtins.property
+    def bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are seeds too."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids or DOIs never to list: at most 100,000."""
+
+    @_builtins.property
+    def exclude_bibliographies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Bibliography]:
+        """Their matched entries are never listed either."""
+
+    def __init__(
+        self,
+        *,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+        bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+        direction: _builtins.str | None = ...,
+        k: _builtins.int | None = ...,
+        min_year: _builtins.int | None = ...,
+        max_year: _builtins.int | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        exclude_bibliographies: _abc.Iterable[Global___Bibliography] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_direction", b"_direction", "_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "direction", b"direction", "k", b"k", "max_year", b"max_year", "min_year", b"min_year"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_direction", b"_direction", "_k", b"_k", "_max_year", b"_max_year", "_min_year", b"_min_year", "bibliographies", b"bibliographies", "direction", b"direction", "exclude", b"exclude", "exclude_bibliographies", b"exclude_bibliographies", "k", b"k", "max_year", b"max_year", "min_year", b"min_year", "seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__direction: _TypeAlias = _typing.Literal["direction"]  # noqa: Y015
+    _WhichOneofArgType__direction: _TypeAlias = _typing.Literal["_direction", b"_direction"]  # noqa: Y015
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__max_year: _TypeAlias = _typing.Literal["max_year"]  # noqa: Y015
+    _WhichOneofArgType__max_year: _TypeAlias = _typing.Literal["_max_year", b"_max_year"]  # noqa: Y015
+    _WhichOneofReturnType__min_year: _TypeAlias = _typing.Literal["min_year"]  # noqa: Y015
+    _WhichOneofArgType__min_year: _TypeAlias = _typing.Literal["_min_year", b"_min_year"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__direction) -> _WhichOneofReturnType__direction | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_year) -> _WhichOneofReturnType__max_year | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_year) -> _WhichOneofReturnType__min_year | None: ...
+
+Global___LinksRequest: _TypeAlias = LinksRequest  # noqa: Y015
+
+@_typing.final
+class LinksResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    LINKED_FIELD_NUMBER: _builtins.int
+    COMPLETE_FIELD_NUMBER: _builtins.int
+    MISSING_FIELD_NUMBER: _builtins.int
+    UNKNOWN_SEEDS_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    snapshot: _builtins.str
+    """The snapshot that gave this answer."""
+    linked: _builtins.int
+    """The number of linked works other than seeds, before exclusions, years and `k`."""
+    complete: _builtins.bool
+    """Whether every seed was found, and no link is known to be missing."""
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
+        """Those with most seeds first, or with `k` the best first. No seed is among them."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The id of each seed that was found."""
+
+    @_builtins.property
+    def missing(self) -> _containers.RepeatedCompositeFieldContainer[Global___MissingLinks]:
+        """What the corpus cannot give."""
+
+    @_builtins.property
+    def unknown_seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Seeds that are not in the corpus."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Anything else that a person should be told."""
+
+    def __init__(
+        self,
+        *,
+        snapshot: _builtins.str = ...,
+        papers: _abc.Iterable[Global___Paper] | None = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+        linked: _builtins.int = ...,
+        complete: _builtins.bool = ...,
+        missing: _abc.Iterable[Global___MissingLinks] | None = ...,
+        unknown_seeds: _abc.Iterable[_builtins.str] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete", b"complete", "linked", b"linked", "missing", b"missing", "notices", b"notices", "papers", b"papers", "seeds", b"seeds", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LinksResponse: _TypeAlias = LinksResponse  # noqa: Y015
+
+@_typing.final
+class MissingLinks(_message.Message):
+    """References or citers of one seed that could not be listed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEED_FIELD_NUMBER: _builtins.int
+    DIRECTION_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    seed: _builtins.str
+    """The seed's id."""
+    direction: _builtins.str
+    """Either references or citers."""
+    count: _builtins.int
+    """Unset if unknown. For citers, it is by the worldwide count."""
+    reason: _builtins.str
+    """One of outside (not in the corpus), no_list (no reference list) and deleted (by OpenAlex)."""
+    def __init__(
+        self,
+        *,
+        seed: _builtins.str = ...,
+        direction: _builtins.str = ...,
+        count: _builtins.int | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count", "direction", b"direction", "reason", b"reason", "seed", b"seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+
+Global___MissingLinks: _TypeAlias = MissingLinks  # noqa: Y015
+
+@_typing.final
+class AuditRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     BIBLIOGRAPHIES_FIELD_NUMBER: _builtins.int

@@ -55,6 +55,11 @@ class RecommenderServiceStub:
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.SerializeToString,
                 response_deserializer=citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.FromString,
                 _registered_method=True)
+        self.Links = channel.unary_unary(
+                '/citewalk.v1.RecommenderService/Links',
+                request_serializer=citewalk_dot_v1_dot_recommender__pb2.LinksRequest.SerializeToString,
+                response_deserializer=citewalk_dot_v1_dot_recommender__pb2.LinksResponse.FromString,
+                _registered_method=True)
         self.Resolve = channel.unary_unary(
                 '/citewalk.v1.RecommenderService/Resolve',
                 request_serializer=citewalk_dot_v1_dot_recommender__pb2.ResolveRequest.SerializeToString,
@@ -114,6 +119,13 @@ class RecommenderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Links(self, request, context):
+        """Lists the papers that some seeds cite or are cited by. With no usable seed it is NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Resolve(self, request, context):
         """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT.
         """
@@ -164,6 +176,11 @@ def add_RecommenderServiceServicer_to_server(servicer, server):
                     servicer.Screen,
                     request_deserializer=citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.FromString,
                     response_serializer=citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.SerializeToString,
+            ),
+            'Links': grpc.unary_unary_rpc_method_handler(
+                    servicer.Links,
+                    request_deserializer=citewalk_dot_v1_dot_recommender__pb2.LinksRequest.FromString,
+                    response_serializer=citewalk_dot_v1_dot_recommender__pb2.LinksResponse.SerializeToString,
             ),
             'Resolve': grpc.unary_unary_rpc_method_handler(
                     servicer.Resolve,
@@ -295,6 +312,33 @@ class RecommenderService:
             '/citewalk.v1.RecommenderService/Screen',
             citewalk_dot_v1_dot_recommender__pb2.ScreenRequest.SerializeToString,
             citewalk_dot_v1_dot_recommender__pb2.ScreenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Links(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citewalk.v1.RecommenderService/Links',
+            citewalk_dot_v1_dot_recommender__pb2.LinksRequest.SerializeToString,
+            citewalk_dot_v1_dot_recommender__pb2.LinksResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -48,6 +48,8 @@ class RecommenderServiceStub:
     """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
     Screen: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ScreenRequest, _recommender_pb2.ScreenResponse]
     """Learns from included and excluded papers which to read next, and tests whether to stop."""
+    Links: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.LinksRequest, _recommender_pb2.LinksResponse]
+    """Lists the papers that some seeds cite or are cited by. With no usable seed it is NOT_FOUND."""
     Resolve: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _grpc.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]
@@ -77,6 +79,8 @@ class RecommenderServiceAsyncStub(RecommenderServiceStub):
     """Checks a manuscript's references against the corpus, and finds the papers that it lacks."""
     Screen: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ScreenRequest, _recommender_pb2.ScreenResponse]  # type: ignore[assignment]
     """Learns from included and excluded papers which to read next, and tests whether to stop."""
+    Links: _aio.UnaryUnaryMultiCallable[_recommender_pb2.LinksRequest, _recommender_pb2.LinksResponse]  # type: ignore[assignment]
+    """Lists the papers that some seeds cite or are cited by. With no usable seed it is NOT_FOUND."""
     Resolve: _aio.UnaryUnaryMultiCallable[_recommender_pb2.ResolveRequest, _recommender_pb2.ResolveResponse]  # type: ignore[assignment]
     """Says which paper each entry of a bibliography is. An unreadable file is INVALID_ARGUMENT."""
     Search: _aio.UnaryUnaryMultiCallable[_recommender_pb2.SearchRequest, _recommender_pb2.SearchResponse]  # type: ignore[assignment]
@@ -127,6 +131,14 @@ class RecommenderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_recommender_pb2.ScreenResponse, _abc.Awaitable[_recommender_pb2.ScreenResponse]]:
         """Learns from included and excluded papers which to read next, and tests whether to stop."""
+
+    @_abc_1.abstractmethod
+    def Links(
+        self,
+        request: _recommender_pb2.LinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_recommender_pb2.LinksResponse, _abc.Awaitable[_recommender_pb2.LinksResponse]]:
+        """Lists the papers that some seeds cite or are cited by. With no usable seed it is NOT_FOUND."""
 
     @_abc_1.abstractmethod
     def Resolve(

@@ -17,6 +17,7 @@ _COMMANDS = {
     "recommend": "recommend:recommend",
     "cite": "cite:cite",
     "audit": "audit:audit",
+    "links": "links:links",
     "resolve": "catalog:resolve",
     "search": "catalog:search",
     "show": "show:show",

@@ -52,6 +52,7 @@ from citewalk.operations.messages.evaluate import (
     EvaluationRequest,
 )
 from citewalk.operations.messages.jobs import ROWS_FILE, SUMMARY_FILE, JobRequest
+from citewalk.operations.messages.links import Links
 from citewalk.operations.messages.recommend import (
     DEFAULT_K,
     Comparison,
@@ -278,6 +279,26 @@ class Recommender(ABC):
         fields |= {"k": k, "closed": closed, "order": as_list(order)}
         fields |= {"recall": recall, "confidence": confidence}
         return self._call(table.SCREEN, fields, timeout)
+
+    def links(
+        self,
+        seeds: Seed | Iterable[Seed],
+        direction: str = "both",
+        k: int | None = None,
+        *,
+        min_year: int | None = None,
+        max_year: int | None = None,
+        exclude: Seed | Iterable[Seed] = (),
+        timeout: float | None = None,
+    ) -> Links:
+        """The seeds' "references", "citers" or "both", each with the `seeds` that it came from.
+
+        All are listed, those with most seeds first. With `k`, they are ranked and cut.
+        """
+        names, bibliographies = seeds_and_bibliographies(seeds)
+        fields = {"seeds": names, "bibliographies": bibliographies, "direction": direction, "k": k}
+        years = {"min_year": min_year, "max_year": max_year}
+        return self._call(table.LINKS, fields | years | unwanted_papers(exclude=exclude), timeout)
 
     def resolve(self, seeds: Seed | Iterable[Seed], *, timeout: float | None = None) -> Resolution:
         """Which paper each entry is: those of the files in order, and then the strings."""

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from citewalk.core.errors import InvalidInputError
+
 SINGLE_CREDITS = 0
 PAGE_CREDITS = 1
 SEARCH_CREDITS = 10
@@ -62,6 +64,12 @@ class Budget:
             one_time = header_number(headers, "X-RateLimit-Onetime-Remaining") or 0
             self.left_today = remaining + one_time
         self.reset_seconds = header_number(headers, "X-RateLimit-Reset")
+
+
+def budget_of(given: int | None, default: int) -> Budget:
+    if given is not None and given < 0:
+        raise InvalidInputError(f"A budget is 0 or more credits, not {given}.")
+    return Budget(default if given is None else given)
 
 
 def header_number(headers: Mapping[str, str], name: str) -> float | None:

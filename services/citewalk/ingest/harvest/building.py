@@ -103,6 +103,12 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
     return snapshot
 
 
+def extend(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
+    """Build with added works. A harvest that was cut short stays so, and a whole one whole."""
+    previous = own_snapshot(corpus, cache)
+    return build(corpus, cache, progress, complete=not (previous and CUT_SHORT in previous.notices))
+
+
 def _models(snapshot: Snapshot) -> dict[str, bytes]:
     return {
         name.removeprefix("models.").removesuffix(".bin"): (snapshot.folder / name).read_bytes()

@@ -73,6 +73,14 @@ class Notes(Generic[Value]):
             (self._kind, key, time(), msgspec.json.encode(value), self._since),
         )
 
+    def remove(self, key: str) -> None:
+        del self.known[key]
+        self._database.execute("DELETE FROM notes WHERE kind = ? AND key = ?", (self._kind, key))
+
+    def clear(self) -> None:
+        self.known.clear()
+        self._database.execute("DELETE FROM notes WHERE kind = ?", (self._kind,))
+
 
 class Cache:
     """The works that a harvest has fetched, and its notes on where it has got to.
@@ -107,20 +115,27 @@ class Cache:
     def commit(self) -> None:
         self._database.commit()
 
-    def add(self, records: Iterable[Record]) -> list[Work]:
-        """Keep the records that are new, and give the works of all."""
+    def add(self, records: Iterable[Record], *, renew: bool = False) -> list[Work]:
+        """Keep the records that are new, or with `renew` all, and give the works of all."""
         works = []
         for record in records:
             works.append(work := summarise(record))
-            if work.id not in self.works:
+            if renew or work.id not in self.works:
                 self._index(work)
                 packed = zlib.compress(msgspec.json.encode(record), 1)
+                query = "SELECT record FROM works WHERE id = ?"
+                if self._database.execute(query, (work.id,)).fetchone() != (packed,):
+                    self.has_unbuilt_changes = True
                 self._database.execute(
                     "INSERT OR REPLACE INTO works VALUES (?, ?, ?, ?)",
                     (work.id, time(), msgspec.json.encode(work), packed),
                 )
-                self.has_unbuilt_changes = True
         return works
+
+    def fetched_since(self, seconds: float) -> set[str]:
+        """The works whose records came at or after this time."""
+        rows = self._database.execute("SELECT id FROM works WHERE written >= ?", (seconds,))
+        return {work for (work,) in rows}
 
     def _index(self, work: Work) -> None:
         self.works[work.id] = work

@@ -45,6 +45,8 @@ class Page:
     records: list[Record]
     next_cursor: str | None
     """What to pass for the page after it. None at the end of the list."""
+    count: int | None = None
+    """The length of the whole list, if OpenAlex gave it."""
 
 
 class _PassingError(Exception):
@@ -122,7 +124,13 @@ class Client:
         return self._whole(f"{attribute}:{'|'.join(values)}")
 
     def page(
-        self, filters: str, *, sort: str = "", number: int = 1, cursor: str = FIRST_CURSOR
+        self,
+        filters: str,
+        *,
+        sort: str = "",
+        number: int = 1,
+        cursor: str = FIRST_CURSOR,
+        with_expansion: bool = False,
     ) -> Page:
         """A page of a list, counting from 1.
 
@@ -133,7 +141,8 @@ class Client:
         if not by_cursor and number > LAST_NUMBERED_PAGE:
             return Page([], None)
         place = {"cursor": cursor} if by_cursor else {"page": str(number)}
-        listed = self._list({"filter": filters, "sort": sort} | place, PAGE_SIZE, PAGE_CREDITS)
+        query = {"filter": filters, "sort": sort, "corpus": "all" if with_expansion else ""}
+        listed = self._list(query | place, PAGE_SIZE, PAGE_CREDITS)
         meta = listed.meta or _Meta()
         following = meta.next_cursor if by_cursor else FIRST_CURSOR
         # The last page still has a cursor, to an empty one that would cost a credit.
@@ -141,7 +150,7 @@ class Client:
             meta.count is not None and meta.count <= number * PAGE_SIZE
         )
         is_stuck = by_cursor and following == cursor
-        return Page(listed.records, None if is_last or is_stuck else following)
+        return Page(listed.records, None if is_last or is_stuck else following, meta.count)
 
     def search(self, words: str, *, in_title: bool, size: int) -> list[Record]:
         """Search titles, or all text.

@@ -1,10 +1,11 @@
 """Finding works by their identifiers, at a credit for a hundred or a request for one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from citewalk.ingest.harvest.budget import PAGE_CREDITS
 from citewalk.ingest.harvest.cache import Cache
-from citewalk.ingest.harvest.client import Client, one_filter
+from citewalk.ingest.harvest.client import FILTER_VALUES, Client, one_filter
 from citewalk.ingest.harvest.refusals import RejectedError
 from citewalk.ingest.harvest.works import ARXIV_DOI_PREFIX, Work
 
@@ -26,6 +27,31 @@ def look_up(client: Client, cache: Cache, identifiers: Sequence[str]) -> list[st
     for name in lookup.unsettled():
         lookup.singly(name, may_be_absent=is_arxiv_tried or not name.startswith("arxiv:"))
     return lookup.refusals
+
+
+def renew(client: Client, cache: Cache, works: Sequence[str]) -> list[str]:
+    """Fetch these works again, though they may be at hand. Gives any refusals.
+
+    It leaves half of the budget. The rest are asked for singly, which is slower but free.
+    """
+    refusals, rest, singles = [], list(works), []
+    while len(rest) > FEW and client.budget.left > client.budget.limit / 2:
+        batch, rest = rest[:FILTER_VALUES], rest[FILTER_VALUES:]
+        came: set[str] = set()
+        with suppress(RejectedError):
+            came = {it.id for it in cache.add(client.works("openalex", batch), renew=True)}
+        singles += [name for name in batch if name not in came]
+        cache.commit()
+    for name in singles + rest:
+        try:
+            record = client.work(name)
+        except RejectedError as error:
+            refusals.append(str(error))
+            continue
+        for work in cache.add([record] if record else [], renew=True):
+            cache.note_lookup(name, work)
+        cache.commit()
+    return refusals
 
 
 def arxiv_pages(arxiv: str) -> list[str]:

@@ -10,7 +10,7 @@ from citewalk.core.progress import Progress, no_progress
 from citewalk.corpus.store import Corpus
 from citewalk.ingest.harvest.about_query import AboutQuery
 from citewalk.ingest.harvest.about_search import ABOUT_SEEDS, MOST_SEARCHES, AboutSearch
-from citewalk.ingest.harvest.budget import Budget, default_budget, default_pages
+from citewalk.ingest.harvest.budget import Budget, budget_of, default_budget, default_pages
 from citewalk.ingest.harvest.building import build, own_snapshot
 from citewalk.ingest.harvest.cache import Cache, open_cache
 from citewalk.ingest.harvest.client import Client
@@ -101,7 +101,7 @@ def harvest(
         if not finder.seeds() and not had_corpus:
             if stops or refusals:
                 raise (type(stops[0].error) if stops else UnavailableError)(" ".join(notices))
-            raise _nothing_found(notices, unmatched, has_text=bool(query))
+            raise nothing_found(notices, unmatched, has_text=bool(query))
         is_waiting = any(it.status == "waiting" for it in every_unmatched)
         complete = not (stops or is_waiting or frontier.refusals or finder.is_text_refused)
         if complete:
@@ -147,17 +147,15 @@ def _allowance(
     entries: Collection[Entry], texts: Sequence[str], query: AboutQuery, budget: int | None
 ) -> tuple[Budget, int, float]:
     """The budget, the pages of a whole harvest by default, and how many times those it affords."""
-    if budget is not None and budget < 0:
-        raise InvalidInputError(f"A budget is 0 or more credits, not {budget}.")
     size = len(entries) + ENTRIES_PER_TEXT * len(texts) + ABOUT_SEEDS * bool(query)
     titles = sum(not identifiers(entry) for entry in entries)
     default = default_budget(size, titles + 2 * len(texts) + MOST_SEARCHES * bool(query))
-    spending, pages = Budget(default if budget is None else budget), default_pages(size)
+    spending, pages = budget_of(budget, default), default_pages(size)
     # Credits beyond the default all go on pages.
     return spending, pages, 1 + max(0, spending.limit - default) / pages
 
 
-def _nothing_found(
+def nothing_found(
     notices: list[str], unmatched: list[UnmatchedEntry], *, has_text: bool
 ) -> NothingFoundError:
     causes = [it.cause for it in unmatched[:CAUSES_SHOWN]]

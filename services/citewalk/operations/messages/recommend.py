@@ -143,6 +143,8 @@ class Paper(Struct, frozen=True, kw_only=True):
     """For a sentence: the chance that its author would cite this paper there."""
     draft_key: str | None = None
     """For a sentence: the author's key, which may be empty, if the draft has it as a reference."""
+    seeds: list[str] = field(default_factory=list)
+    """From `links`: the ids of the seeds that it was reached from."""
 
     def as_entry(self) -> Entry:
         shared = set(Entry.__struct_fields__) & set(self.__struct_fields__)
