@@ -29,8 +29,6 @@ from citewalk.methods.prose.checks import Regression
 
 CORPORA = ("elife", "neurips2025")
 TRAINING_PAPERS = 600
-STRICT = 0.03
-"""False findings in 100 references, for a threshold that gives up recall for precision."""
 ARTICLE_REPEATS = 20
 ANY_SCORE = 1e9
 
@@ -115,19 +113,18 @@ def main() -> None:
     kind, sampled = given.kind, {name: samples(given, name) for name in CORPORA}
     sets = {name: examples(kind, it.pop("training")) for name, it in sampled.items()}
     both = list(sets.values())
-    models = {"bundled": fit(both), "strict": fit(both, false=STRICT)}
+    model = fit(both)
+    models = {"bundled": model, "strict": model.strict()}
     if given.bundle:
-        bundle(kind, models["bundled"])
-    groups = dict.fromkeys(name.split(".")[0] for name in models["bundled"].weights)
+        bundle(kind, model)
+    groups = dict.fromkeys(name.split(".")[0] for name in model.weights)
     ablated = {f"without {group}": fit(both, without=group) for group in groups}
 
     print("| drafts | model | untouched: findings in 100 references |", end="")
     print(*(f" {it}: precision of findings, recall |" for it in FAULTS[kind]), sep="")
     for name, other in zip(CORPORA, CORPORA[::-1], strict=True):
-        foreign = {
-            "other corpus": fit([sets[other]]),
-            "other corpus, strict": fit([sets[other]], false=STRICT),
-        }
+        alone = fit([sets[other]])
+        foreign = {"other corpus": alone, "other corpus, strict": alone.strict()}
         for title, sample in sampled[name].items():
             compared = models | foreign | ablated if title == "test" else models
             report(kind, f"{name}, {title}", sample, compared)

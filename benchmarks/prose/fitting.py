@@ -19,7 +19,8 @@ FAULTS = {"misfit": ("own reference", "random paper"), "uncited": ("stripped",)}
 RATES = {"misfit": 0.05, "uncited": 0.1}
 """The shares of citations that are swapped, and of cited sentences that are stripped."""
 MORE_IN_TRAINING = 2
-FALSE_IN_100_REFERENCES = 0.3
+FALSE_IN_100_REFERENCES = (0.3, 0.03)
+"""What the threshold allows, and the strict one."""
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,10 @@ def _features(kind: str, view: View, draft: Draft) -> Iterator[tuple[object, dic
             yield place, features
 
 
-def fit(sets: Sequence[Examples], without: str = "", false: float = 0) -> Regression:
-    """The threshold keeps the false findings of every set within bounds.
+def fit(sets: Sequence[Examples], without: str = "") -> Regression:
+    """The thresholds keep the false findings of every set within bounds.
 
-    `without` names a group of features to leave out, and `false` another bound.
+    `without` names a group of features to leave out.
     """
     names = [it for it in sets[0].features[0] if it.split(".")[0] != without]
     tables = [np.array([[row[name] for name in names] for row in it.features]) for it in sets]
@@ -85,10 +86,14 @@ def fit(sets: Sequence[Examples], without: str = "", false: float = 0) -> Regres
     scales = rows.std(axis=0) + 1e-9
     model = LogisticRegression(solver="newton-cholesky")
     model.fit((rows - rows.mean(axis=0)) / scales, np.concatenate([it.is_fault for it in sets]))
-    weights, thresholds = (model.coef_[0] / scales).round(3), []
-    for table, it in zip(tables, sets, strict=True):
-        sound = np.sort(table[~np.array(it.is_fault)] @ weights)[::-1]
-        thresholds.append(sound[int((false or FALSE_IN_100_REFERENCES) * it.references / 100)])
-    return Regression(
-        dict(zip(names, weights.tolist(), strict=True)), round(max(thresholds).item(), 3)
-    )
+    weights = (model.coef_[0] / scales).round(3)
+
+    def threshold(false: float) -> float:
+        highest = (
+            np.sort(table[~np.array(it.is_fault)] @ weights)[::-1][int(false * it.references / 100)]
+            for table, it in zip(tables, sets, strict=True)
+        )
+        return round(float(max(highest)), 3)
+
+    named = dict(zip(names, weights.tolist(), strict=True))
+    return Regression(named, *map(threshold, FALSE_IN_100_REFERENCES))

@@ -3,10 +3,12 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from citewalk import Bibliography, Entry
 from citewalk._native import Deadline
 from citewalk.core.errors import DeadlineExceededError
+from citewalk.methods.prose.checks import bundled
 from citewalk.methods.prose.sentences import Marker, sentences_of
 from citewalk.operations.audit import audit, prose
 from citewalk.operations.messages.audit import AuditRequest, DraftMarker, DraftParagraph
@@ -140,10 +142,19 @@ def test_a_citation_of_something_else_does_not_cover_a_claim(snapshot):
     ]
 
 
-def test_only_what_is_asked_for_is_reported(snapshot):
+def test_by_default_only_the_surest_misfits_are_reported(snapshot, monkeypatch):
     faults = citing(3, 7), claim(CLAIM.format(about(22)) + ".")
-    for checks in ([], ["misfit"], ["uncited"]):
-        assert [it.kind for it in audited(snapshot, *faults, checks=checks).findings] == checks
+
+    def kinds(strict_threshold, *checks):
+        model = replace(bundled()["misfit"], strict_threshold=strict_threshold)
+        monkeypatch.setattr(prose, "bundled", lambda: bundled() | {"misfit": model})
+        return [it.kind for it in audited(snapshot, *faults, checks=checks).findings]
+
+    assert bundled()["misfit"].threshold < bundled()["misfit"].strict_threshold < 99
+    assert kinds(bundled()["misfit"].threshold) == ["misfit"]
+    assert kinds(99) == []
+    assert kinds(99, "misfit") == ["misfit"]
+    assert kinds(99, "uncited") == ["uncited"]
 
 
 def test_a_long_draft_is_cut_short_with_a_notice(snapshot, monkeypatch):

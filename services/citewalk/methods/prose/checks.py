@@ -1,5 +1,6 @@
 """Scores citations and claims, each with a logistic regression that `benchmarks.prose` fits."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -18,6 +19,11 @@ class Regression(Struct, frozen=True):
     weights: dict[str, float]
     threshold: float
     """A higher score is a finding. It stands in for the intercept."""
+    strict_threshold: float = math.inf
+    """A tenth as many sound sentences score above it."""
+
+    def strict(self) -> "Regression":
+        return Regression(self.weights, self.strict_threshold)
 
     def margin(self, features: Mapping[str, float]) -> float:
         return float(sum(it * features[name] for name, it in self.weights.items()) - self.threshold)

@@ -37,7 +37,7 @@ def findings(
 ) -> tuple[list[Finding], list[str]]:
     """The findings in reading order, and notices of what was left out."""
     if not request.paragraphs:
-        return [], [NO_PROSE]
+        return [], [NO_PROSE] * bool({*request.checks} & {"misfit", "uncited"})
     draft = _Draft(snapshot, request, references, deadline)
     found = draft.misfits() if request.wants("misfit") else []
     return found + (draft.uncited() if request.wants("uncited") else []), draft.notices
@@ -61,7 +61,10 @@ class _Draft:
         self._sentences = list(self._first_sentences())
 
     def misfits(self) -> list[Finding]:
-        found = misfits(self._view, self._sentences, bundled()["misfit"], self._deadline)
+        """Only the surest, unless the request names this check."""
+        model = bundled()["misfit"]
+        model = model if "misfit" in self._request.checks else model.strict()
+        found = misfits(self._view, self._sentences, model, self._deadline)
         ranked = sorted(found, key=lambda it: -it[0])
         self._note_if_cut(len(ranked), "citations that fit badly")
         kept = sorted(ranked[:MOST_FINDINGS], key=lambda it: (it[1], it[2].marker.offset))

@@ -27,7 +27,7 @@ KINDS = {
     "unused": "Entries that are never cited",
 }
 """Each kind of finding with its heading, in the order of a report."""
-OPTIONAL_KINDS = ("misfit", "uncited")
+OPTIONAL_KINDS = ("uncited",)
 """These are too often wrong to be shown unless they are asked for."""
 DEFAULT_MISSING = 5
 MOST_MISSING = 100
@@ -75,7 +75,7 @@ class AuditRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     has_exact_keys: bool = False
     """Whether a key that differs from an entry's only by case is undefined."""
     checks: list[str] = field(default_factory=list)
-    """Optional kinds of finding to look for too."""
+    """Optional kinds of finding to look for too. Naming `misfit` adds its less sure findings."""
     skip: list[str] = field(default_factory=list)
     """Kinds of finding not to look for."""
     k: int = DEFAULT_MISSING
