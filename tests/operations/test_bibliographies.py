@@ -257,8 +257,7 @@ def test_a_drafts_own_references_are_known(catalog, library):
     draft.write_text(r"Tides matter \cite{a}. Moons have tides \cite{?}. \bibliography{refs}")
     answer = catalog.cite(draft, "bm25")
     assert answer.notices == ["Matched 1 of 1 entries."]
-    assert "doi" not in ids(answer.placeholders[0])
-    assert "Tides of the inner moons" in " ".join(answer.placeholders[0].notices)
+    assert [(it.id, it.draft_key) for it in answer.placeholders[0].papers] == [("doi", "a")]
 
 
 def test_a_gateway_answers_alike(catalog, library, services):
