@@ -9,8 +9,13 @@ import math
 from bisect import bisect_left
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
 
-from citewalk.corpus.arrays import Floats, Mask
+from citewalk.corpus.arrays import Floats, Mask, evenly_spaced
+
+RUNS_TESTED = 100
+"""So many of the shortest runs, and as many over all lengths. Testing fewer only adds caution."""
 
 
 def p_value(relevant: Mask, found: int, unread: int, recall: float) -> float:
@@ -25,20 +30,13 @@ def p_value(relevant: Mask, found: int, unread: int, recall: float) -> float:
         return 0.0
     # Of the runs with equally many relevant records, the longest has the least p-value.
     lengths = np.append(np.flatnonzero(relevant[::-1]), len(relevant))
-    log_factorials = np.append(0, np.log(np.arange(1, unread + len(relevant) + 1)).cumsum())
-
-    def log_choose(total: np.ndarray | int, chosen: np.ndarray | int) -> Floats:
-        ways: Floats = log_factorials[total] - log_factorials[chosen]
-        return ways - log_factorials[total - chosen]
-
-    least = 1.0
-    for hits, length in enumerate(lengths.tolist()):
-        # A run has at most `hits` of the relevant records if at least `missed` of them are unread.
-        wanted, total = hits + missed, unread + length
-        left = np.arange(missed, min(wanted, unread) + 1)
-        ways = log_choose(unread, left) + log_choose(length, wanted - left)
-        least = min(least, float(np.exp(ways - log_choose(total, wanted)).sum()))
-    return least
+    every = np.arange(len(lengths), dtype=np.uint32)
+    hits = np.union1d(every[:RUNS_TESTED], evenly_spaced(every[::-1], RUNS_TESTED)).astype(int)
+    length, wanted, left = lengths[hits, None], hits[:, None] + missed, np.arange(missed)
+    # A run would have had more hits if fewer than `missed` of the relevant records had been left.
+    ways = _log_choose(unread, left) + _log_choose(length, wanted - left)
+    more_hits = np.exp(ways - _log_choose(unread + length, wanted)).sum(axis=1)
+    return max(1 - float(more_hits.max()), 0.0)
 
 
 def more_needed(relevant: Mask, found: int, unread: int, recall: float, level: float) -> int:
@@ -49,3 +47,9 @@ def more_needed(relevant: Mask, found: int, unread: int, recall: float, level: f
         return p_value(longer, found, unread - more, recall) < level
 
     return bisect_left(range(unread), True, key=is_enough)
+
+
+def _log_choose(total: NDArray[np.intp] | int, chosen: NDArray[np.intp]) -> Floats:
+    """The logarithm of the binomial coefficient, which is -inf if more are chosen than exist."""
+    ways: Floats = gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
+    return ways
