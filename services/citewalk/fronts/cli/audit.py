@@ -51,7 +51,7 @@ def audit(
     ] = None,
     check: Annotated[
         list[str] | None,
-        Option(metavar="KIND", help=f"Also look for {' or '.join(OPTIONAL_KINDS)}."),
+        Option(metavar="KIND", help="Also show uncited claims, or the less sure misfits."),
     ] = None,
     skip: Annotated[list[str] | None, Option(metavar="KIND", help="Do not look for it.")] = None,
     k: Annotated[
@@ -73,7 +73,8 @@ def audit(
     check_kinds(fatal)
     if both := [kind for kind in fatal if kind in skipped]:
         raise InvalidInputError(f"--fail-on {both[0]} could never fail, with --skip {both[0]}.")
-    fields = {"checks": checks + fatal, "skip": skipped, "k": k}
+    checks += [kind for kind in fatal if kind in OPTIONAL_KINDS]
+    fields = {"checks": checks, "skip": skipped, "k": k}
     fields |= unwanted_papers(exclude=seeds_or_paths(exclude))
     request = audit_request(draft, bibliography or [], fields)
     answer = _online(source, request) if source.online else _local(source, request)
