@@ -1,15 +1,13 @@
 """Finds each new record's duplicates. It is compared only with the few that share a key."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 
-import msgspec
 from msgspec.structs import replace
 
 from citewalk.documents.bibliography.authors import people_in
-from citewalk.documents.bibliography.titles import Title
-from citewalk.project.records.record import Record, by_work
-from citewalk.project.records.sameness import IDENTIFIERS, are_distinct, evidence
+from citewalk.documents.bibliography.titles import Similarity, Title, title_similarity
+from citewalk.project.records.record import Record, by_work, content_digest
+from citewalk.project.records.sameness import IDENTIFIERS, are_distinct, could_be_same, evidence
 
 MOST_COMPARED = 12
 """For one key or one work. Hundreds of abstracts may share the DOI of their supplement."""
@@ -38,7 +36,12 @@ class RecordIndex:
 
     def find(self, record: Record) -> str | None:
         """The id of the work that a record from outside is a copy of."""
-        return next(iter(self._matches(record, _keys(record))), None)
+        if matches := self._matches(record, _keys(record)):
+            return next(iter(matches))
+        # A screening tool's export may have kept little more than the title.
+        alike = self._having.get(f"title {Title(record.title).letters}", [])[: MOST_COMPARED + 1]
+        works = {self._works[it] for it in alike if could_be_same(record, self._records[it])}
+        return works.pop() if len(works) == 1 and len(alike) <= MOST_COMPARED else None
 
     def add(self, records: Iterable[Record]) -> list[str]:
         """Adds the records of one file, and gives their ids."""
@@ -75,8 +78,7 @@ class RecordIndex:
         """The works that it is a copy of, each with the evidence."""
         if (own := self._records.get(record.id)) and _is_exported_from(record, own):
             return {self._works[own.id]: "id"}
-        same = self._having.get(keys[0], ())
-        if same:
+        if same := self._having.get(keys[0]):
             return {self._works[same[0]]: "every field"}
         found: dict[str, str] = {}
         near = (it for key in keys for it in self._having.get(key, [])[-MOST_COMPARED:])
@@ -109,7 +111,7 @@ class RecordIndex:
     def _new_id(self, record: Record) -> str:
         """Its identifier or else a digest of it, with a number if another record has that."""
         named = [f"{name}:{value}" for name in IDENTIFIERS if (value := getattr(record, name))]
-        name = base = next(filter(_is_id, [record.id, *named]), f"record:{_digest(record)}")
+        name = base = next(filter(_is_id, [record.id, *named]), f"record:{content_digest(record)}")
         while name in self._records:
             self._repeats[base] = self._repeats.get(base, 1) + 1
             name = f"{base}#{self._repeats[base]}"
@@ -122,22 +124,14 @@ def _is_id(name: str) -> bool:
 
 
 def _is_exported_from(record: Record, own: Record) -> bool:
-    """Another tool's "paper id" may be one of the project's by chance."""
-    return record.id.startswith(("record:", *(f"{name}:" for name in IDENTIFIERS))) or (
-        Title(record.title).letters == Title(own.title).letters
-    )
+    """Another project or tool may have given the same id to another paper."""
+    if not (record.title and own.title) or record.id.startswith("record:"):
+        return True
+    return title_similarity(Title(record.title), Title(own.title)) >= Similarity.SHORTENED
 
 
 def _sparseness(record: Record) -> tuple[bool, bool, bool]:
     return not (record.doi or record.pmid or record.arxiv), not record.pages, not record.venue
-
-
-def _digest(record: Record) -> str:
-    """Of what it says about the work, wherever it stands in whichever file."""
-    fields = replace(
-        record, id="", key="", line=None, file="", database="", duplicate_of="", merged_by=""
-    )
-    return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]
 
 
 def _keys(record: Record) -> list[str]:
@@ -148,7 +142,9 @@ def _keys(record: Record) -> list[str]:
     # Two bare "Editorial" rows are alike, but need not be one.
     is_telling = title.is_distinctive or record.doi or record.pmid or record.arxiv or record.pages
     keys = [
-        _digest(record) if is_telling or record.abstract else f"row {record.file} {record.line}"
+        content_digest(record)
+        if is_telling or record.abstract
+        else f"row {record.file} {record.line}"
     ]
     keys += [f"{name}:{value}" for name in IDENTIFIERS if (value := getattr(record, name))]
     if letters:

@@ -1,30 +1,35 @@
 """A record of a database export, and how the copies of one work become one record."""
 
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from citewalk.core.entry import Entry
 from citewalk.documents.export.types import is_preprint
 
 
-class Record(Entry, frozen=True, kw_only=True, omit_defaults=True):
+class Record(Entry, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", tag="record"):
     """One row of an export. Its `id` is unique in the project, and never changes."""
 
     file: str = ""
     """The name of the export in the project."""
     database: str = ""
+    method: str = ""
+    """How it was found if not in a database, such as by citation chasing."""
     duplicate_of: str = ""
     """The id of the first record of the same work."""
     merged_by: str = ""
     is_meeting_abstract: bool = False
-    keywords: list[str] = []
+    keywords: list[str] = field(default_factory=list)
     abstract: str = ""
 
 
-class ExportFile(Struct, frozen=True, kw_only=True):
+class ExportFile(Struct, frozen=True, kw_only=True, tag_field="kind", tag="file"):
     """A file that records were added from."""
 
     name: str
@@ -36,6 +41,8 @@ class ExportFile(Struct, frozen=True, kw_only=True):
     """Entries that were broken or empty."""
     database: str = ""
     """As the user named it."""
+    is_imported: bool = False
+    """A file of decisions, of which only the records that the project lacked were added."""
 
 
 _FIRST_GIVEN = ("doi", "arxiv", "pmid", "year", "type", "volume", "issue", "pages", "publisher")
@@ -80,3 +87,27 @@ def by_work(records: Sequence[Record]) -> dict[str, list[Record]]:
         firsts[record.id] = firsts.get(record.duplicate_of, record.id)
         works.setdefault(firsts[record.id], []).append(record)
     return works
+
+
+def content_digest(record: Record) -> str:
+    """Of what it says about the work, wherever it stands in whichever file."""
+    placing = dict.fromkeys(("id", "key", "file", "database", "duplicate_of", "merged_by"), "")
+    content = msgspec.json.encode(replace(record, line=None, **placing))
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def without_shared_identifiers(works: Sequence[Record]) -> list[Record]:
+    """A DOI that a letter and its reply share must not carry a decision from one to the other."""
+    names = ("doi", "pmid", "arxiv")
+    counts = Counter((name, getattr(it, name)) for it in works for name in names)
+
+    def shared(work: Record) -> dict[str, str]:
+        values = ((name, getattr(work, name)) for name in names)
+        return {name: "" for name, value in values if value and counts[name, value] > 1}
+
+    return [replace(it, **shared(it)) for it in works]
+
+
+def as_entry(record: Record) -> Entry:
+    fields = {name: getattr(record, name) for name in Entry.__struct_fields__}
+    return replace(Entry(**fields), key="", line=None)

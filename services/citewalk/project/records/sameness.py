@@ -19,6 +19,7 @@ from citewalk.documents.bibliography.titles import (
 from citewalk.documents.bibliography.venues import names_venue
 from citewalk.documents.export.types import is_preprint
 from citewalk.project.records.record import Record
+from citewalk.text.folding import fold
 
 IDENTIFIERS = {"doi": "DOI", "pmid": "PMID", "arxiv": "arXiv id"}
 _SUPPLEMENT = re.compile(r"suppl|abstract", re.IGNORECASE)
@@ -62,6 +63,21 @@ def are_distinct(one: Record, other: Record) -> bool:
     )
 
 
+def could_be_same(one: Record, other: Record) -> bool:
+    """Whether nothing that both give disagrees, for two records with one title."""
+    has_other_year = one.year and other.year and one.year != other.year
+    if has_other_year or identifiers_differ(one, other) or _have_other_authors(one, other):
+        return False
+    if one.abstract and other.abstract and not _same_abstract(one, other):
+        return False
+    return not (one.venue and are_distinct(one, other))
+
+
+def _same_abstract(one: Record, other: Record) -> bool:
+    first, second = (fold(it.abstract[:1000]).replace(" ", "")[:200] for it in (one, other))
+    return bool(first) and first == second
+
+
 def _identifier_holds(one: Record, other: Record, shared: list[str]) -> bool:
     """A supplement's abstracts may share a DOI, and so may a letter and its reply."""
     if one.pmid and other.pmid and one.pmid != other.pmid:
@@ -94,9 +110,9 @@ def _is_placed(one: Record, other: Record) -> bool:
     """Whether there is more than a title to go by. A report is often repeated a year later."""
     if _same_place(one, other):
         return not _have_other_authors(one, other)
-    has_same_abstract = len(one.abstract) > 200 and one.abstract[:200] == other.abstract[:200]
     if not (one.authors and other.authors and one.year and other.year):
         years_agree = not (one.year and other.year) or one.year == other.year
+        has_same_abstract = len(one.abstract) > 200 and _same_abstract(one, other)
         return has_same_abstract and years_agree and not _have_other_authors(one, other)
     if _have_other_authors(one, other):
         return False

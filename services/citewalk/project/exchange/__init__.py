@@ -1,0 +1,1 @@
+"""Decisions on their way to and from other screening tools."""

@@ -1,0 +1,94 @@
+"""A project's report as Markdown."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from citewalk.project.report import Flow, ProjectReport, Step
+
+_MOST_LISTED = 15
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
+_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def markdown(report: "ProjectReport") -> str:
+    return "\n".join([*_counts(report), *_method(report)]) + "\n"
+
+
+def _counts(report: "ProjectReport") -> Iterator[str]:
+    yield "# Search report\n"
+    if report.topic:
+        yield f"Topic: {_text(report.topic)}\n"
+    yield "## Counts for PRISMA 2020\n"
+    for title, flow in (("Databases", report.databases), ("Other methods", report.other_methods)):
+        if flow.identified:
+            yield f"| {title} | records |\n|---|---:|"
+            yield from (f"| {label} | {count:,} |" for label, count in _rows(flow))
+            yield ""
+    yield f"Included in all: {report.included:,}.\n"
+    yield "These boxes are yours to fill in:\n"
+    yield from (f"- {it}" for it in report.unknown)
+    if report.stopping:
+        yield f"\n## Stopping\n\n{_text(report.stopping.message)}"
+
+
+def _rows(flow: "Flow") -> Iterator[tuple[str, int]]:
+    yield "**Identified**", sum(flow.identified.values())
+    yield from _parts(flow.identified, "from", "elsewhere")
+    yield "**Duplicates removed**", flow.duplicates_removed
+    yield "**Not screened**", flow.not_screened
+    yield "**Screened**", flow.screened
+    yield "**Excluded**", flow.excluded
+    yield from _parts(flow.reasons, "reason:", "others")
+    yield "**Maybe**", flow.maybe
+    yield "**Included**", flow.included
+
+
+def _parts(counts: dict[str, int], label: str, rest: str) -> Iterator[tuple[str, int]]:
+    listed = list(counts.items())
+    yield from ((f"{label} {_text(name)}", count) for name, count in listed[:_MOST_LISTED])
+    if listed[_MOST_LISTED:]:
+        yield f"{label} {rest}", sum(count for _, count in listed[_MOST_LISTED:])
+
+
+def _method(report: "ProjectReport") -> Iterator[str]:
+    yield "\n## To repeat the search\n"
+    yield f"- Made on {_day(report.made)} with citewalk {report.version}."
+    if report.snapshot:
+        yield f"- The corpus is at snapshot {_text(report.snapshot)}."
+    if report.first_decision:
+        first, last = _day(report.first_decision), _day(report.last_decision)
+        yield f"- Decisions date from {first} to {last}."
+    if days := report.references_fetched:
+        yield f"- References were fetched from OpenAlex on {_text(', '.join(days))}."
+    if report.files:
+        yield "\n| file | added | records | unreadable | SHA-256 |\n|---|---|---:|---:|---|"
+        for it in report.files:
+            cells = (it.name, it.added, f"{it.records:,}", f"{it.unread:,}", it.sha256)
+            yield f"| {' | '.join(map(_text, cells))} |"
+    if report.seeds:
+        yield "\nSeeds:\n"
+        yield from (f"- {_text(it)}" for it in report.seeds)
+    if report.steps:
+        yield "\nSteps (the JSON report has their seeds and options):\n"
+        yield from dict.fromkeys(map(_step, report.steps))
+
+
+def _step(step: "Step") -> str:
+    details = (
+        f"{name} {len(value) if isinstance(value, list) else value}"
+        for name, value in step.details.items()
+        if name != "topic" and not isinstance(value, dict) and value not in ("", None, [])
+    )
+    return _text(f"- {_day(step.time)}, {step.kind}: {', '.join(details)}")
+
+
+def _day(time: datetime | None) -> str:
+    return time.date().isoformat() if time else ""
+
+
+def _text(text: str) -> str:
+    """A title or a note must not become markup, or end a table's cell."""
+    return _SPECIAL.sub(r"\\\g<0>", _CONTROL.sub(" ", text).strip())
