@@ -43,7 +43,8 @@ def private_environment(tmp_path_factory):
             if name.startswith(("CITEWALK_", "OTEL_")) and name != "CITEWALK_REFERENCE_DATA":
                 patch.delenv(name)
         unanswered.bind(("127.0.0.1", 0))
-        for name in ("CITEWALK_OPENALEX_URL", "CITEWALK_SEMANTIC_SCHOLAR_URL"):
+        for service in ("OPENALEX", "SEMANTIC_SCHOLAR", "ZOTERO_LOCAL", "ZOTERO_WEB"):
+            name = f"CITEWALK_{service}_URL"
             patch.setenv(name, f"http://127.0.0.1:{unanswered.getsockname()[1]}")
         for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
