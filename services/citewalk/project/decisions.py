@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from msgspec import Struct, field
 
@@ -23,6 +23,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     """Where the paper first came from."""
     time: datetime
     """When it got this decision."""
+    first_time: datetime
+    """When it was first decided here."""
     columns: dict[str, str] = field(default_factory=dict)
     """The user's own columns in the spreadsheet."""
     event: str
@@ -41,6 +43,7 @@ class Choice(Struct, frozen=True):
     columns: dict[str, str] | None = None
     replaces: list[str] = field(default_factory=list)
     row: str = ""
+    decided: datetime | None = None
 
 
 class Decisions:
@@ -80,6 +83,7 @@ class Decisions:
             kept=kept,
             replaces=choice.replaces,
             row=choice.row,
+            decided=choice.decided,
             **fields,  # type: ignore[arg-type]
             **{name: getattr(earlier, name) for name in kept},
         )
@@ -104,10 +108,14 @@ class Decisions:
             last if last and name in event.kept else event
             for name in ("decision", "note", "columns")
         )
+        verdict = decided.decision or event.decision
         self._present[place] = Decision(
             paper=last.paper if last and not event.paper.title else event.paper,
-            decision=decided.decision or event.decision,
-            time=decided.time or event.time,
+            decision=verdict,
+            time=last.time
+            if last and last.decision == verdict
+            else _when(event.decided or event.time),
+            first_time=min((it.first_time for it in earlier), default=event.time),
             note=noted.note if noted.note or noted is event else event.note,
             columns=filled.columns,
             source=self._present[place].source if earlier else event.source,
@@ -117,6 +125,11 @@ class Decisions:
     def _matching(self, keys: Iterable[str]) -> list[int]:
         places = dict.fromkeys(self._places.get(key, -1) for key in keys)
         return [it for it in places if it in self._present]
+
+
+def _when(time: datetime) -> datetime:
+    """A time from another program may have no zone."""
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def has_lasting_identifier(paper: Entry) -> bool:

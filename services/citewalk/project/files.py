@@ -1,6 +1,7 @@
 """Writes a project's files so that a crash leaves the old content or the new."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 CACHE = ".cache"
@@ -14,14 +15,19 @@ def read_if_there(path: Path) -> bytes:
         return b""
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Replace a file at the top of a project. The caller holds the project's lock."""
+def replace_file(path: Path, content: bytes, only_if: Callable[[], bool] = lambda: True) -> bool:
+    """Replace a file at the top of a project. The caller holds the project's lock.
+
+    `only_if` is asked at the last moment, and its answer is returned.
+    """
     temporary = path.parent / CACHE / f"{path.name}.new"
     with temporary.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-    temporary.replace(path)
+    if is_wanted := only_if():
+        temporary.replace(path)
+    return is_wanted
 
 
 def append_lines(path: Path, lines: bytes, *, durable: bool = True) -> None:

@@ -33,6 +33,8 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Shared by the events that were written together, and are undone together."""
     decision: Verdict | None = None
     paper: Entry | None = None
+    decided: datetime | None = None
+    """When, if it was earlier and in another program."""
     note: str = ""
     source: str = ""
     """Where the paper came from, such as "seed", "screening" or a file's name."""

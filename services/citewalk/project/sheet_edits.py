@@ -131,9 +131,9 @@ def _verdict(row: Row) -> Verdict:
     if cell.lower() == "undecided":
         return "undecided"
     # More words could be a reason that would be lost, or change the meaning: "no idea".
-    if len(cell.split()) == 1 and (verdict := _VERDICTS.get(decision_of(cell))):
-        if re.fullmatch(r"\W*\w*[.!]?|[\d.,]+", cell[:100]):
-            return verdict
+    is_one_word = re.fullmatch(r"\W*\w*[.!]?|[\d.,]+", cell[:100])
+    if is_one_word and (verdict := _VERDICTS.get(decision_of(cell))):
+        return verdict
     raise InvalidInputError(
         f"the decision is {repr(cell[:60]) if cell else 'empty'}. Write include, exclude, maybe "
         "or undecided, and put any reason in the note"

@@ -1,9 +1,8 @@
 """A project's folder, which several threads and processes may read and write at once."""
 
-import hashlib
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +12,18 @@ from filelock import FileLock, Timeout
 from citewalk.core.entry import Entry
 from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError
 from citewalk.project.decisions import Choice, Decision, Decisions
-from citewalk.project.files import CACHE, append_lines, read_if_there, replace_file
+from citewalk.project.files import CACHE, append_lines
 from citewalk.project.history import HISTORY, Event, History
 from citewalk.project.settings import HARVEST, SETTINGS, Settings, read_settings, write_settings
-from citewalk.project.sheet import SHEET, SheetWriter
+from citewalk.project.sheet import SHEET
+from citewalk.project.sheet_file import SheetFile
 
 _LOCK_SECONDS = 60
-_PROBLEMS_SHOWN = 10
+_LINES_SHOWN = 10
 _GIT_FILES = {
     ".gitignore": [f"/{CACHE}/", f"/{HARVEST}/"],
     ".gitattributes": [f"/{HISTORY} merge=union", f"/{SHEET} merge=union"],
 }
-
-
-class _SheetState(msgspec.Struct):
-    """What is known of the spreadsheet, so that it is parsed only when it has changed."""
-
-    digest: str = ""
-    shows: str = ""
-    """The number of events and the last one's id, when it was written."""
-    problems: list[str] = []
-    separator: str = ","
-    own_headings: list[str] = []
 
 
 class Store:
@@ -42,9 +31,9 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.cache = folder, folder / CACHE
-        self._history, self._decisions, self._writer = History(folder), Decisions(), SheetWriter()
+        self._history, self._decisions = History(folder), Decisions()
         self._undos: dict[str, str] = {}
-        self._sheet = _SheetState()
+        self._sheet = SheetFile(folder, self.notify)
         self._notices: dict[str, None] = {}
         self._threads, self._processes = threading.RLock(), FileLock(self.cache / "lock")
         self._is_open = False
@@ -85,9 +74,9 @@ class Store:
                     try:
                         if self._history.reload():
                             self._replay()
-                        self._read_sheet()
+                        self._sheet.read(self._history.events, self._decisions, self.decide)
                         yield
-                        self._write_sheet()
+                        self._sheet.write(self._history.events, self._decisions, self._undos)
                     finally:
                         self._is_open = False
 
@@ -160,74 +149,8 @@ class Store:
         if lines := self._history.damaged_lines:
             self.notify(
                 f"Skipped what is cut short or damaged in {HISTORY}, at line "
-                f"{', '.join(map(str, lines[:_PROBLEMS_SHOWN]))}. Mend or delete it."
+                f"{', '.join(map(str, lines[:_LINES_SHOWN]))}. Mend or delete it."
             )
-
-    def _read_sheet(self) -> None:
-        self._sheet = _SheetState()
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            saved = read_if_there(self.cache / "sheet.json")
-            self._sheet = msgspec.json.decode(saved, type=_SheetState)
-        try:
-            content = read_if_there(self.folder / SHEET)
-        except OSError as error:
-            self._sheet.problems = [f"Cannot read {SHEET}: {error.strerror}."]
-        else:
-            # With no history left, the spreadsheet is all that there is to recover from.
-            if _digest(content) != self._sheet.digest or not self._history.events:
-                self._take_edits(content)
-        if problems := self._sheet.problems:
-            for problem in problems[:_PROBLEMS_SHOWN]:
-                self.notify(problem)
-            self.notify(
-                f"{SHEET} is left as it is until that is put right. New decisions are still saved."
-            )
-
-    def _take_edits(self, content: bytes) -> None:
-        state = _SheetState(_digest(content))
-        if content:
-            from citewalk.project.sheet_edits import Edits
-            from citewalk.project.sheet_rows import read_sheet
-
-            try:
-                sheet = read_sheet(content)
-            except InvalidInputError as error:
-                state.problems = [str(error)]
-            else:
-                edits = Edits(sheet.rows, self._history.events, self._decisions)
-                state.problems, state.separator = edits.problems, sheet.separator
-                state.own_headings = sheet.own_headings
-                if edits.choices:
-                    self.decide(edits.choices)
-                    self.notify(f"Rows changed or added in {SHEET}: {len(edits.choices):,}.")
-                for notice in edits.notices:
-                    self.notify(notice)
-        self._save_sheet_state(state)
-
-    def _write_sheet(self) -> None:
-        state, events, path = self._sheet, self._history.events, self.folder / SHEET
-        shows = f"{len(events)} {events[-1].id if events else ''}"
-        if state.problems or state.shows == shows:
-            return
-        new = self._writer.content(
-            self._decisions, self._undos, state.separator, state.own_headings
-        )
-        try:
-            if _digest(old := read_if_there(path)) != state.digest:
-                return  # It was saved just now. The next call reads it.
-            if new != old:
-                replace_file(path, new)
-        except OSError as error:
-            self.notify(
-                f"Your decisions are saved, but {SHEET} does not show them yet: {error.strerror}. "
-                "If it is open in a spreadsheet, close it."
-            )
-        else:
-            self._save_sheet_state(msgspec.structs.replace(state, digest=_digest(new), shows=shows))
-
-    def _save_sheet_state(self, state: _SheetState) -> None:
-        self._sheet = state
-        (self.cache / "sheet.json").write_bytes(msgspec.json.encode(state))
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
@@ -240,7 +163,3 @@ class Store:
         except OSError as error:
             place = error.filename or self.folder
             raise InvalidInputError(f"Cannot use {place}: {error.strerror}.") from None
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -18,6 +18,7 @@ _COMMANDS = {
     "cite": "cite:cite",
     "audit": "audit:audit",
     "links": "links:links",
+    "project": "project:app",
     "resolve": "catalog:resolve",
     "search": "catalog:search",
     "show": "show:show",

@@ -14,12 +14,14 @@ from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import check_text
-from citewalk.fronts.python.project_base import Papers, ProjectBase
+from citewalk.fronts.python.project_base import Papers, ids_of
+from citewalk.fronts.python.project_screening import ProjectScreening
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.fronts.python.seeds import Text, each_seed, starting_points
 from citewalk.ingest.harvest.report import HarvestReport
 from citewalk.operations.messages.recommend import DEFAULT_K, Recommendation
 from citewalk.project.decisions import OPENALEX_ID, Decision
+from citewalk.project.records import RECORDS
 from citewalk.project.settings import HARVEST, Settings
 from citewalk.project.store import Store
 
@@ -38,7 +40,7 @@ class ProjectStatus(Struct, frozen=True, kw_only=True):
     """How many of the decided papers came from each."""
 
 
-class Project(ProjectBase):
+class Project(ProjectScreening):
     """A folder of decisions on papers, and the corpus that suggests more.
 
     Several threads and processes may use one at once.
@@ -86,7 +88,7 @@ class Project(ProjectBase):
         """Change the topic, which may be the `Path` of an abstract or a draft, or the corpus."""
         changes = {} if topic is None else {"topic": _topic(topic)}
         if corpus is not None:
-            changes["corpus"] = _place(corpus, self.folder)
+            changes["corpus"] = _place(corpus, self.folder) if corpus else ""
         self.store.change_settings(**changes)
 
     def status(self) -> ProjectStatus:
@@ -95,7 +97,7 @@ class Project(ProjectBase):
         return ProjectStatus(
             folder=str(self.folder),
             topic=self.topic,
-            corpus=str(self.corpus or ""),
+            corpus=RECORDS if self.uses_records else str(self.corpus or ""),
             snapshot=recommender.resolve(Bibliography()).snapshot if recommender else "",
             included=counts["include"],
             excluded=counts["exclude"],
@@ -129,6 +131,7 @@ class Project(ProjectBase):
             "papers": [it.id for it in found.papers],
         }
         self.store.record("search", search)
+        self.offer([it.id for it in found.papers], "recommend")
         return replace(found, notices=[*self.take_notices(), *found.notices])
 
     def harvest(
@@ -159,7 +162,12 @@ class Project(ProjectBase):
             key=key,
             progress=progress,
         )
-        if self.corpus not in (None, self.folder / HARVEST):
+        if self.uses_records:
+            self.store.notify(
+                "The project now uses its harvest. To screen its records again, run "
+                '`citewalk project set --corpus ""`.'
+            )
+        elif self.corpus not in (None, self.folder / HARVEST):
             self.store.notify(f"The project now uses its harvest, in place of {self.corpus}.")
         self.store.change_settings(corpus=HARVEST)
         harvested = {
@@ -187,11 +195,6 @@ class Project(ProjectBase):
                 "a topic with `citewalk project set --topic`."
             )
         return seeds
-
-
-def ids_of(decisions: list[Decision], decision: str | None = None) -> list[str]:
-    """The corpus's ids of the decided papers, or of those with one decision."""
-    return [it.id for it in decisions if it.id and decision in (None, it.decision)]
 
 
 def _topic(topic: Text) -> str:

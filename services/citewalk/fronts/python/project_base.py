@@ -22,6 +22,8 @@ from citewalk.fronts.python.recommender import Recommender
 from citewalk.project.decisions import Choice, Decision
 from citewalk.project.history import VERDICTS, Event, Verdict
 from citewalk.project.matches import Matched, Matches, latest
+from citewalk.project.offers import offered_sources, save_offer
+from citewalk.project.records import FETCHED, RECORDS, has_records
 from citewalk.project.settings import HARVEST
 from citewalk.project.store import Store
 
@@ -41,6 +43,7 @@ class ProjectBase:
         self._given = recommender
         self._opened: tuple[tuple[Path | None, str], Recommender] | None = None
         self._matches: Matches | None = None
+        self._records: tuple[list[tuple[int, int]], Path] | None = None
 
     @property
     def topic(self) -> str:
@@ -53,6 +56,11 @@ class ProjectBase:
         return self.folder / corpus if corpus else None
 
     @property
+    def uses_records(self) -> bool:
+        """Whether its corpus is the closed set of records that it took from database exports."""
+        return not self._given and self.corpus is None and has_records(self.folder)
+
+    @property
     def recommender(self) -> Recommender:
         """The one that was given, or else its corpus at the current snapshot."""
         if self._given:
@@ -61,7 +69,8 @@ class ProjectBase:
         from citewalk.ingest.sample import NOTICE
 
         default = os.environ.get("CITEWALK_CORPUS")
-        folder = self.corpus or (Path(default) if default else None)
+        folder = self._records_corpus() if self.uses_records else self.corpus
+        folder = folder or (Path(default) if default else None)
         if folder and folder == self.corpus and not Corpus(folder).exists():
             raise CorpusError(
                 f"The project's corpus is not in {folder}. Build one with `citewalk project "
@@ -101,14 +110,15 @@ class ProjectBase:
         recommender = self._recommender_if_any()
         with self.store.locked():
             works = self._by_work(recommender)
-            choices, absent = [], []
+            choices, absent, offered = [], [], offered_sources(self.store.cache)
+            is_harvested = self.corpus in (None, self.folder / HARVEST)
+            takes_titles = is_harvested and not (self._given or self.uses_records)
             matches = resolve_entries(recommender, [it.entry for it in named])
             for given, match in zip(named, matches, strict=True):
                 entry = None if match.paper else self._decided_before(given)
-                takes_titles = not self._given and self.corpus in (None, self.folder / HARVEST)
                 entry = entry or entry_to_keep(given, match, takes_titles=takes_titles)
                 earlier = works.get(as_matched(match).work or "", [])
-                origin = source or given.source or "by hand"
+                origin = source or given.source or offered.get(match.id or "", "by hand")
                 versions = [it.event for it in earlier]
                 choices.append(Choice(entry, decision, note, origin, replaces=versions))
                 absent += [] if match.paper else [name_of(entry)]
@@ -125,9 +135,24 @@ class ProjectBase:
         """Take back the last command's decisions, and return them. Repeat it to go further back."""
         return self.store.undo()
 
+    def offer(self, ids: list[str], source: str) -> None:
+        """Note that these papers were shown, so that a decision on one records this source."""
+        with self.store.locked():
+            save_offer(self.store.cache, ids, source)
+
     def take_notices(self) -> list[str]:
         """What the user should be told since the last call, such as an unclear spreadsheet row."""
         return self.store.take_notices()
+
+    def _records_corpus(self) -> Path:
+        """Checking that it is up to date reads every record, so it is done when a file changes."""
+        from citewalk.project.records.building import corpus_of
+
+        files = [self.folder / name for name in (RECORDS, FETCHED)]
+        stamp = [(it.stat().st_size, it.stat().st_mtime_ns) for it in files if it.exists()]
+        if not self._records or self._records[0] != stamp or not self._records[1].exists():
+            self._records = stamp, corpus_of(self.folder, self.store.cache)
+        return self._records[1]
 
     def _decided_before(self, given: Named) -> Entry | None:
         """A paper that the corpus lacks can still be named by its title or its earlier id."""
@@ -167,3 +192,8 @@ class ProjectBase:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def ids_of(decisions: list[Decision], decision: str | None = None) -> list[str]:
+    """The corpus's ids of the decided papers, or of those with one decision."""
+    return [it.id for it in decisions if it.id and decision in (None, it.decision)]
