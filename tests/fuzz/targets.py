@@ -26,7 +26,7 @@ from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
 from tests.documents import test_everyday_lists, test_more_formats, test_screening
-from tests.fuzz import applying, pasted, pdfs, samples, word
+from tests.fuzz import applying, pasted, pdfs, projects, samples, word
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -177,6 +177,7 @@ TARGETS = {
     "queries": _file("queries", _queries, samples.QUERIES),
     "protobuf": lambda _: (check_weighing, MESSAGES),
     "applying": lambda _: (applying.apply, applying.SEEDS),
+    "project": lambda _: (projects.read, projects.SEEDS),
     "pasted": lambda _: (pasted.divide, pasted.SEEDS),
     "word": lambda _: (word.read_and_comment, word.SEEDS),
     "words": lambda _: (_words, samples.TEXTS),

@@ -24,7 +24,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     time: datetime
     """When it got this decision."""
     first_time: datetime
-    """When it was first decided here."""
+    """When it was first decided."""
     columns: dict[str, str] = field(default_factory=dict)
     """The user's own columns in the spreadsheet."""
     event: str
@@ -115,7 +115,9 @@ class Decisions:
             time=last.time
             if last and last.decision == verdict
             else _when(event.decided or event.time),
-            first_time=min((it.first_time for it in earlier), default=event.time),
+            first_time=min(
+                (it.first_time for it in earlier), default=_when(event.decided or event.time)
+            ),
             note=noted.note if noted.note or noted is event else event.note,
             columns=filled.columns,
             source=self._present[place].source if earlier else event.source,

@@ -38,13 +38,15 @@ class Matches:
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
                 self._known |= msgspec.json.decode(line, type=dict[str, Matched])
 
+    def learn(self, matches: dict[str, Matched]) -> None:
+        append_lines(self._path, msgspec.json.encode(matches) + b"\n", durable=False)
+        self._known |= matches
+
     def by_work(self, decisions: Sequence[Decision], match: Matcher) -> dict[str, list[Decision]]:
         """Each work's decisions, with their ids. `match` is asked only about new papers."""
         if new := [it for it in decisions if it.event not in self._known]:
             found = zip(new, match([it.paper for it in new]), strict=True)
-            learnt = {decision.event: matched for decision, matched in found}
-            append_lines(self._path, msgspec.json.encode(learnt) + b"\n", durable=False)
-            self._known |= learnt
+            self.learn({decision.event: matched for decision, matched in found})
         works: dict[str, list[Decision]] = {}
         for it in decisions:
             matched, pair = self._known[it.event], self._with_ids.get(it.event)

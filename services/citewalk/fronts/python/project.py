@@ -15,6 +15,7 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import check_text
 from citewalk.fronts.python.project_base import Papers, ids_of
+from citewalk.fronts.python.project_records import ProjectRecords
 from citewalk.fronts.python.project_screening import ProjectScreening
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.fronts.python.seeds import Text, each_seed, starting_points
@@ -40,7 +41,7 @@ class ProjectStatus(Struct, frozen=True, kw_only=True):
     """How many of the decided papers came from each."""
 
 
-class Project(ProjectScreening):
+class Project(ProjectRecords, ProjectScreening):
     """A folder of decisions on papers, and the corpus that suggests more.
 
     Several threads and processes may use one at once.

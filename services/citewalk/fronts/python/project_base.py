@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from citewalk.fronts.python.project_papers import (
     ProjectPaper,
     as_matched,
     entry_to_keep,
+    match_kept,
     name_of,
     read_papers,
     resolve_entries,
@@ -21,7 +23,7 @@ from citewalk.fronts.python.project_papers import (
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.project.decisions import Choice, Decision
 from citewalk.project.history import VERDICTS, Event, Verdict
-from citewalk.project.matches import Matched, Matches, latest
+from citewalk.project.matches import Matches, latest
 from citewalk.project.offers import offered_sources, save_offer
 from citewalk.project.records import FETCHED, RECORDS, has_records
 from citewalk.project.settings import HARVEST
@@ -122,14 +124,20 @@ class ProjectBase:
                 versions = [it.event for it in earlier]
                 choices.append(Choice(entry, decision, note, origin, replaces=versions))
                 absent += [] if match.paper else [name_of(entry)]
-            made = {it.event for it in self.store.decide(choices)}
+            made = self.store.decide(choices)
+            matched = {it.id: as_matched(it) for it in matches if it.id}
+            found = {it.id: c.paper for it, c in zip(matches, choices, strict=True) if it.id}
             if absent and recommender and decision != "undecided":
                 self.store.notify(
                     f"Kept as given, but not matched to a paper of the corpus ({len(absent):,}): "
                     f"{some_of(absent, 5)}."
                 )
-            works = self._by_work(recommender)
-            return [it for versions in works.values() for it in versions if it.event in made]
+            if self._matches and recommender:
+                # These need not be matched a second time.
+                known = (it for it in made if found.get(it.paper.id) == it.paper)
+                self._matches.learn({it.event: matched[it.paper.id] for it in known})
+            events, works = {it.event for it in made}, self._by_work(recommender)
+            return [it for versions in works.values() for it in versions if it.event in events]
 
     def undo(self) -> list[Event]:
         """Take back the last command's decisions, and return them. Repeat it to go further back."""
@@ -172,16 +180,13 @@ class ProjectBase:
             return None
 
     def _by_work(self, recommender: Recommender | None) -> dict[str, list[Decision]]:
-        def match(entries: list[Entry]) -> list[Matched]:
-            return list(map(as_matched, resolve_entries(recommender, entries)))
-
         if recommender is None:
             return {f"\n{it.event}": [it] for it in self.store.decisions()}
         snapshot = recommender.resolve(Bibliography()).snapshot
         with self.store.locked():
             if not self._matches or self._matches.snapshot != snapshot:
                 self._matches = Matches(self.store.cache, snapshot)
-            return self._matches.by_work(self.store.decisions(), match)
+            return self._matches.by_work(self.store.decisions(), partial(match_kept, recommender))
 
     def close(self) -> None:
         """Let go of its corpus. Every decision is already on the disk."""

@@ -19,7 +19,7 @@ from citewalk.fronts.python.seeds import (
 )
 from citewalk.operations.messages.catalog import Match
 from citewalk.operations.messages.recommend import Paper
-from citewalk.project.decisions import has_lasting_identifier
+from citewalk.project.decisions import OPENALEX_ID, has_lasting_identifier
 from citewalk.project.matches import Matched
 
 ProjectPaper = Seed | Paper | Entry
@@ -76,6 +76,26 @@ def resolve_entries(recommender: Recommender | None, entries: Sequence[Entry]) -
     return [match for part in parts for match in recommender.resolve(part).entries]
 
 
+def match_kept(recommender: Recommender | None, entries: list[Entry]) -> list[Matched]:
+    """Match a project's entries. Another corpus may have given one's id to a different paper."""
+    matches = resolve_entries(recommender, entries)
+    doubted = [at for at, it in enumerate(entries) if _doubts_id(it, matches[at])]
+    again = resolve_entries(recommender, [replace(entries[at], id="") for at in doubted])
+    for at, match in zip(doubted, again, strict=True):
+        matches[at] = match
+    return list(map(as_matched, matches))
+
+
+def _doubts_id(entry: Entry, match: Match) -> bool:
+    if not entry.id or OPENALEX_ID.fullmatch(entry.id):
+        return False
+    if not match.paper:
+        return match.status == "ambiguous"
+    found = _within_limits(match.paper.as_entry())
+    pairs = ((getattr(entry, it), getattr(found, it)) for it in ("title", "doi", "year", "authors"))
+    return match.how == "id" and any(own and own != other for own, other in pairs)
+
+
 def as_matched(match: Match) -> Matched:
     return Matched(match.id, match.work or match.id)
 
@@ -89,7 +109,7 @@ def entry_to_keep(given: Named, match: Match, *, takes_titles: bool) -> Entry:
     if given.typed:
         # A bare word or number was only tried as an id or a PMID.
         pmid = "" if given.typed.strip().isdecimal() and match.how != "PMID" else entry.pmid
-        is_openalex = has_lasting_identifier(Entry(id=entry.id))
+        is_openalex = OPENALEX_ID.fullmatch(entry.id)
         entry = replace(entry, key="", id=entry.id if is_openalex else "", pmid=pmid)
     if match.paper:
         found = match.paper.as_entry()

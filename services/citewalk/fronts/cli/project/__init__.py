@@ -20,6 +20,11 @@ _COMMANDS = {
     "recommend": "suggesting:recommend",
     "next": "suggesting:next_papers",
     "screen": "screening:screen",
+    "add": "records:add",
+    "duplicates": "records:duplicates",
+    "import": "exchange:import_decisions",
+    "export": "exchange:export",
+    "report": "exchange:report",
 }
 
 app = Typer(
