@@ -91,7 +91,7 @@ class SheetFile:
         from citewalk.project.sheet_rows import read_sheet
 
         try:
-            sheet = read_sheet(content)
+            sheet = read_sheet(content, (name for it in decisions for name in it.columns))
         except InvalidInputError as error:
             self._state.problems = [str(error)]
             return []

@@ -1,7 +1,7 @@
 """Reads the rows of `decisions.csv`, however a spreadsheet or a git merge left them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from citewalk.core import limits
@@ -14,7 +14,6 @@ from citewalk.text.tables import Header, find_header
 
 _OWN_COLUMNS = 200
 _NAMES = {it.replace("_", ""): it for it in HEADINGS} | {"notes": "note", "author": "authors"}
-_HEADER_LINE = re.compile(rf'(?:^|[,;\t|])"?{ROW_ID}"?(?:[,;\t|]|$)')
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,11 @@ class Sheet:
     own_headings: list[str] = field(default_factory=list)
 
 
-def read_sheet(content: bytes) -> Sheet:
+def read_sheet(content: bytes, own_headings: Iterable[str] = ()) -> Sheet:
+    """A column that differs from one of `own_headings` only in case is that one."""
     if len(content) > limits.BIBLIOGRAPHY_BYTES:
         raise InvalidInputError(f"{SHEET} is over {limits.BIBLIOGRAPHY_BYTES >> 20} MB.")
-    sheet = Sheet()
+    sheet, spellings = Sheet(), {it.casefold(): it for it in own_headings}
     for skipped, text in _tables(decode(content)):
         if not (header := find_header(text, _known_headings)):
             raise InvalidInputError(
@@ -48,7 +48,7 @@ def read_sheet(content: bytes) -> Sheet:
             raise InvalidInputError(f"{SHEET} has over {_OWN_COLUMNS} columns of your own.")
         sheet.separator = header.separator
         try:
-            _read_table(sheet, text, header, skipped)
+            _read_table(sheet, text, header, skipped, spellings)
         except UnreadableError as error:
             raise InvalidInputError(f"{SHEET} {error}") from None
     return sheet
@@ -57,10 +57,14 @@ def read_sheet(content: bytes) -> Sheet:
 def _tables(text: str) -> Iterator[tuple[int, str]]:
     """Each table with the lines before it. A merge of clones whose columns differ leaves two."""
     lines = re.split(r"\r\n?|\n", text.replace("\ufeff", ""))
-    starts = [at for at, line in enumerate(lines) if ROW_ID in line and _HEADER_LINE.search(line)]
+    starts = [at for at, line in enumerate(lines) if ROW_ID in line and _is_header(line)]
     for start, end in zip([0, *starts[1:]], [*starts[1:], len(lines)], strict=True):
         if (table := "\n".join(lines[start:end])).strip():
             yield start, table
+
+
+def _is_header(line: str) -> bool:
+    return {ROW_ID, "decision"} <= {it.strip('"') for it in re.split(r"[,;\t|]", line)}
 
 
 def _name(heading: str) -> str | None:
@@ -72,7 +76,9 @@ def _known_headings(header: Header) -> int:
     return len(names) if len(names) > 1 and names & {"decision", ROW_ID} else 0
 
 
-def _read_table(sheet: Sheet, text: str, header: Header, skipped: int) -> None:
+def _read_table(
+    sheet: Sheet, text: str, header: Header, skipped: int, spellings: dict[str, str]
+) -> None:
     known: dict[str, int] = {}
     # The heading that citewalk wrote comes before a like one of the user's, such as "Notes".
     for at, heading in sorted(enumerate(header.cells), key=lambda it: it[1] not in HEADINGS):
@@ -83,6 +89,7 @@ def _read_table(sheet: Sheet, text: str, header: Header, skipped: int) -> None:
     for at, heading in enumerate(header.cells):
         if at not in known.values() and at not in unnamed:
             name = " ".join(without_apostrophe(heading).split())
+            name = spellings.get(name.casefold(), name)
             own[f"{name} {at + 1}" if name in own or name in HEADINGS else name] = at
     sheet.own_headings += own
 

@@ -36,6 +36,14 @@ def test_saving_sorted_and_mangled_changes_only_what_was_edited(project, separat
     assert len(project.undo()) == 3
 
 
+def test_a_column_is_the_same_in_another_case(project):
+    for heading in ("score", "SCORE"):
+        row = read_rows(project.folder)[0]
+        row.pop("score", None)
+        save_rows(project.folder, [row | {heading: "5"}])
+        assert project.decisions()[0].columns == {"score": "5"}
+
+
 def test_an_old_copy_reverts_nothing(project):
     rows = read_rows(project.folder)
     project.exclude(["p0", "p2"])

@@ -115,7 +115,7 @@ class Project(ProjectRecords, ProjectScreening):
         recommender, decisions = self.recommender, self.decisions()
         seeds = self._starting_papers(decisions)
         unlike = ids_of(decisions, "exclude")[-limits.SEEDS :]
-        given = {
+        given: dict[str, Any] = {
             "about": options.get("about") or self.topic,
             "exclude": [*ids_of(decisions), *each_seed(options.get("exclude") or ())],
             "unlike": [*unlike, *each_seed(options.get("unlike") or ())],
