@@ -87,8 +87,11 @@ def make_report(
     files, records = read_records(folder)
     inside, outside = join(RecordIndex(records), decisions)
     named = {it.name: it.database for it in files}
+    imported = {it.name for it in files if it.is_imported}
     from_databases, otherwise = _Side(), _Side()
-    for work, copies in by_work(records).items():
+    for work, every_copy in by_work(records).items():
+        # A screening tool's export only repeats what the databases gave.
+        copies = [it for it in every_copy if it.file not in imported] or every_copy
         # PRISMA counts a record that both a database and another method found under the database.
         exported = [named.get(it.file) or it.database or it.file for it in copies if not it.method]
         side = from_databases if exported else otherwise

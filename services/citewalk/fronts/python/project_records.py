@@ -12,8 +12,9 @@ from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import as_list, check_range, check_text, unknown_name
-from citewalk.fronts.python.project_base import ProjectBase
+from citewalk.fronts.python.project_base import ProjectBase, ids_of
 from citewalk.fronts.python.project_papers import resolve_entries
+from citewalk.fronts.python.project_screening import screening_order
 from citewalk.operations.messages.screen import Stopping
 from citewalk.project.decisions import Decision
 from citewalk.project.history import VERDICTS
@@ -82,9 +83,9 @@ class ProjectRecords(ProjectBase):
         from citewalk.project.exchange.importing import import_decisions
 
         def in_corpus(entries: list[Entry]) -> list[Entry | None]:
-            recommender = self._recommender_if_any() if self._has_other_corpus() else None
+            recommender = self._recommender_if_any() if self.corpus or self._given else None
             papers = (it.paper for it in resolve_entries(recommender, entries))
-            return [it and it.as_entry() for it in papers]
+            return [it.as_entry() if it else None for it in papers]
 
         name, content = _named_content(file)
         with self.store.locked():
@@ -128,19 +129,23 @@ class ProjectRecords(ProjectBase):
             )
 
     def _stopping(self) -> Stopping | None:
-        return None
-
-    def _has_other_corpus(self) -> bool:
-        return bool(self.corpus or (self._given and not has_records(self.folder)))
+        """The rule needs a closed set of records."""
+        if not self.uses_records:
+            return None
+        decisions = self.decisions()
+        included, excluded = ids_of(decisions, "include"), ids_of(decisions, "exclude")
+        return self.recommender.screen(
+            included, excluded, 1, closed=True, order=screening_order(decisions)
+        ).stopping
 
     def _present(self) -> list[Decision]:
         """Records need no corpus to be joined to their decisions, so none is built."""
-        uses_records = has_records(self.folder) and not self.corpus
-        return self.store.decisions() if uses_records else self.decisions()
+        return self.store.decisions() if self.uses_records else self.decisions()
 
     def _abstracts(self, decisions: Sequence[Decision]) -> Mapping[str, str]:
         """Those that the corpus has, by the ids of the decisions' events."""
-        known, found = [it for it in decisions if it.id], {}
+        known = [it for it in decisions if it.id]
+        found: dict[str, str] = {}
         for start in range(0, len(known), limits.RESULTS):
             batch = known[start : start + limits.RESULTS]
             export = self.recommender.export(

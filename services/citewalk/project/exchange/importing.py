@@ -54,7 +54,8 @@ def import_decisions(
     found = in_corpus([as_entry(rows[at].record) for at in unknown])
     papers = {at: paper for at, paper in zip(unknown, found, strict=True) if paper}
     if lacking := [at for at in unknown if at not in papers]:
-        ids = records.add(replace(file, is_imported=True), [rows[at].record for at in lacking])
+        new, is_own = [rows[at].record for at in lacking], all(it.is_from_citewalk for it in rows)
+        ids = records.add(replace(file, is_imported=True), new, by_id_only=is_own)
         for at, work in zip(lacking, ids, strict=True):
             works[at] = work
     copies = by_work(records.index.records)

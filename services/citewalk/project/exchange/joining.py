@@ -32,4 +32,4 @@ def join(index: RecordIndex, decisions: Sequence[Decision]) -> Joined:
 
 
 def as_record(paper: Entry) -> Record:
-    return Record(**asdict(paper) | {"title": paper.title or paper.text})
+    return replace(Record(**asdict(paper)), title=paper.title or paper.text)

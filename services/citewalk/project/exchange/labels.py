@@ -45,6 +45,7 @@ class Labelled(Struct, frozen=True, kw_only=True):
     source: str = ""
     time: datetime | None = None
     columns: dict[str, str] = {}
+    is_from_citewalk: bool = False
     problem: str = ""
     """Why its decision cannot be told."""
 
@@ -66,13 +67,17 @@ def labelled(row: Row) -> Labelled:
         id=row.record.id or fields.get("citewalkid", "")[: limits.IDENTIFIER_CHARACTERS],
         method=fields.get("citewalkmethod", "")[: limits.FIELD_CHARACTERS],
     )
+    # ASReview gives the labels that it was handed the time at which it read them.
+    is_as_exported = decision == (fields.get("decision") or fields.get("citewalkdecision"))
+    own_time = fields.get("citewalktime", "") if is_as_exported else ""
     return Labelled(
         record=record,
         decision=decision,
         note="\n".join(dict.fromkeys(filter(None, [own_note, *others]))),
         source=fields.get("citewalksource", "")[: limits.FIELD_CHARACTERS],
-        time=_time(fields.get("asreviewtime") or fields.get("citewalktime", "")),
+        time=_time(own_time or fields.get("asreviewtime", "")),
         columns=_columns(fields.get("citewalkcolumns", "")),
+        is_from_citewalk="citewalkid" in fields,
         problem=problem,
     )
 

@@ -26,7 +26,9 @@ class Records:
         self.index = RecordIndex(records)
         self._saved = len(self.files)
 
-    def add(self, file: ExportFile, records: Sequence[Record]) -> list[str]:
+    def add(
+        self, file: ExportFile, records: Sequence[Record], *, by_id_only: bool = False
+    ) -> list[str]:
         """Gives the id of each record's work."""
         if len(self.index.records) + len(records) > limits.PROJECT_RECORDS:
             raise InvalidInputError(
@@ -38,7 +40,7 @@ class Records:
         numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
         name = next(it for it in (name, *numbered) if it not in taken)
         self.files.append(replace(file, name=name, records=len(records)))
-        ids = self.index.add(replace(it, file=name) for it in records)
+        ids = self.index.add((replace(it, file=name) for it in records), by_id_only=by_id_only)
         return list(map(self.index.work_of, ids))
 
     def earlier_copy(self, file: ExportFile, records: Sequence[Record]) -> ExportFile | None:

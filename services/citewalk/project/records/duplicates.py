@@ -43,18 +43,21 @@ class RecordIndex:
         works = {self._works[it] for it in alike if could_be_same(record, self._records[it])}
         return works.pop() if len(works) == 1 and len(alike) <= MOST_COMPARED else None
 
-    def add(self, records: Iterable[Record]) -> list[str]:
-        """Adds the records of one file, and gives their ids."""
+    def add(self, records: Iterable[Record], *, by_id_only: bool = False) -> list[str]:
+        """Adds the records of one file, and gives their ids.
+
+        `by_id_only` is for those that a project exported, which has already told them apart.
+        """
         given = list(records)
         ids = [""] * len(given)
         # A bare title that fits two fuller records must meet both, so that it joins neither.
         for place in sorted(range(len(given)), key=lambda it: _sparseness(given[it])):
-            ids[place] = self._add(given[place])
+            ids[place] = self._add(given[place], by_id_only)
         return ids
 
-    def _add(self, record: Record) -> str:
+    def _add(self, record: Record, by_id_only: bool) -> str:
         keys = _keys(record)
-        matches = self._matches(record, keys)
+        matches = self._same_id(record) if by_id_only else self._matches(record, keys)
         work, how = min(matches.items(), key=lambda it: self._order[it[0]], default=("", ""))
         record = replace(record, id=self._new_id(record), duplicate_of=work, merged_by=how)
         self._records[record.id], self._order[record.id] = record, len(self._order)
@@ -74,10 +77,14 @@ class RecordIndex:
         for key in keys:
             self._having.setdefault(key, []).append(record.id)
 
+    def _same_id(self, record: Record) -> dict[str, str]:
+        own = self._records.get(record.id)
+        return {self._works[own.id]: "id"} if own and _is_exported_from(record, own) else {}
+
     def _matches(self, record: Record, keys: list[str]) -> dict[str, str]:
         """The works that it is a copy of, each with the evidence."""
-        if (own := self._records.get(record.id)) and _is_exported_from(record, own):
-            return {self._works[own.id]: "id"}
+        if by_id := self._same_id(record):
+            return by_id
         if same := self._having.get(keys[0]):
             return {self._works[same[0]]: "every field"}
         found: dict[str, str] = {}

@@ -109,7 +109,9 @@ class _Run:
                 ]
                 self._keep(
                     [
-                        answer_by_identifier(_asking(it, name), it, work and records[work.id])
+                        answer_by_identifier(
+                            _asking(it, name), it, records[work.id] if work else None
+                        )
                         for name, it, work in named
                     ]
                 )

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from citewalk.documents.bibliography.matching import contradicts
+from citewalk.documents.bibliography.matching import contradicts, has_title_of
 from citewalk.ingest.harvest.works import summarise
 from citewalk.ingest.values import text_of_index
 from citewalk.project.records.reading import tidy_abstract
@@ -21,6 +21,8 @@ Json = dict[str, Any]
 def answer_by_identifier(asking: Fetched, record: Record, work: Json | None) -> Fetched:
     """A supplement's DOI, or a wrong one, must not bring in another work's abstract."""
     if work is None or contradicts(record, _described(work)):
+        return asking
+    if record.is_meeting_abstract and not has_title_of(record, _described(work)):
         return asking
     return _answer(asking, record, work)
 

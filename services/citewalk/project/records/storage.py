@@ -13,7 +13,7 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.project.files import append_lines, read_if_there, replace_file
 from citewalk.project.records import FETCHED, RECORDS
 from citewalk.project.records.record import ExportFile, Record, by_work, combined
-from citewalk.text.decoding import decode
+from citewalk.project.settings import as_utf8
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
@@ -108,8 +108,8 @@ def _with(work: Record, answer: Fetched) -> Record:
     return replace(work, abstract=work.abstract or answer.abstract, retracted=retracted)
 
 
-def _lines(content: bytes) -> Iterator[tuple[int, str]]:
-    lines = enumerate(decode(content).split("\n"), 1)
+def _lines(content: bytes) -> Iterator[tuple[int, bytes]]:
+    lines = enumerate(as_utf8(content).split(b"\n"), 1)
     return ((number, line) for number, line in lines if line.strip())
 
 
