@@ -26,7 +26,7 @@ from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
 from tests.documents import test_everyday_lists, test_more_formats, test_screening
-from tests.fuzz import applying, pasted, pdfs, projects, samples, word
+from tests.fuzz import applying, pasted, pdfs, projects, records, samples, word
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -161,6 +161,8 @@ TARGETS = {
             *(*test_screening.SAMPLES, *test_everyday_lists.SAMPLES),
         ],
     ),
+    "exports": lambda _: (records.merge, records.EXPORTS),
+    "stored-records": lambda _: (records.stored, records.STORED),
     "latex": _file("draft.tex", _draft, samples.LATEX),
     "markdown": _file("draft.md", _draft, samples.MARKDOWN),
     "sweave": _file("draft.Rnw", _draft, samples.SWEAVE),
