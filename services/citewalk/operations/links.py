@@ -70,6 +70,7 @@ def links(snapshot: Snapshot, request: LinksRequest, deadline: Deadline) -> Link
         papers=papers,
         seeds=sorted(set(names)),
         linked=len(sources),
+        excluded=int(among(counts.numbers, excluded).sum()),
         complete=not (missing or found.unknown),
         missing=missing,
         unknown_seeds=found.unknown,

@@ -1022,6 +1022,7 @@ class LinksResponse(_message.Message):
     LINKED_FIELD_NUMBER: _builtins.int
     COMPLETE_FIELD_NUMBER: _builtins.int
     MISSING_FIELD_NUMBER: _builtins.int
+    EXCLUDED_FIELD_NUMBER: _builtins.int
     UNKNOWN_SEEDS_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
     snapshot: _builtins.str
@@ -1030,6 +1031,8 @@ class LinksResponse(_message.Message):
     """The number of linked works other than seeds, before exclusions, years and `k`."""
     complete: _builtins.bool
     """Whether every seed was found, and no link is known to be missing."""
+    excluded: _builtins.int
+    """How many of the linked works the request excludes."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]:
         """Those with most seeds first, or with `k` the best first. No seed is among them."""
@@ -1059,12 +1062,13 @@ class LinksResponse(_message.Message):
         linked: _builtins.int = ...,
         complete: _builtins.bool = ...,
         missing: _abc.Iterable[Global___MissingLinks] | None = ...,
+        excluded: _builtins.int = ...,
         unknown_seeds: _abc.Iterable[_builtins.str] | None = ...,
         notices: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete", b"complete", "linked", b"linked", "missing", b"missing", "notices", b"notices", "papers", b"papers", "seeds", b"seeds", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete", b"complete", "excluded", b"excluded", "linked", b"linked", "missing", b"missing", "notices", b"notices", "papers", b"papers", "seeds", b"seeds", "snapshot", b"snapshot", "unknown_seeds", b"unknown_seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -65,6 +65,8 @@ class Links(Struct, frozen=True, kw_only=True):
     """The id of each seed that was found."""
     linked: int = 0
     """The number of linked works other than seeds, before exclusions, years and `k`."""
+    excluded: int = 0
+    """How many of those the request excludes."""
     complete: bool = False
     """Whether every seed was found, and no link is known to be missing."""
     missing: list[MissingLinks] = field(default_factory=list)
