@@ -47,6 +47,11 @@ def test_a_description_equals_the_one_in_process(client, engine):
     assert client.describe("p7", ["p300", "nope"]) == engine.describe("p7", ["p300", "nope"])
 
 
+def test_a_screening_equals_the_one_in_process(client, engine):
+    for options in ({}, {"closed": True, "order": ["p7", "p8"], "recall": 0.9, "skipped": "p9"}):
+        assert client.screen("p7", "p8", **options) == engine.screen("p7", "p8", **options)
+
+
 def test_the_command_line_prints_the_same_either_way(address, corpus):
     in_process = cli("recommend", "p1", "nope", "--corpus", corpus)
     remote = cli("recommend", "p1", "nope", "--server", address)
