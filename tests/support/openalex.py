@@ -89,6 +89,15 @@ class StandIn(LoopbackServer):
             self._hidden = {own, *(work for work, day in days.items() if day > days[own])}
         self.requests, self.credits = [], 0
 
+    def until(self, day: str) -> None:
+        """Serve only what was published and "indexed" by that day, and begin a new day."""
+        self._hidden = {
+            work
+            for work, own in self.literature.days.items()
+            if max(own, self._paper(work).get("indexed", "")) > day
+        }
+        self.requests, self.credits = [], 0
+
     def _answer(self, request: Request) -> Reply:
         self.requests.append(request)
         reply = (
@@ -231,6 +240,8 @@ class StandIn(LoopbackServer):
         if not all(values) or len(values) > 100 or "!" in value:
             raise InvalidQueryError(f"Invalid values for {attribute}: give 1 to 100.")
         if attribute == "from_publication_date":
+            if not re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+                raise InvalidQueryError(f"{value} is not a date like 2020-05-17.")
             return {work for work, day in self.literature.days.items() if day >= value}
         if attribute not in ATTRIBUTES:
             raise InvalidQueryError(f"{attribute} is not a valid field.")

@@ -1,8 +1,8 @@
 """The works that the stand-in for OpenAlex serves: papers in the native format, or real records.
 
 A paper may also have "arxiv", "pmid", "second_doi" (that of another location), "topic",
-"citations" (to overstate its count), "xpac", "pulled" and "work" (fields that replace those of its
-record). Records have the shape of recorded ones.
+"citations" (to overstate its count), "xpac", "pulled", "indexed" (the day of its arrival) and
+"work" (fields that replace those of its record). Records have the shape of recorded ones.
 """
 
 import re

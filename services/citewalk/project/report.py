@@ -16,6 +16,7 @@ from citewalk.project.history import Event
 from citewalk.project.records.duplicates import RecordIndex
 from citewalk.project.records.record import ExportFile, by_work
 from citewalk.project.records.storage import read_fetched, read_records
+from citewalk.project.shown import CHASING, waiting_names
 
 NO_REASON = "no reason given"
 UNKNOWN_BOXES = (
@@ -98,6 +99,9 @@ def make_report(
         side.add(exported or [copies[0].method], inside.get(work))
     for decision in outside:
         otherwise.add([decision.source or "unknown"], decision)
+    if not records:  # With records, each round adds its papers to them.
+        for _ in waiting_names(events, decisions):
+            otherwise.add([CHASING], None)
     times = [it.time for it in decisions]
     sides = from_databases.flow(), otherwise.flow()
     return ProjectReport(
@@ -105,7 +109,7 @@ def make_report(
         databases=sides[0],
         other_methods=sides[1],
         included=sum(it.included for it in sides),
-        unknown=[*UNKNOWN_BOXES, "papers that other methods listed, but that got no decision"],
+        unknown=[*UNKNOWN_BOXES, "papers that were recommended, but that got no decision"],
         stopping=stopping,
         seeds=[_name(it) for it in decisions if it.source == "seed"],
         first_decision=min(times, default=None),

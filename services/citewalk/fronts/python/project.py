@@ -15,6 +15,8 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.core.progress import Progress, no_progress
 from citewalk.core.validation import check_text
 from citewalk.fronts.python.project_base import Papers, ids_of
+from citewalk.fronts.python.project_links import ProjectLinks
+from citewalk.fronts.python.project_new import ProjectNew
 from citewalk.fronts.python.project_records import ProjectRecords
 from citewalk.fronts.python.project_screening import ProjectScreening
 from citewalk.fronts.python.recommender import Recommender
@@ -41,7 +43,7 @@ class ProjectStatus(Struct, frozen=True, kw_only=True):
     """How many of the decided papers came from each."""
 
 
-class Project(ProjectRecords, ProjectScreening):
+class Project(ProjectLinks, ProjectNew, ProjectRecords, ProjectScreening):
     """A folder of decisions on papers, and the corpus that suggests more.
 
     Several threads and processes may use one at once.
@@ -65,6 +67,7 @@ class Project(ProjectRecords, ProjectScreening):
             if seeds:
                 project.include(seeds, source="seed")
             project.store.decisions()  # This writes the spreadsheet.
+            project._note_corpus()
         return project
 
     def include(
@@ -91,6 +94,8 @@ class Project(ProjectRecords, ProjectScreening):
         if corpus is not None:
             changes["corpus"] = _place(corpus, self.folder) if corpus else ""
         self.store.change_settings(**changes)
+        if corpus:
+            self._note_corpus()
 
     def status(self) -> ProjectStatus:
         decisions = self.decisions()

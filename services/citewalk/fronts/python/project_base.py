@@ -27,6 +27,7 @@ from citewalk.project.matches import Matches, latest
 from citewalk.project.offers import offered_sources, save_offer
 from citewalk.project.records import FETCHED, RECORDS, has_records
 from citewalk.project.settings import HARVEST
+from citewalk.project.shown import source_of, sources
 from citewalk.project.store import Store
 
 Papers = ProjectPaper | Iterable[ProjectPaper]
@@ -115,12 +116,14 @@ class ProjectBase:
             choices, absent, offered = [], [], offered_sources(self.store.cache)
             is_harvested = self.corpus in (None, self.folder / HARVEST)
             takes_titles = is_harvested and not (self._given or self.uses_records)
+            brought = {} if self.uses_records else sources(self.store.events())
             matches = resolve_entries(recommender, [it.entry for it in named])
             for given, match in zip(named, matches, strict=True):
                 entry = None if match.paper else self._decided_before(given)
                 entry = entry or entry_to_keep(given, match, takes_titles=takes_titles)
                 earlier = works.get(as_matched(match).work or "", [])
                 origin = source or given.source or offered.get(match.id or "", "by hand")
+                origin = source_of(entry, brought, source) or origin
                 versions = [it.event for it in earlier]
                 choices.append(Choice(entry, decision, note, origin, replaces=versions))
                 absent += [] if match.paper else [name_of(entry)]

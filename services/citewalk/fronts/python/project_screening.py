@@ -1,10 +1,15 @@
 """Screening in a project: what to read next, from its decisions."""
 
+from contextlib import suppress
+from functools import partial
+
 from msgspec.structs import replace
 
+from citewalk.core.errors import NotFoundError
 from citewalk.fronts.python.project_base import ProjectBase, ids_of
 from citewalk.operations.messages.screen import DEFAULT_CONFIDENCE, DEFAULT_RECALL, Screening
 from citewalk.project.decisions import Decision
+from citewalk.project.shown import waiting_names
 
 SCREENING = "screening"
 """The source of the papers that `next` gave. The stopping rule counts only these."""
@@ -16,17 +21,25 @@ class ProjectScreening(ProjectBase):
     ) -> Screening:
         """The undecided papers to read next, best first, with advice on when to stop."""
         recommender, decisions = self.recommender, self.decisions()
-        found = recommender.screen(
+        screen = partial(
+            recommender.screen,
             ids_of(decisions, "include"),
             ids_of(decisions, "exclude"),
             k,
             skipped=ids_of(decisions, "maybe"),
             about=self.topic,
             closed=self.uses_records,
-            order=screening_order(decisions),
             recall=recall,
             confidence=confidence,
         )
+        # The papers that citation chasing found come first. A set of records has them already.
+        pool = [] if self.uses_records else waiting_names(self.store.events(), decisions)
+        found = None
+        if pool:
+            with suppress(NotFoundError):  # The corpus may have been changed.
+                found = screen(pool=pool)
+        if not (found and found.papers):
+            found = screen(order=screening_order(decisions))
         self.offer([it.id for it in found.papers], SCREENING)
         return replace(found, notices=[*self.take_notices(), *found.notices])
 

@@ -20,6 +20,8 @@ _COMMANDS = {
     "recommend": "suggesting:recommend",
     "next": "suggesting:next_papers",
     "screen": "screening:screen",
+    "links": "chasing:links",
+    "new": "new:new",
     "add": "records:add",
     "duplicates": "records:duplicates",
     "import": "exchange:import_decisions",
