@@ -50,6 +50,7 @@ from citewalk.operations.messages.status import Status
 if TYPE_CHECKING:
     from citewalk.fronts.client import Client
     from citewalk.fronts.python.project import Project
+    from citewalk.fronts.python.zotero import Zotero
 
 __all__ = [
     "AlreadyExistsError",
@@ -95,6 +96,7 @@ __all__ = [
     "Topic",
     "UnauthenticatedError",
     "UnavailableError",
+    "Zotero",
     "connect",
     "harvest",
     "open",
@@ -104,12 +106,12 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """`Project` is imported on first use, so that other commands start without it."""
-        if name != "Project":
+        """These are imported on first use, so that other commands start without them."""
+        if name not in ("Project", "Zotero"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from citewalk.fronts.python.project import Project
+        from pkgutil import resolve_name
 
-        return Project
+        return resolve_name(f"citewalk.fronts.python.{name.lower()}:{name}")
 
 
 def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:

@@ -18,6 +18,8 @@ class HttpRequest:
     query: dict[str, str]
     headers: dict[str, str]
     """By their names in lower case."""
+    body: bytes | None = None
+    """Of a POST."""
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Reply:
 
 
 class LoopbackServer:
-    """Answers GET requests on a free port while it is entered."""
+    """Answers GET and POST requests on a free port while it is entered."""
 
     def __init__(self, answer: Callable[[HttpRequest], Reply]) -> None:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(answer))
@@ -50,11 +52,14 @@ def _handler(answer: Callable[[HttpRequest], Reply]) -> type[BaseHTTPRequestHand
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
-        def do_GET(self) -> None:
+        def do_POST(self) -> None:
+            self.do_GET(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+
+        def do_GET(self, content: bytes | None = None) -> None:
             url = urlsplit(self.path)
             query = dict(parse_qsl(url.query, keep_blank_values=True))
             headers = {name.lower(): value for name, value in self.headers.items()}
-            reply = answer(HttpRequest(self.path, unquote(url.path), query, headers))
+            reply = answer(HttpRequest(self.path, unquote(url.path), query, headers, content))
             if reply.delay:
                 time.sleep(reply.delay)
                 self.close_connection = True

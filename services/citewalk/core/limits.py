@@ -44,6 +44,9 @@ CHILD_PROCESSES = 4
 """The PDFs and spreadsheets that a process reads at a time."""
 LIBRARY_FOLDERS = 100_000
 ENTRIES = 10_000
+ZOTERO_ITEMS = 100_000
+"""Of a library that papers are sent to, all of which is read."""
+ZOTERO_DEPTH = 100
 TABLE_ROWS = 200_000
 """With the rows that screening has excluded."""
 PROJECT_RECORDS = 100_000

@@ -22,6 +22,7 @@ _COMMANDS = {
     "resolve": "catalog:resolve",
     "search": "catalog:search",
     "show": "show:show",
+    "zotero": "zotero:app",
     "methods": "methods:methods",
     "harvest": "harvest:harvest",
     "import": "corpus:import_corpus",

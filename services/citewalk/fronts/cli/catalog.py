@@ -65,10 +65,10 @@ def resolve(
     )
 
 
-def _unit(paths: list[Path]) -> str:
+def _unit(paths: list[Path | Bibliography]) -> str:
     from citewalk.documents.manuscripts.files import unit_of
 
-    units = {unit_of(path).title() for path in paths} or {"Line"}
+    units = {unit_of(path).title() for path in paths if isinstance(path, Path)} or {"Line"}
     return units.pop() if len(units) == 1 else "Place"
 
 

@@ -22,6 +22,8 @@ _FILE_NAME = re.compile(
     r"|typ|rnw)$|^(?:~|\.{0,2})/",
     re.IGNORECASE,
 )
+# With a space after the colon, it is a title.
+_COLLECTION = re.compile(r"zotero:(?!\s)", re.IGNORECASE)
 _TEXT_FILE_NAME = re.compile(
     r"(?:~|\.{0,2})/\S*|\S{1,1000}\.(?!js$)[a-z]{2,8}"
     r"|.{1,200}\.(?:te?xt|(?:la)?tex|[qr]?md|markdown|bib|pdf|docx?|odt|rtf|typ|rnw)",
@@ -89,21 +91,35 @@ def split_names(values: list[str] | None) -> list[str]:
     return [name.strip() for value in values or [] for name in value.split(",")]
 
 
-def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path]]:
-    """A mistyped file name should be an error, not a seed that is missing from the corpus."""
-    seeds, files = [], []
+def seeds_and_files(arguments: list[str]) -> tuple[list[str], list[Path | Bibliography]]:
+    """A mistyped file name should be an error, not a seed that is missing from the corpus.
+
+    A Zotero collection counts as a file, and is read here.
+    """
+    seeds: list[str] = []
+    files: list[Path | Bibliography] = []
     for argument in arguments:
         is_identifier = re.search(r"10\.\d{4,9}/|://", argument) or find_arxiv(argument)
         is_named = _FILE_NAME.search(argument) and not is_link(argument)
         is_folder = os.path.isdir(argument)  # noqa: PTH112
-        if _is_file(argument) or ((is_named or is_folder) and not is_identifier):
+        if _COLLECTION.match(argument) and not _is_file(argument):
+            files.append(_zotero_collection(argument))
+        elif _is_file(argument) or ((is_named or is_folder) and not is_identifier):
             files.append(Path(argument))
         else:
             seeds.append(argument)
     return seeds, files
 
 
-def seeds_or_paths(arguments: list[str] | None) -> list[str | Path]:
+def _zotero_collection(argument: str) -> Bibliography:
+    from citewalk.fronts.python.zotero import Zotero
+
+    name = argument[len("zotero:") :]
+    is_alone = name.endswith("/.")
+    return Zotero(notify=notice).read(name.removesuffix("/."), subcollections=not is_alone)
+
+
+def seeds_or_paths(arguments: list[str] | None) -> list[str | Path | Bibliography]:
     seeds, files = seeds_and_files(arguments or [])
     return [*seeds, *files]
 
@@ -125,7 +141,7 @@ def _is_file(argument: str) -> bool:
     return os.path.exists(argument) and not os.path.isdir(argument)  # noqa: PTH110, PTH112
 
 
-def read_bibliographies(paths: list[Path]) -> list[Bibliography]:
+def read_bibliographies(paths: list[Path | Bibliography]) -> list[Bibliography]:
     """A draft stands for its own bibliography, and several PDFs for themselves."""
     if not paths:
         return []

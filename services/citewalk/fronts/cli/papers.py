@@ -96,7 +96,7 @@ def print_export(
     output: Output,
     timeout: float | None,
     bibliographies: Sequence[Bibliography] = (),
-    files: Sequence[Path] = (),
+    files: Sequence[Path | Bibliography] = (),
 ) -> dict[str, str]:
     """Print each paper once, and give its key by its id.
 
@@ -108,7 +108,7 @@ def print_export(
         ids,
         output.format.value,
         abstracts=output.abstracts,
-        bibliographies=[*own, *_uncited(files, own)],
+        bibliographies=[*own, *_uncited([it for it in files if isinstance(it, Path)], own)],
         timeout=timeout,
     )
     sys.stdout.buffer.write(export.text.encode())
