@@ -24,8 +24,8 @@ MOST_SCORED_WHOLE = 20_000
 MOST_EXAMPLES = 2_000
 """Of each decision, among the papers that are not scored whole."""
 NOTHING_TO_LEARN = (
-    "With no included paper and no topic there is nothing to learn from yet, so the most cited "
-    "papers come first."
+    "With no included paper and no usable topic there is nothing to learn from yet, so the most "
+    "cited papers come first."
 )
 
 
@@ -41,17 +41,17 @@ def screen(snapshot: Snapshot, request: ScreenRequest, deadline: _native.Deadlin
             papers = []
         elif len(decisions.included) or about:
             papers = _most_likely(snapshot, decisions, about, is_open, request.k, deadline)
-        elif (request.included or request.included_bibliographies) and not request.about:
-            raise NotFoundError(" ".join(["No included paper was found.", *decisions.notices]))
+        elif request.included or request.included_bibliographies:
+            raise NotFoundError(" ".join(["No included paper was found.", *notices]))
         else:
-            papers = _most_cited(snapshot, is_open, request.k)
+            papers = _most_cited(snapshot, decisions, is_open, request.k)
             notices.append(NOTHING_TO_LEARN)
         deadline.check()
         return Screening(
             snapshot=snapshot.id,
             papers=papers,
             remaining=int(np.count_nonzero(is_open)),
-            stopping=stopping(snapshot, request, decisions),
+            stopping=stopping(request, decisions),
             notices=notices,
         )
 
@@ -78,7 +78,7 @@ def _most_likely(
     best = Sparse(*_native.top(scores.where(is_open[features.works]), k, NONE))
 
     seeds = snapshot.with_versions(decisions.included)
-    papers = describe(View.present(snapshot), best, seeds)
+    papers = describe(View.present(snapshot), decisions.as_listed(snapshot, best), seeds)
     add_word_reasons(snapshot, papers, best.numbers, features, weights, included, topic)
     add_link_reasons(snapshot, papers, best.numbers, seeds)
     return papers
@@ -90,10 +90,11 @@ def _examples(decided: Numbers, scored: Numbers) -> Numbers:
     return np.union1d(np.intersect1d(decided, scored), others)
 
 
-def _most_cited(snapshot: Snapshot, is_open: Mask, k: int) -> list[Paper]:
+def _most_cited(snapshot: Snapshot, decisions: Decisions, is_open: Mask, k: int) -> list[Paper]:
     works = np.flatnonzero(is_open).astype(np.uint32)
     citations = Sparse(works, snapshot.citers.degrees(works).astype(float))
-    papers = describe(View.present(snapshot), Sparse(*_native.top(citations, k, NONE)), NONE)
+    best = decisions.as_listed(snapshot, Sparse(*_native.top(citations, k, NONE)))
+    papers = describe(View.present(snapshot), best, NONE)
     for paper in papers:
         paper.reasons.append("among the most cited of the undecided papers")
     return papers

@@ -1,6 +1,8 @@
 """The works that a request for screening names."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,10 +10,13 @@ from citewalk._native import Deadline
 from citewalk.core.entry import Bibliography
 from citewalk.core.errors import NotFoundError
 from citewalk.core.validation import some_of
-from citewalk.corpus.arrays import Mask, Numbers
+from citewalk.corpus.arrays import Mask, Numbers, Sparse, numbers
+from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.operations.messages.screen import ScreenRequest
 from citewalk.operations.ranking.seeds import named_works
+
+IDENTIFIERS_KEPT = 20_000
 
 
 @dataclass(frozen=True)
@@ -21,9 +26,12 @@ class Decisions:
     included: Numbers
     excluded: Numbers
     skipped: Numbers
+    order: Numbers
+    """The works in the order of screening, each where it was first named."""
     is_record: Mask
     """For each paper of the corpus, whether it is one of the works to be screened."""
     has_pool: bool
+    pool_names: list[str]
     notices: list[str]
 
     @classmethod
@@ -31,7 +39,7 @@ class Decisions:
         notices: list[str] = []
 
         def works(names: list[str], files: list[Bibliography], called: str) -> Numbers:
-            papers, more = named_works(snapshot, names, files, called, deadline)
+            papers, more = named_works(snapshot, _as_ids(snapshot, names), files, called, deadline)
             notices.extend(more)
             return np.unique(snapshot.works[papers])
 
@@ -46,6 +54,15 @@ class Decisions:
         excluded = np.setdiff1d(excluded, included)
         skipped = np.setdiff1d(skipped, np.append(included, excluded))
 
+        found = find_papers(snapshot, _as_ids(snapshot, request.order))
+        if absent := [name for name, it in zip(request.order, found, strict=True) if it is None]:
+            notices.append(
+                "In the order of screening, but no identifier of a paper in the corpus, and left "
+                f"out of the stopping test: {some_of(absent)}."
+            )
+        in_order = snapshot.works[numbers(it for it in found if it is not None)]
+        order = numbers(dict.fromkeys(in_order.tolist()))
+
         is_record = np.zeros(snapshot.size, bool)
         if has_pool := bool(request.pool or request.pool_bibliographies):
             is_record[works(request.pool, request.pool_bibliographies, "In the pool")] = True
@@ -53,10 +70,41 @@ class Decisions:
                 raise NotFoundError(" ".join(["No paper of the pool was found.", *notices]))
         else:
             is_record[snapshot.works] = True
-        return cls(included, excluded, skipped, is_record, has_pool, notices)
+        return cls(included, excluded, skipped, order, is_record, has_pool, request.pool, notices)
 
     def is_open(self) -> Mask:
         """For each paper of the corpus, whether it is a record that may be listed."""
         is_open = self.is_record.copy()
         is_open[np.concatenate([self.included, self.excluded, self.skipped])] = False
         return is_open
+
+    def as_listed(self, snapshot: Snapshot, ranked: Sparse) -> Sparse:
+        """The works in the versions that the pool's identifiers name, if any."""
+        if not snapshot.versions.degrees(ranked.numbers).any():
+            return ranked
+        found = find_papers(snapshot, _as_ids(snapshot, self.pool_names))
+        named = numbers(it for it in found if it is not None)
+        version_of = dict(zip(snapshot.works[named].tolist(), named.tolist(), strict=True))
+        listed = numbers(version_of.get(it, it) for it in ranked.numbers.tolist())
+        return Sparse(listed, ranked.values)
+
+
+def _as_ids(snapshot: Snapshot, names: list[str]) -> list[str]:
+    """With ids in place of the DOIs, URLs and the like that the corpus has."""
+    id_of, found = _id_finder(snapshot), snapshot.ids.find(snapshot.array("ids.order"), names)
+    return [
+        id_of(name) if paper is None and " " not in name else name
+        for name, paper in zip(names, found, strict=True)
+    ]
+
+
+@lru_cache(maxsize=2)
+def _id_finder(snapshot: Snapshot) -> Callable[[str], str]:
+    """Cached, since those are slow to find, and each request repeats the last one's decisions."""
+
+    @lru_cache(maxsize=IDENTIFIERS_KEPT)
+    def id_of(name: str) -> str:
+        [paper] = find_papers(snapshot, [name])
+        return name if paper is None else snapshot.ids.take(numbers([paper]))[0]
+
+    return id_of

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from citewalk.corpus.arrays import Mask, among, numbers
-from citewalk.corpus.lookup import find_papers
-from citewalk.corpus.snapshot import Snapshot
+from citewalk.corpus.arrays import Mask, among
 from citewalk.methods.screening.stopping import more_needed, p_value
 from citewalk.operations.messages.screen import ScreenRequest, Stopping
 from citewalk.operations.results.reasons import counted
 from citewalk.operations.screen_decisions import Decisions
 
 
-def stopping(snapshot: Snapshot, request: ScreenRequest, decisions: Decisions) -> Stopping:
+def stopping(request: ScreenRequest, decisions: Decisions) -> Stopping:
     """Only the records count. A skipped one counts as unread, since it may yet be included."""
     recall, confidence = request.recall, request.confidence
     found = np.count_nonzero(decisions.is_record[decisions.included])
     rejected = np.count_nonzero(decisions.is_record[decisions.excluded])
     unread = int(np.count_nonzero(decisions.is_record) - found - rejected)
-    relevant = _in_order(snapshot, request.order, decisions)
+    relevant = _in_order(decisions)
 
     lacking = ""
     if not (request.closed or decisions.has_pool):
@@ -56,9 +54,8 @@ def stopping(snapshot: Snapshot, request: ScreenRequest, decisions: Decisions) -
     )
 
 
-def _in_order(snapshot: Snapshot, order: list[str], decisions: Decisions) -> Mask:
-    """Whether each decided record was included, in the order in which each was first named."""
-    papers = numbers(it for it in find_papers(snapshot, order) if it is not None)
-    works = numbers(dict.fromkeys(snapshot.works[papers].tolist()))
+def _in_order(decisions: Decisions) -> Mask:
+    """Whether each decided record was included, in the order of screening."""
+    works = decisions.order
     relevant = among(works, decisions.included)
     return relevant[decisions.is_record[works] & (relevant | among(works, decisions.excluded))]

@@ -2,7 +2,8 @@
 
 "Statistical stopping criteria for automated screening in systematic reviews", Systematic Reviews 9,
 https://doi.org/10.1186/s13643-020-01521-4. The last records read are taken as a random sample of
-those that were unread before them. That is cautious as long as the ranking is no worse than chance.
+those that were unread before them, which is cautious if the ranking is better than chance. Testing
+after every record is not corrected for: docs/benchmarks.md says how often the promise held.
 """
 
 import math
