@@ -32,6 +32,7 @@ _PDF_WITHOUT_LIST = (
     "{} holds no list of references. To use the paper itself, give its folder or several PDFs."
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s")
+_YEAR = re.compile(r"(?<!\S)\(?(?:19|20)\d\d\b")
 _IDENTIFIER = re.compile(r"10\.\d{4,9}/|arxiv[:.]|pmid|\b\d{4}\.\d{4,5}\b", re.IGNORECASE)
 
 
@@ -164,6 +165,16 @@ def manuscript_or_list(path: Path) -> Manuscript | Bibliography:
     is_text = path.suffix.lower() in DRAFT_SUFFIXES and regular_file(path)
     draft = is_text and plain_draft(path, read_start(path, limits.DRAFT_BYTES + 1))
     return draft or bibliographies_in(path)[0]
+
+
+def without_prose(entry: Entry) -> Entry | None:
+    """A list's item if it has a reference's year, or else only its identifiers, if it has any."""
+    from citewalk.documents.manuscripts.word.reference_shapes import may_be_reference
+
+    if entry.year or (_YEAR.search(entry.text) and may_be_reference(entry.text)):
+        return entry
+    named = Entry(doi=entry.doi, arxiv=entry.arxiv, pmid=entry.pmid, id=entry.id)
+    return replace(named, key=entry.key, line=entry.line) if named != Entry() else None
 
 
 def whole_bibliographies(path: Path) -> list[Bibliography]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from citewalk.documents.manuscripts.files import unit_of
-from citewalk.operations.messages.audit import KINDS, Audit, Finding
+from citewalk.operations.messages.audit import KINDS, NOT_ON_OPENALEX, Audit, Finding
 from citewalk.operations.messages.recommend import Paper
 from citewalk.text.fields import without_namesake_number
 
@@ -30,9 +30,13 @@ def summary(audit: Audit) -> str:
         f"{len(list(its)):,} {kind}" for kind, its in groupby(it.kind for it in audit.findings)
     ]
     checked = f"{audit.matched:,} of {audit.references:,} references were found. "
-    return checked * bool(audit.references) + (
-        f"Findings: {', '.join(counts)}." if counts else "There is nothing to report."
-    )
+    if counts:
+        result = f"Findings: {', '.join(counts)}."
+    elif audit.notices:
+        result = "There are no findings, but not everything could be checked."
+    else:
+        result = "There is nothing to report."
+    return checked * bool(audit.references) + result
 
 
 def sections(audit: Audit) -> Iterator[Section]:
@@ -73,7 +77,8 @@ def as_text(audit: Audit, draft: str) -> Iterator[str]:
     yield f"{draft}: {summary(audit)}"
     for kind, heading, findings, shared in sections(audit):
         yield from ("", f"{heading} ({kind})")
-        shown = findings[:MOST_BRIEF] if shared and "OpenAlex has" not in shared else findings
+        is_brief = shared and findings[0].evidence != NOT_ON_OPENALEX
+        shown = findings[:MOST_BRIEF] if is_brief else findings
         for it in shown:
             yield "  " + "  ".join(filter(None, [place(it), name(it)]))
             label = "Similar: " if shared else ""

@@ -39,6 +39,17 @@ def audit_request(
     return parse(plain(found | given), AuditRequest)
 
 
+def lacks_bibliography(request: AuditRequest) -> bool:
+    """Whether references go unchecked because a file is missing or could not be read."""
+    is_unread = any(it.problems and not it.entries for it in request.bibliographies)
+    if request.has_all_entries or not is_unread:
+        return False
+    keys = {entry.key.casefold() for it in request.bibliographies for entry in it.entries}
+    if not keys:
+        return bool(request.citations or not request.paragraphs)
+    return any(it.key != "*" and it.key.casefold() not in keys for it in request.citations)
+
+
 def _unread(file: Path | Bibliography) -> Bibliography:
     """Entries would have lost what links them, such as `crossref`."""
     if isinstance(file, Bibliography):
@@ -75,7 +86,7 @@ def _paragraphs(manuscript: Manuscript, usage: Usage, name: str) -> Iterator[Dra
     heading = ""
     for it in manuscript.paragraphs:
         if it.level:
-            heading = it.text
+            heading = it.text[: limits.HEADING_CHARACTERS]
         elif it.part == "body":
             file = str(it.span.file or name)
             markers = [_marker(marker, places) for marker in it.markers]

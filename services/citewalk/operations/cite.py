@@ -49,7 +49,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     notices = snapshot.notices + known.notices + notices
     reranker = Reranker(request.diversity, request.novelty)
     options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)
-    asked_of = (snapshot, choice.name, repr(choice.params), known.every.tobytes())
+    asked_of = (snapshot, choice.name, repr(choice.params), known.papers.tobytes())
     about = _work_text(request.title, request.abstract, request.body, asked_of)
 
     def suggest(placeholder: Placeholder) -> Suggestions:
@@ -64,13 +64,13 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         check = choice.method.why_unusable
         if why_unusable := check and check(view, query, choice.params):
             return replace(nothing, notices=[why_unusable])
-        ranking = Ranker(view, query, options).rank(guided_by(choice, known.every, own))
+        ranking = Ranker(view, query, options).rank(guided_by(choice, known.papers, own))
         ranked, notes = ranking.top, _matching_seeds(view, query, known.seeds)
         notes += [CUT_SHORT] * ranking.cut_short
         if not len(ranked.numbers):
             return replace(nothing, notices=[*notes, "No paper matches, or passes the filters."])
-        described = known.with_keys(describe(view, ranked, known.every), ranked.numbers)
-        papers = with_evidence(view, passage, described, ranked.numbers, known.every)
+        described = known.with_keys(describe(view, ranked, known.papers), ranked.numbers)
+        papers = with_evidence(view, passage, described, ranked.numbers, known.papers)
         # The best are judged too, since a short or reordered list may lack some of them.
         leaders = Sparse(*_native.top(ranking.allowed, JUDGED, barred))
         # A filter that drops the likely papers does not make the others any likelier.
@@ -104,6 +104,11 @@ def _work_text(title: str, abstract: str, body: str, asked_of: Hashable) -> Work
     """Kept with what the method derives from it, since a draft's gaps may come in batches."""
     tokens = [_native.tokenise(mask_markers(text)) for text in (title, abstract, body)]
     return WorkText(tokens[0], tokens[1], tokens[2])
+
+
+def has_words(placeholder: Placeholder) -> bool:
+    """Whether it has more than stop words. `cite` refuses a request in which none has."""
+    return any(map(terms_of, _passage(placeholder).window))
 
 
 def _passage(placeholder: Placeholder) -> Passage:

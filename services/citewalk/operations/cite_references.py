@@ -27,7 +27,8 @@ class KnownReferences:
     """Those that are never suggested."""
     own: Numbers
     """The rest of those in the draft's own bibliographies."""
-    every: Numbers
+    papers: Numbers
+    """`seeds` and `own` together."""
     keys: dict[int, str]
     """The author's key for each of `own`."""
     by_key: dict[str, list[int]]
@@ -69,11 +70,11 @@ class KnownReferences:
         ]
 
 
-def guided_by(choice: Choice, every: Numbers, own: Numbers) -> Choice:
+def guided_by(choice: Choice, references: Numbers, own: Numbers) -> Choice:
     """The method with every reference as a seed, whichever the ranking step bars."""
 
     def score(view: View, query: Query, params: Params) -> Sparse:
-        whole = replace(DraftQuery(**vars(query)), seeds=Sparse.ones(every), own=own)
+        whole = replace(DraftQuery(**vars(query)), seeds=Sparse.ones(references), own=own)
         return choice.method.score(view, whole, params)
 
     return replace(choice, method=replace(choice.method, score=score)) if len(own) else choice

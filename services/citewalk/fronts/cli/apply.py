@@ -85,6 +85,8 @@ def apply_to_draft(
         notice(message)
     if not as_json:
         _summarise(report, draft, options)
+        if any(it.is_unsure for it in choices):
+            notice("To fill more, choose in a terminal, or lower --min-confidence.")
 
 
 def _summarise(report: AppliedCitations, draft: "Draft", options: Apply) -> None:
@@ -111,5 +113,3 @@ def _summarise(report: AppliedCitations, draft: "Draft", options: Apply) -> None
         )
     if report.backups:
         notice(f"Backups: {', '.join(report.backups)}.")
-    if any("confidence" in it.reason for it in report.gaps):
-        notice("To fill more, choose in a terminal, or lower --min-confidence.")

@@ -65,7 +65,7 @@ def audit(
 ) -> None:
     """Check a manuscript's references, and say which papers it lacks."""
     from citewalk.fronts import audit_report
-    from citewalk.operations.audit_request import audit_request
+    from citewalk.operations.audit_request import audit_request, lacks_bibliography
 
     fatal, checks, skipped = (
         [it.lower() for it in split_names(names)] for names in (fail_on, check, skip)
@@ -77,7 +77,7 @@ def audit(
     fields = {"checks": checks, "skip": skipped, "k": k}
     fields |= unwanted_papers(exclude=seeds_or_paths(exclude))
     request = audit_request(draft, bibliography or [], fields)
-    answer = _online(source, request) if source.online else _local(source, request)
+    answer = _online(source, request, draft) if source.online else _local(source, request)
     if format is ReportFormat.JSON:
         print_json(answer)
     elif format is ReportFormat.HTML:
@@ -88,6 +88,11 @@ def audit(
             print(plain(line))
     for message in answer.notices:
         notice(message)
+    if set(fatal) - {"uncited"} and lacks_bibliography(request):
+        raise InvalidInputError(
+            "--fail-on cannot pass, since a bibliography is missing or could not be read. "
+            "Correct that, or give it with --bibliography."
+        )
     if any(it.kind in fatal for it in answer.findings):
         raise Exit(FOUND_STATUS)
 
@@ -97,15 +102,25 @@ def _local(source: OnlineSource, request: AuditRequest) -> Audit:
         return recommender._call(AUDIT, request, source.timeout)
 
 
-def _online(source: OnlineSource, request: AuditRequest) -> Audit:
+def _online(source: OnlineSource, request: AuditRequest, draft: Path) -> Audit:
     """Only the references that the draft prints are sent, and none of its text."""
     from citewalk.core.entry import Bibliography
+    from citewalk.documents.manuscripts import DRAFT_SUFFIXES
+    from citewalk.documents.references import without_prose
     from citewalk.ingest.harvest.report import NothingFoundError
     from citewalk.operations.audit.references import printed_entries
 
     printed = printed_entries(request)
+    if draft.suffix.lower() in DRAFT_SUFFIXES and not (request.paragraphs or request.citations):
+        # A short draft is read as a list, so its own sentences may be among these.
+        listed = len(request.bibliographies[0].entries) if request.bibliographies else 0
+        safe = ((at, without_prose(it) if at < listed else it) for at, it in printed.items())
+        printed = {place: entry for place, entry in safe if entry}
     if not printed:
-        raise InvalidInputError("The draft has no references to look up. Leave out --online.")
+        raise InvalidInputError(
+            "The draft has no references to look up. In a plain list, each needs a year or an "
+            "identifier. Leave out --online."
+        )
     names = ", ".join(Path(it.name).name for it in request.bibliographies if it.entries)
     own = [Bibliography(name=names, entries=list(printed.values()))]
     try:

@@ -39,6 +39,8 @@ class Choice(NamedTuple):
 
     papers: Sequence[Paper] = ()
     reason: str = ""
+    is_unsure: bool = False
+    """Whether a lower least confidence would fill it."""
 
 
 def apply_to_file(
@@ -153,11 +155,11 @@ class Applying:
         request = cite_request(self._with_given(manuscript), self._fields)
         try:
             return self._call(CITE, request)
-        except InvalidInputError as error:
-            from citewalk.operations.cite import NO_WORDS
+        except InvalidInputError:
+            from citewalk.operations.cite import NO_WORDS, has_words
 
             # The gaps that are left may all lack words, which is no reason to fail.
-            if NO_WORDS not in str(error):
+            if not request.placeholders or any(map(has_words, request.placeholders)):
                 raise
             places = [Suggestions(notices=[NO_WORDS]) for _ in request.placeholders]
             return Citations(method=request.method, snapshot="", placeholders=places)
@@ -183,9 +185,11 @@ def _likeliest(place: Suggestions, least: float) -> Choice:
     if (best.confidence or 0) >= least:
         return Choice([best])
     if best.confidence is None:
-        return Choice(reason="the method gives no confidence")
+        return Choice(reason="the method gives no confidence", is_unsure=True)
     rounded_down = int(best.confidence * 100) / 100
-    return Choice(reason=f"the best confidence is {rounded_down:.2f}, below {least:g}")
+    return Choice(
+        reason=f"the best confidence is {rounded_down:.2f}, below {least:g}", is_unsure=True
+    )
 
 
 def _named(file: Path) -> str:

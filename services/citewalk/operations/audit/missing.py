@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from citewalk._native import Deadline
-from citewalk.core.errors import InvalidInputError, NotFoundError
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.lookup import require_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.documents.bibliography.titles import Similarity, Title, title_similarity
 from citewalk.methods.query import MOST_ABOUT_CHARACTERS, WorkText
+from citewalk.operations.about import read_about
 from citewalk.operations.audit.placing import Paragraphs
 from citewalk.operations.audit.references import Reference
 from citewalk.operations.messages.audit import AuditRequest, Finding
@@ -34,7 +34,8 @@ def findings(
     seeds = numbers({it.paper for it in checked if it.paper is not None})
     text, view = _about(request), View.present(snapshot)
     if len(seeds) < LEAST_MATCHED_SHARE * len(checked) or (
-        not len(seeds) and (not text or poor_fit_notice(view, WorkText.of(text)))
+        not len(seeds)
+        and (not read_about(snapshot, text) or poor_fit_notice(view, WorkText.of(text)))
     ):
         return [], [OTHER_FIELD]
     # The author may mean one of an ambiguous entry's candidates.
@@ -53,10 +54,7 @@ def findings(
         papers = recommend(snapshot, asked, deadline).lists[0].papers
         return [it for it in papers if it.id not in known and _is_citable(it, request.title)]
 
-    try:
-        expected = best(request.k)[: request.k]
-    except (InvalidInputError, NotFoundError):
-        return [], [OTHER_FIELD]
+    expected = best(request.k)[: request.k]
     known |= {it.id for it in expected}
     years = [it.entry.year or 0 for it in checked] + snapshot.years[seeds].tolist()
     latest = max(years, default=0)

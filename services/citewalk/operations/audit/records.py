@@ -11,7 +11,7 @@ from citewalk.documents.bibliography.kinds import is_publisher
 from citewalk.documents.bibliography.matching import PREPRINT_DOI, YEARS_TO_PUBLISH
 from citewalk.documents.export.types import is_preprint
 from citewalk.operations.audit.references import Reference, papers_of
-from citewalk.operations.messages.audit import AuditRequest, Finding
+from citewalk.operations.messages.audit import NOT_ON_OPENALEX, AuditRequest, Finding
 from citewalk.operations.messages.recommend import Paper
 from citewalk.operations.resolve import Outcome
 from citewalk.text.fields import without_namesake_number
@@ -74,7 +74,7 @@ def _wrong_identifier(snapshot: Snapshot, it: Reference, outcome: Outcome) -> Fi
 def _unmatched(snapshot: Snapshot, it: Reference, outcome: Outcome, is_online: bool) -> Finding:
     similar = papers_of(snapshot, outcome.papers[:3])
     if is_online:
-        evidence = "Neither the corpus nor OpenAlex has it."
+        evidence = NOT_ON_OPENALEX
         remedy = (
             "Find the work itself, and check the entry. OpenAlex lacks many books, reports and "
             "web pages, but an article that it lacks may be mistyped or may not exist."

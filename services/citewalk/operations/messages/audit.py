@@ -31,6 +31,7 @@ OPTIONAL_KINDS = ("uncited",)
 """These are too often wrong to be shown unless they are asked for."""
 DEFAULT_MISSING = 5
 MOST_MISSING = 100
+NOT_ON_OPENALEX = "Neither the corpus nor OpenAlex has it."
 
 
 class DraftMarker(Struct, frozen=True, kw_only=True):
@@ -93,6 +94,8 @@ class AuditRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         check_range("k", self.k, 0, MOST_MISSING)
         check_identifiers("exclusions", self.exclude, limits.EXCLUSIONS)
         check_range("The number of citations", len(self.citations), 0, limits.DRAFT_CITATIONS)
+        check_range("The number of paragraphs", len(self.paragraphs), 0, limits.DRAFT_PARAGRAPHS)
+        self._check_names()
         texts = [self.title, self.abstract, *(it.text for it in self.paragraphs)]
         length = sum(len(check_text(text)) for text in texts)
         check_range("A draft's length in characters", length, 0, limits.DRAFT_CHARACTERS)
@@ -101,6 +104,24 @@ class AuditRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         check_range("The number of citations", cited, 0, limits.DRAFT_CITATIONS)
         for marker, length in markers:
             check_range("A marker's offset", marker.offset, 0, length)
+
+    def _check_names(self) -> None:
+        files = [it.file for it in self.paragraphs] + [it.file for it in self.citations]
+        total = 0
+        for what, names, most in (
+            (
+                "A heading's length",
+                [it.heading for it in self.paragraphs],
+                limits.HEADING_CHARACTERS,
+            ),
+            ("A file name's length", files, limits.FIELD_CHARACTERS),
+            ("A key's length", [it.key for it in self.citations], limits.FIELD_CHARACTERS),
+        ):
+            check_range(what, max(map(len, names), default=0), 0, most)
+            total += sum(map(len, names))
+        check_range(
+            "The length of all headings, file names and keys", total, 0, limits.MESSAGE_BYTES
+        )
 
     def wants(self, kind: str) -> bool:
         return kind not in self.skip and (kind not in OPTIONAL_KINDS or kind in self.checks)
