@@ -12,7 +12,7 @@ from citewalk.documents.bibliography.readers.content import read_start
 from citewalk.documents.manuscripts import Manuscript
 from citewalk.documents.manuscripts.cited_keys import has_exact_keys
 from citewalk.documents.manuscripts.manuscript import Marker
-from citewalk.documents.manuscripts.usage import Usage, usage_of
+from citewalk.documents.manuscripts.usage import CitationsAndEntries, citations_and_entries
 from citewalk.documents.references import bibliographies_in, manuscript_or_list
 from citewalk.operations.messages.audit import (
     AuditRequest,
@@ -60,7 +60,7 @@ def _unread(file: Path | Bibliography) -> Bibliography:
 def _of_manuscript(
     manuscript: Manuscript, given: Sequence[Bibliography], name: str
 ) -> dict[str, Any]:
-    usage = usage_of(manuscript, given)
+    usage = citations_and_entries(manuscript, given)
     return {
         "bibliographies": usage.bibliographies,
         "title": manuscript.title,
@@ -76,7 +76,9 @@ def _of_manuscript(
     }
 
 
-def _paragraphs(manuscript: Manuscript, usage: Usage, name: str) -> Iterator[DraftParagraph]:
+def _paragraphs(
+    manuscript: Manuscript, usage: CitationsAndEntries, name: str
+) -> Iterator[DraftParagraph]:
     entries = (entry for it in usage.bibliographies for entry in it.entries)
     places: dict[str, int] = {}
     for place, entry in enumerate(entries):

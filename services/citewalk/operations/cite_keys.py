@@ -1,11 +1,11 @@
 """Finds the keys that a manuscript already cites at each of its gaps."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from pathlib import Path
 
-from citewalk.documents.manuscripts.manuscript import Citation, Manuscript, Span
+from citewalk.documents.manuscripts.adjacent_keys import adjacent_keys
+from citewalk.documents.manuscripts.manuscript import Citation, Manuscript
 from citewalk.operations.messages.cite import MOST_CITED_KEYS
 
 _JOINING = re.compile(r"(?:[ \t,;~@{}\[\]]|\r?\n(?!\r?\n)|\\[a-zA-Z]{0,8}cite[a-z]{0,8}+){0,12}+")
@@ -21,23 +21,10 @@ def keys_at_gaps(manuscript: Manuscript) -> list[list[str]]:
     found = []
     for span in (gap.span for gap in manuscript.gaps):
         text = manuscript.sources.get(span.file, "")
-        keys = _keys(text, span, by_file[span.file]) + _numbers(text[span.start : span.end])
+        keys = adjacent_keys(text, span, by_file[span.file], _JOINING, MOST_CITED_KEYS)
+        keys += _numbers(text[span.start : span.end])
         found.append(list(dict.fromkeys(keys))[:MOST_CITED_KEYS])
     return found
-
-
-def _keys(text: str, gap: Span, citations: list[Citation]) -> list[str]:
-    first = last = bisect_left(citations, gap.start, key=lambda it: it.span.start)
-    start, end = gap.start, gap.end
-    for citation in citations[first : first + MOST_CITED_KEYS]:
-        if citation.span.start > end and not _JOINING.fullmatch(text, end, citation.span.start):
-            break
-        last, end = last + 1, max(end, citation.span.end)
-    for citation in reversed(citations[max(first - MOST_CITED_KEYS, 0) : first]):
-        if citation.span.end < start and not _JOINING.fullmatch(text, citation.span.end, start):
-            break
-        first, start = first - 1, citation.span.start
-    return [citation.key for citation in citations[first:last]]
 
 
 def _numbers(marker: str) -> list[str]:

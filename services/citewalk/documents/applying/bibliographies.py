@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from citewalk.core.entry import Entry
 from citewalk.core.errors import InvalidInputError
-from citewalk.documents.applying.draft import Draft, without_comments
+from citewalk.documents.applying.draft import Draft
 from citewalk.documents.bibliography.readers import parse_bibliography
+from citewalk.documents.manuscripts.latex_comments import without_comments
 
 NEW_BIBLIOGRAPHY = "references.bib"
 ADDITIONS = "citewalk-additions.bib"
@@ -114,7 +115,11 @@ class Bibliographies:
                 self.places.append(place)
 
     def _take_unnamed(self) -> None:
-        """One that defines the draft's keys is named some other way, as on a command line."""
+        """For a draft that names no bibliography, uses the first given one, or references.bib.
+
+        If that has keys that the draft cites, the author passes it to the compiler already, and
+        the draft need not be told of it.
+        """
         draft = self._draft
         given = [it for it in map(self._whole, draft.given) if it.format in _READ_BY[draft.syntax]]
         self._take(given[0] if given else self._whole(draft.main.with_name(NEW_BIBLIOGRAPHY)))
@@ -129,7 +134,7 @@ class Bibliographies:
         draft, typeset = self._draft, self._draft.main.with_suffix(".bbl")
         if draft.syntax == "latex" and typeset in draft.files:
             self._take(self._whole(typeset))
-        missing = [it for it in draft.named if it not in (*draft.files, *draft.unreadable)]
+        missing = [it for it in draft.named if it not in (*draft.files, *draft.unwritable)]
         if missing and not (self._cited or self.entries or draft.manuscript.root):
             self._take(self._whole(missing[0]))
 

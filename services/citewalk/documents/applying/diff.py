@@ -3,12 +3,23 @@
 import io
 import os
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from citewalk.documents.applying.draft import Draft
 
 _CONTEXT = 3
+
+
+class _Change(NamedTuple):
+    """The lines `start:end` of the old file became `new_start:new_end` of the new one."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
 
 
 def draft_diff(draft: Draft, changed: Mapping[Path, bytes], notices: list[str]) -> bytes:
@@ -35,18 +46,33 @@ def unified_diff(name: str, old: bytes | None, new: bytes) -> bytes:
 
 
 def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[bytes]:
-    # A long bibliography changes only at its end, and matching all its lines would be slow.
-    pairs = enumerate(zip(before, after, strict=False))
-    same = next((at for at, (old, new) in pairs if old != new), min(len(before), len(after)))
-    skipped = max(same - _CONTEXT, 0)
-    before, after = before[skipped:], after[skipped:]
-    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT):
-        old = _range(skipped + group[0][1], skipped + group[-1][2])
-        new = _range(skipped + group[0][3], skipped + group[-1][4])
+    for changes in _near_changes(before, after):
+        first, last = changes[0], changes[-1]
+        above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(before) - last.end)
+        old = _range(first.start - above, last.end + below)
+        new = _range(first.new_start - above, last.new_end + below)
         yield b"@@ -%s +%s @@\n" % (old, new)
-        for kind, old_start, old_end, new_start, new_end in group:
-            yield from _marked(b" " if kind == "equal" else b"-", before[old_start:old_end])
-            yield from _marked(b"+", after[new_start:new_end] if kind != "equal" else [])
+        shown = first.start - above
+        for it in changes:
+            yield from _marked(b" ", before[shown : it.start])
+            yield from _marked(b"-", before[it.start : it.end])
+            yield from _marked(b"+", after[it.new_start : it.new_end])
+            shown = it.end
+        yield from _marked(b" ", before[shown : shown + below])
+
+
+def _near_changes(before: list[bytes], after: list[bytes]) -> list[list[_Change]]:
+    """The changes, in groups whose lines of context touch."""
+    numbers: dict[bytes, int] = {}
+    old, new = ([numbers.setdefault(line, len(numbers)) for line in it] for it in (before, after))
+    groups: list[list[_Change]] = []
+    # With a hint, the time grows with the lines times the changes, and not with the lines squared.
+    for it in Levenshtein.opcodes(old, new, score_hint=1):
+        if it.tag != "equal":
+            if not groups or it.src_start - groups[-1][-1].end > 2 * _CONTEXT:
+                groups.append([])
+            groups[-1].append(_Change(it.src_start, it.src_end, it.dest_start, it.dest_end))
+    return groups
 
 
 def _range(start: int, end: int) -> bytes:

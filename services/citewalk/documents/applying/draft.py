@@ -18,11 +18,6 @@ _REFUSALS = {
     "plain": "is plain text, which cannot cite by key. Name it .md to get pandoc's citations.",
 }
 _LINE_END = re.compile(r"\r\n?|\n")
-_HIDDEN_IN_LATEX = re.compile(
-    r"(?P<hidden>%[^\r\n]*+|\\begin\{(?P<name>verbatim|lstlisting|minted|comment)\}"
-    r".*?(?:\\end\{(?P=name)\}|\Z)|\\verb\*?(?P<mark>[^\w\s])[^\r\n]{0,200}?(?P=mark))|\\.",
-    re.DOTALL,
-)
 
 
 @dataclass(frozen=True)
@@ -39,8 +34,8 @@ class Draft:
     """Bibliographies that came with it, for a draft that names none."""
     others: Sequence[Path] = ()
     """If it is a chapter, the other files of its document."""
-    unreadable: Sequence[Path] = ()
-    """Those of `named` that exist, but could not be read."""
+    unwritable: Sequence[Path] = ()
+    """Those of `named` that could not be read, or are missing and outside the draft's folder."""
     _decoded: dict[Path, Decoded] = field(default_factory=dict, repr=False)
 
     @property
@@ -104,16 +99,16 @@ def syntax_of(manuscript: Manuscript, name: Path) -> str:
     if format == "plain" and (snippet := manuscript.sources.get(None)) is not None:
         if name.suffix.lower() in (".tex", ".md", ".typ"):
             format = format_of(name)
-        elif "\\cite" in snippet or "[@" in snippet:
-            format = "latex" if "\\cite" in snippet else "markdown"
+        else:
+            format = syntax_of_citations(snippet) or format
     if format in _REFUSALS:
         raise InvalidInputError(f"{name} {_REFUSALS[format]}")
     return "latex" if format == "sweave" else format
 
 
-def without_comments(latex: str) -> str:
-    """LaTeX with spaces for its comments and verbatim text, so that offsets stay as they are."""
-    return _HIDDEN_IN_LATEX.sub(lambda it: " " * len(it[0]) if it["hidden"] else it[0], latex)
+def syntax_of_citations(snippet: str) -> str:
+    """The syntax in which plain text cites, "latex" or "markdown", or nothing if it does not."""
+    return "latex" if "\\cite" in snippet else "markdown" if "[@" in snippet else ""
 
 
 def lines_before(text: str, position: int, lines: str) -> tuple[int, str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from citewalk.documents.applying.draft import Draft
 from citewalk.documents.applying.markers import Markers, UnfillableError
+from citewalk.documents.manuscripts.adjacent_keys import adjacent_keys
 from citewalk.documents.manuscripts.manuscript import Citation, Span
 from citewalk.text.edits import Edit
 
@@ -64,11 +65,6 @@ def _keys_at(draft: Draft, gap: Span, citations: list[Citation]) -> set[str]:
     )
     keys = {it.key for it in citations[first:last]}
     if draft.syntax == "typst":
-        text, start, end = draft.text(draft.file_of(gap)), gap.start, gap.end
-        for it in citations[last : last + _NEIGHBOURS]:
-            if _BETWEEN_REFERENCES.fullmatch(text, end, it.span.start):
-                keys, end = keys | {it.key}, it.span.end
-        for it in reversed(citations[max(first - _NEIGHBOURS, 0) : first]):
-            if _BETWEEN_REFERENCES.fullmatch(text, it.span.end, start):
-                keys, start = keys | {it.key}, it.span.start
+        text = draft.text(draft.file_of(gap))
+        keys.update(adjacent_keys(text, gap, citations, _BETWEEN_REFERENCES, _NEIGHBOURS))
     return keys

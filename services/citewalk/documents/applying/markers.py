@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from citewalk.documents.applying.draft import Draft, without_comments
+from citewalk.documents.applying.draft import Draft
+from citewalk.documents.manuscripts.latex_comments import without_comments
 from citewalk.documents.manuscripts.manuscript import Span
 from citewalk.text.edits import Edit, apply_edits
 

@@ -5,8 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from citewalk.documents.applying.draft import Draft, lines_before, without_comments
+from citewalk.documents.applying.draft import Draft, lines_before
 from citewalk.documents.applying.markers import uses_package
+from citewalk.documents.manuscripts.latex_comments import without_comments
 
 Insertion = tuple[int, str]
 

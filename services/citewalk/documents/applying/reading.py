@@ -56,8 +56,8 @@ def read_draft(path: Path, given: Sequence[Bibliography] = ()) -> Draft:
             with suppress(InvalidInputError):  # The manuscript's reader has reported it.
                 if len(content := _content(file)) <= limits.BIBLIOGRAPHY_BYTES:
                     files[file] = content
-    unreadable = [it for it in named if it not in files and os.path.lexists(it)]
-    draft = Draft(manuscript, path, files, named, own, others, unreadable)
+    unwritable = [it for it in named if it not in files and not _may_create(it, main.parent)]
+    draft = Draft(manuscript, path, files, named, own, others, unwritable)
     for source, text in manuscript.sources.items() if syntax != "word" else ():
         if source and source in files and draft.text(source) != text:
             raise _changed(source)
@@ -89,6 +89,13 @@ def as_it_would_read(draft: Draft, changed: Mapping[Path, bytes]) -> Manuscript:
         for it in manuscript.bibliographies
     ]
     return replace(manuscript, bibliographies=bibliographies)
+
+
+def _may_create(file: Path, folder: Path) -> bool:
+    """A draft may be someone else's, so it gets no new file outside its own folder."""
+    if os.path.lexists(file) or "\0" in str(file):
+        return False
+    return Path(os.path.realpath(file)).is_relative_to(folder.resolve())
 
 
 def _content(file: Path) -> bytes:

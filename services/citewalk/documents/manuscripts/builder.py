@@ -19,7 +19,7 @@ from citewalk.documents.manuscripts.manuscript import (
 from citewalk.documents.manuscripts.marker_places import KeyedMarkers, placed
 from citewalk.documents.manuscripts.reference_headings import REFERENCES
 from citewalk.documents.manuscripts.source import SourceText
-from citewalk.documents.manuscripts.typed_markers import Typed, TypedMarkers
+from citewalk.documents.manuscripts.typed_markers import TypedCitations, TypedMarkers
 from citewalk.text import markers
 from citewalk.text.edits import Edit
 
@@ -120,11 +120,11 @@ class ManuscriptBuilder:
             has_all_typed_entries=typed.has_all_entries,
         )
 
-    def _typed(self, blocks: list[Block], bibliographies: list[Bibliography]) -> Typed:
+    def _typed(self, blocks: list[Block], bibliographies: list[Bibliography]) -> TypedCitations:
         """A draft that cites its entries by key has no typed markers."""
         cited = {it.key for it in self._citations}
         if any(entry.key in cited for it in bibliographies for entry in it.entries):
-            return Typed()
+            return TypedCitations()
         reader = TypedMarkers(bibliographies, self._sources, self._superscripts)
         return reader.read([it.source for it in blocks])
 

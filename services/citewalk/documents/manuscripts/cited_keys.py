@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from citewalk.documents.manuscripts.latex_comments import without_comments
 from citewalk.documents.manuscripts.manuscript import Citation, Manuscript, Span
 
 _NEAR = 200
 _COMMENTS = {
-    "latex": re.compile(r"\\[\\%]|(%[^\n]*+|\\begin\{comment\}(?s:.*?)(?:\\end\{comment\}|\Z))"),
     "markdown": re.compile(r"(<!--.*?(?:-->|\Z))", re.DOTALL),
     "typst": re.compile(r"://|(//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))"),
 }
@@ -58,10 +58,14 @@ def hidden_citations(manuscript: Manuscript, keys: Container[str]) -> Iterator[C
     for file, text in _uncommented(manuscript):
         line, counted = 1, 0
         for held in holder.finditer(text):
-            for it in key.finditer(text, *held.span(1)) if held[1] else ():
-                # A word in braces is more often emphasised than cited.
-                is_alone = syntax == "markdown" or "," in held[1] or it[1] == held[1].strip()
-                if is_alone and it[1] in keys:
+            # A word among others in braces is more often emphasised than cited.
+            content = held[1] or ""
+            if not content or (
+                syntax == "latex" and "," not in content and len(content.split()) > 1
+            ):
+                continue
+            for it in key.finditer(text, *held.span(1)):
+                if it[1] in keys:
                     line, counted = line + text.count("\n", counted, it.start()), it.start()
                     yield Citation(it[1], Span(file, *it.span(1), line))
 
@@ -113,6 +117,13 @@ def _syntax(manuscript: Manuscript) -> str:
 
 def _uncommented(manuscript: Manuscript) -> Iterator[tuple[Path | None, str]]:
     """Each file's text, with spaces for its comments."""
-    comments = _COMMENTS[_syntax(manuscript)]
+    syntax = _syntax(manuscript)
     for file, text in manuscript.sources.items():
-        yield file, comments.sub(lambda it: re.sub(".", " ", it[0]) if it[1] else it[0], text)
+        yield (
+            file,
+            without_comments(text) if syntax == "latex" else _COMMENTS[syntax].sub(_blanked, text),
+        )
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return re.sub(".", " ", found[0]) if found[1] else found[0]

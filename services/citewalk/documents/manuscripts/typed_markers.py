@@ -28,7 +28,7 @@ _LEAST_IN_A_STYLE = 3
 
 
 @dataclass
-class Typed:
+class TypedCitations:
     markers: dict[int, list[Marker]] = field(default_factory=lambda: defaultdict(list))
     """By the number of their paragraph, with their offsets in its text."""
     citations: list[Citation] = field(default_factory=list)
@@ -58,8 +58,8 @@ class TypedMarkers:
                 self._places[entry.key].append(place)
         self._is_numbered = 2 * sum(it.key.isdecimal() for it in self._entries) > len(self._entries)
 
-    def read(self, paragraphs: Sequence[SourceText]) -> Typed:
-        typed = Typed()
+    def read(self, paragraphs: Sequence[SourceText]) -> TypedCitations:
+        typed = TypedCitations()
         if not any(it.text for it in self._entries):
             return typed
         found = self._in_one_style(paragraphs)
@@ -128,7 +128,7 @@ class TypedMarkers:
         """Those of several lists. The works that share one number in a list stand together."""
         return {key for key, it in self._places.items() if it[-1] - it[0] >= len(it)}
 
-    def _judge(self, typed: Typed) -> None:
+    def _judge(self, typed: TypedCitations) -> None:
         """Many numbers on only one side mean that markers or references were missed."""
         count = len(self._places)
         is_whole = list(self._places) == [str(it + 1) for it in range(count)]
@@ -143,7 +143,7 @@ class TypedMarkers:
         is_cut = any(f"[{count + 1}]" in it.text for it in self._entries[-1:])
         typed.has_all_entries = len(unknown) <= few and not is_cut
 
-    def _add_names(self, typed: Typed, paragraphs: Sequence[SourceText]) -> None:
+    def _add_names(self, typed: TypedCitations, paragraphs: Sequence[SourceText]) -> None:
         names = AuthorYears(self._entries)
         for index, source in enumerate(paragraphs):
             found = [*names.markers(source.text)]

@@ -1,6 +1,5 @@
 """Sets a draft's citations beside its entries, and tells whether either may be incomplete."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from citewalk.core.entry import Bibliography
 from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.bibliography.readers.content import read_start
+from citewalk.documents.bibliography.readers.records import unread_keys
 from citewalk.documents.manuscripts.bibtex_links import BibtexLinks
 from citewalk.documents.manuscripts.cited_keys import (
     has_computed_keys,
@@ -25,11 +25,10 @@ from citewalk.text.decoding import decode
 
 NO_BIBLIOGRAPHY = "No bibliography was found, so the draft's citations were not checked."
 NAMES_SHOWN = 5
-_BROKEN = re.compile(r"the entry (.{1,200}?) was not read: ")
 _EVERY_ENTRY = Citation("*", Span(None, 0, 0, 1))
 
 
-class Usage(NamedTuple):
+class CitationsAndEntries(NamedTuple):
     bibliographies: list[Bibliography]
     """The draft's own, then those that were given, all read. Notices are among their problems."""
     citations: list[Citation]
@@ -41,7 +40,9 @@ class Usage(NamedTuple):
     """The key that each of BibLaTeX's `ids` stands for, by the case-folded id."""
 
 
-def usage_of(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
+def citations_and_entries(
+    manuscript: Manuscript, given: Sequence[Bibliography]
+) -> CitationsAndEntries:
     """`given` follow the manuscript's own bibliographies, and may be still unread."""
     is_keyed = any(not it.is_typed for it in manuscript.citations) and manuscript.format != "pdf"
     has_typed_list = manuscript.format not in ("latex", "sweave") and any(
@@ -54,7 +55,7 @@ def usage_of(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
     is_whole = not (manuscript.unread_inputs or given)
     has_all_citations = manuscript.has_all_typed_citations and is_whole and not manuscript.root
     citations = [it for it in manuscript.citations if it.is_typed]
-    return Usage(
+    return CitationsAndEntries(
         bibliographies or [Bibliography(problems=[NO_BIBLIOGRAPHY])],
         citations + [_EVERY_ENTRY] * bool(citations and not has_all_citations),
         has_all_citations,
@@ -63,7 +64,7 @@ def usage_of(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
     )
 
 
-def _of_keys(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
+def _of_keys(manuscript: Manuscript, given: Sequence[Bibliography]) -> CitationsAndEntries:
     files = {str(it) for it in manuscript.bibliography_files}
     opened = files if manuscript.path else set()
     sources = [(it, it.content or _content(it.name, opened)) for it in manuscript.bibliographies]
@@ -85,7 +86,7 @@ def _of_keys(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
     ]
     cited = {it.key.casefold() for it in citations}
     # A broken entry has its own notice. A parent is neither a reference nor unused.
-    named = {key.casefold() for it in read for key in _BROKEN.findall("\n".join(it.problems))}
+    named = {key.casefold() for it in read for key in unread_keys(it.problems)}
     broken = (named | links.keys) - folded
     citations = [it for it in citations if it.key.casefold() not in broken]
     parents = links.reached_from(folded if "*" in cited else cited) - cited
@@ -101,7 +102,7 @@ def _of_keys(manuscript: Manuscript, given: Sequence[Bibliography]) -> Usage:
     notices = list(_notices(read, lacking, has_unknown=has_unknown))
     is_whole = bool(keys) and not manuscript.unread_inputs
     is_typeset = any(it.name.endswith(".bbl") for it in read)
-    return Usage(
+    return CitationsAndEntries(
         [*read, *(Bibliography(problems=[it]) for it in notices)],
         citations,
         is_whole and not (manuscript.root or is_cut or is_typeset or has_computed_keys(manuscript)),
@@ -121,7 +122,7 @@ def _content(name: str, files: set[str]) -> bytes:
 def _within_limit(
     sources: list[tuple[Bibliography, bytes]], cited: set[str]
 ) -> tuple[list[Bibliography], bool]:
-    """Every entry, or only the cited ones if they are too many, and whether it is the latter."""
+    """Reads the bibliographies, and says whether uncited entries were dropped to fit the limit."""
     read, is_cut = [], False
     for it, content in sources:
         try:

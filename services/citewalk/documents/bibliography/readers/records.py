@@ -27,6 +27,7 @@ MISSING_VALUES = frozenset(
 )
 """What R, pandas, Excel and databases write for an empty field."""
 
+_NAMED_ENTRY, _NOT_READ = "the entry ", " was not read: "
 _SHOWN_CHARACTERS = 100
 _YEAR = re.compile(r"(?<!\d)([12]\d{3})(?:[01]\d[0-3]\d)?(?!\d)", re.ASCII)
 _DASH = re.compile(r" ?[-\u2010-\u2015\u2212][- \u2010-\u2015\u2212]*+")
@@ -64,8 +65,13 @@ class Problem:
 
     def __str__(self) -> str:
         key = plain_text(self.key)[:_SHOWN_CHARACTERS]
-        subject = f"the entry {key}" if key else "an entry"
-        return f"line {self.line}: {subject} was not read: {self.cause}"
+        subject = f"{_NAMED_ENTRY}{key}" if key else "an entry"
+        return f"line {self.line}: {subject}{_NOT_READ}{self.cause}"
+
+
+def unread_keys(problems: Iterable[str]) -> list[str]:
+    """The keys that these problems name, once they are text."""
+    return re.findall(f"{_NAMED_ENTRY}(.{{1,200}}?){_NOT_READ}", "\n".join(problems))
 
 
 Record = Entry | Problem

@@ -32,14 +32,14 @@ _AUTHORS = re.compile(rf".{{2,300}}?(?=\.? \(?{YEAR}|(?<!\b\w)\. |\. [\u201c\"])
 _ENDED = re.compile(r"[.\d)\]]$|https?://\S++$")
 
 
-class Typed(NamedTuple):
+class TypedReference(NamedTuple):
     """A paragraph or several of the list. `entry` is None if the text is no reference."""
 
     item: Item
     entry: Entry | None
 
 
-def typed_references(items: Sequence[Item], fields: Sequence[Field]) -> Iterator[Typed]:
+def typed_references(items: Sequence[Item], fields: Sequence[Field]) -> Iterator[TypedReference]:
     links = [(it.start, found[1]) for it in fields if (found := _DOI_LINK.match(it.code))]
     lists = (
         list(it) for is_list, it in groupby(items, lambda it: it.role == "reference") if is_list
@@ -57,13 +57,13 @@ def typed_references(items: Sequence[Item], fields: Sequence[Field]) -> Iterator
                 number += 1
                 key = str(number)
             if not (item.generated or may_be_reference(text)):
-                yield Typed(item, None)
+                yield TypedReference(item, None)
                 continue
             authors = found[0] if (found := _AUTHORS.match(text)) else ""
             entry = entry_from_line(item.paragraph.line, text, key=key)
             if not entry.doi and LINE_BREAK not in item.paragraph.text:
                 entry = replace(entry, doi=_linked_doi(item, links))
-            yield Typed(item, entry)
+            yield TypedReference(item, entry)
 
 
 def _divided(items: list[Item]) -> Iterator[tuple[Item, str]]:
