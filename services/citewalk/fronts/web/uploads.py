@@ -12,7 +12,9 @@ from msgspec import Struct, field, structs
 
 from citewalk.core import limits
 from citewalk.core.entry import Bibliography
+from citewalk.core.errors import InvalidInputError
 from citewalk.core.validation import check_range, some_of
+from citewalk.documents.applying.draft import SUFFIXES, syntax_of_citations
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.manuscripts import (
     Manuscript,
@@ -23,13 +25,6 @@ from citewalk.documents.manuscripts.files import BINARY_FORMATS, format_of
 from citewalk.text.decoding import decode_with_encoding
 
 LINE_END = re.compile(r"(\r\n?|\n)")
-_TYPED_NAMES = {
-    "latex": "draft.tex",
-    "sweave": "draft.Rnw",
-    "markdown": "draft.md",
-    "typst": "draft.typ",
-    "plain": "draft.txt",
-}
 
 
 class Upload(Struct, forbid_unknown_fields=True):
@@ -115,15 +110,27 @@ def read_uploads(uploads: Uploads, *, is_audit: bool = False) -> UploadedDraft:
     else:
         text = uploads.draft.text or ""
         manuscript = manuscript_from_text(text)
-        name = _TYPED_NAMES[manuscript.format]
+        name = "draft" + SUFFIXES.get(manuscript.format, ".txt")
         if is_audit or _is_whole_without_gaps(manuscript):
             manuscript = manuscript_from_content(Path(name), content, cited_only=not is_audit)
         elif manuscript.format == "plain" and not manuscript.bibliographies:
             # A snippet shows no structure, so only its citations can tell its syntax.
-            name = "draft.md" if "[@" in text and "\\cite" not in text else "draft.tex"
+            name = "draft" + SUFFIXES[syntax_of_citations(text) or "latex"]
+    _check_names(name, [it.name for it in uploads.bibliographies])
     own = [structs.replace(it, name=name) for it in manuscript.bibliographies]
     manuscript = replace(manuscript, bibliographies=own)
     return UploadedDraft(name, content, manuscript, bibliographies, notices)
+
+
+def _check_names(draft: str, bibliographies: list[str]) -> None:
+    """Files are told apart by their names without folders."""
+    seen = {PureWindowsPath(draft).name}
+    for name in (PureWindowsPath(it).name for it in bibliographies):
+        if not name:
+            raise InvalidInputError("A bibliography has no file name. Give it one.")
+        if name in seen:
+            raise InvalidInputError(f"Two files are named {some_of([name])}. Rename one of them.")
+        seen.add(name)
 
 
 def _is_whole_without_gaps(manuscript: Manuscript) -> bool:
