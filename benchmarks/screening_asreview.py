@@ -20,6 +20,7 @@ def main() -> None:
     features = cycle.transform(texts)
     orders = []
     for start in review["starts"]:
+        np.random.seed(0)
         read = list(start)
         # The loop of asreview.Simulate, without its table of results, which takes most of its time.
         while labels[read].sum() < labels.sum():
