@@ -62,6 +62,7 @@ def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadl
         outcomes, problems = match_all(snapshot, request.bibliographies, deadline)
         found = numbers({paper for outcome in outcomes for paper in outcome.papers})
         papers = dict(zip(found.tolist(), records(snapshot, Sparse.zeros(found)), strict=True))
+        work_ids = dict(zip(papers, snapshot.ids.take(snapshot.works[found]), strict=True))
     matches = []
     for entry, status, candidates, how, _ in outcomes:
         paper = papers[candidates[0]] if status == "matched" else None
@@ -75,6 +76,7 @@ def resolve(snapshot: Snapshot, request: ResolveRequest, deadline: _native.Deadl
                 line=entry.line,
                 retracted=entry.retracted or bool(paper and paper.retracted),
                 paper=paper,
+                work=work_ids[candidates[0]] if paper else "",
                 candidates=[] if paper else [papers[it] for it in candidates],
                 entry=None if paper else entry,
             )
