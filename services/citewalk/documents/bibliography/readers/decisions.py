@@ -62,7 +62,7 @@ def named_decision(name: str) -> Decision | None:
 def decision_in_note(note: str) -> Decision:
     votes: list[Decision | None] = []
     for mark in NOTE_MARK.finditer(note):
-        words = re.findall(r"Included|Excluded|Maybe", mark["rayyan"] or "")
+        words = re.findall(r"Included|Excluded|Maybe|(?<==>)(?:true|false)", mark["rayyan"] or "")
         votes += map(decision_of, [*words, (mark["asreview"] or "").replace("\\", "")])
         votes += ["excluded"] if mark["covidence"] else []
     return _agreed(votes)
