@@ -26,7 +26,7 @@ from citewalk.ingest.importer import import_files
 from citewalk.ingest.native import read_papers
 from citewalk.methods.fusion.model import Model
 from tests.documents import test_everyday_lists, test_more_formats, test_screening
-from tests.fuzz import applying, pasted, pdfs, projects, records, samples, word
+from tests.fuzz import applying, pasted, pdfs, projects, records, samples, word, zotero
 from tests.fuzz.messages import MESSAGES, check_weighing
 from tests.fuzz.snapshots import MODEL, SmallCorpus
 
@@ -182,6 +182,7 @@ TARGETS = {
     "project": lambda _: (projects.read, projects.SEEDS),
     "pasted": lambda _: (pasted.divide, pasted.SEEDS),
     "word": lambda _: (word.read_and_comment, word.SEEDS),
+    "zotero": lambda _: (zotero.read, zotero.SEEDS),
     "words": lambda _: (_words, samples.TEXTS),
 }
 _REAL = {
