@@ -35,7 +35,7 @@ from citewalk.methods.context import bm25, naive_bayes
 from citewalk.methods.fusion.signals import best
 from citewalk.methods.query import Query
 from citewalk.methods.terms import weighted_terms
-from citewalk.operations import cite
+from citewalk.operations import cite, recent_drafts
 from citewalk.operations.messages.cite import CiteRequest, Placeholder
 
 K = 10
@@ -155,7 +155,7 @@ def time_draft(snapshot: Snapshot) -> None:
         gaps, start = request.placeholders, time.process_time()
         for first in range(0, len(gaps), batch):
             if not (first and is_kept):
-                cite._work_text.cache_clear()
+                recent_drafts.forget()
             asked = replace(request, placeholders=gaps[first : first + batch])
             cite.cite(snapshot, asked, _native.Deadline())
         return 1000 * (time.process_time() - start) / len(gaps)

@@ -17,7 +17,7 @@ from citewalk.corpus.store import Corpus
 from citewalk.documents.bibliography.readers import parse_bibliography
 from citewalk.documents.export import EXPORT_FORMATS, export
 from citewalk.documents.manuscripts import manuscript_from_text, read_manuscript
-from citewalk.documents.manuscripts.usage import usage_of
+from citewalk.documents.manuscripts.usage import citations_and_entries
 from citewalk.evaluation.query_files import read_queries
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.dumps.reading import reader_for
@@ -97,7 +97,7 @@ def _draft(path):
     found = read_manuscript(path)
     msgspec.json.encode([found.paragraphs, found.gaps, found.bibliographies], enc_hook=str)
     assert all(0 <= at.offset <= len(it.text) for it in found.paragraphs for at in it.markers)
-    usage_of(found, [])
+    citations_and_entries(found, [])
     if path.suffix == ".txt":
         manuscript_from_text(found.sources[path])
 

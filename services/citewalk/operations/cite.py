@@ -1,8 +1,5 @@
 """One request for citations: for each placeholder, score, filter, rank and give the evidence."""
 
-from collections.abc import Hashable
-from functools import lru_cache
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -13,7 +10,7 @@ from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.view import View
 from citewalk.methods.context import bm25
-from citewalk.methods.query import Passage, Query, WorkText
+from citewalk.methods.query import Passage, Query
 from citewalk.methods.registry import choose_for_context
 from citewalk.methods.terms import term_counts
 from citewalk.operations.cite_references import KnownReferences, guided_by
@@ -23,10 +20,11 @@ from citewalk.operations.ranking.lenses import PLAIN
 from citewalk.operations.ranking.rank import ListOptions, Ranker
 from citewalk.operations.ranking.reranker import Reranker
 from citewalk.operations.ranking.seeds import named_works
+from citewalk.operations.recent_drafts import work_text
 from citewalk.operations.results.confidence import JUDGED, confidences, is_weak
 from citewalk.operations.results.evidence import with_evidence
 from citewalk.operations.results.papers import describe
-from citewalk.text.markers import mask_markers, other_markers, split_context
+from citewalk.text.markers import other_markers, split_context
 from citewalk.text.terms import capitalised_words, terms_of
 
 NO_WORDS = "The text is empty, or has only stop words. Write the claim that needs a source."
@@ -50,7 +48,7 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
     reranker = Reranker(request.diversity, request.novelty)
     options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)
     asked_of = (snapshot, choice.name, repr(choice.params), known.papers.tobytes())
-    about = _work_text(request.title, request.abstract, request.body, asked_of)
+    about = work_text(request.title, request.abstract, request.body, asked_of)
 
     def suggest(placeholder: Placeholder) -> Suggestions:
         nothing = Suggestions(context=placeholder.context, line=placeholder.line)
@@ -97,13 +95,6 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         placeholders=suggestions,
         notices=notices,
     )
-
-
-@lru_cache(maxsize=2)
-def _work_text(title: str, abstract: str, body: str, asked_of: Hashable) -> WorkText:
-    """Kept with what the method derives from it, since a draft's gaps may come in batches."""
-    tokens = [_native.tokenise(mask_markers(text)) for text in (title, abstract, body)]
-    return WorkText(tokens[0], tokens[1], tokens[2])
 
 
 def has_words(placeholder: Placeholder) -> bool:
