@@ -147,3 +147,26 @@ def test_the_reports_and_the_exit_status(moons, faulty):
 def test_a_string_is_not_a_draft(moons):
     with pytest.raises(InvalidInputError, match="as a Path"):
         citewalk.open(moons).audit("draft.tex")
+
+
+def test_fail_on_does_not_pass_without_the_bibliography(moons, tmp_path):
+    draft = write_draft(tmp_path, [entry("ice", "ice")], "ice")
+    command = ("audit", draft, "--corpus", moons, "--skip", "missing", "--fail-on", "undefined")
+    draft.write_text("Ice \\cite{nokey}.\\bibliography{gone}")
+    done = cli(*command, status=2)
+    assert "not everything could be checked" in done.stdout
+    assert "--fail-on cannot pass" in done.stderr
+    draft.write_text("Ice \\cite{ice}.\\bibliography{IEEEabrv,refs}")
+    cli(*command)
+
+
+def test_an_unreadable_exclusion_is_an_error(moons, faulty):
+    unreadable = Bibliography(name="seen.bib", content=b"\x89PNG\r\n\x1a\n\0\0\0")
+    with pytest.raises(InvalidInputError, match=r"seen\.bib"):
+        citewalk.open(moons).audit(faulty, exclude=[unreadable])
+
+
+def test_a_draft_of_stop_words_has_no_missing_papers(moons, tmp_path):
+    (tmp_path / "a.tex").write_text("\\section{The}\n\nOf the and.\n")
+    found = citewalk.open(moons).audit(tmp_path / "a.tex", checks=["uncited"])
+    assert any("too little on this subject" in it for it in found.notices)

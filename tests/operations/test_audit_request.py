@@ -10,7 +10,7 @@ from citewalk.core import limits
 from citewalk.core.entry import Bibliography
 from citewalk.documents.manuscripts import manuscript_from_content, manuscript_from_text
 from citewalk.operations.audit_request import audit_request
-from citewalk.operations.messages.audit import AuditRequest
+from citewalk.operations.messages.audit import AuditRequest, DraftCitation, DraftParagraph
 from tests.support import word as w
 
 BIB = "".join(
@@ -258,3 +258,23 @@ def test_a_name_decides_the_format_of_text() -> None:
         "plain",
         "plain",
     ]
+
+
+def test_a_long_heading_is_cut(tmp_path: Path) -> None:
+    request = request_of(tmp_path, "a.tex", f"\\section{{{'Long ' * 500}}}\n\nOne.\n\nTwo.")
+    assert [len(it.heading) for it in request.paragraphs] == [limits.HEADING_CHARACTERS] * 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"paragraphs": [DraftParagraph(heading="x" * 201)]}, "heading"),
+        ({"paragraphs": [DraftParagraph(file="x" * 2001)]}, "file name"),
+        ({"citations": [DraftCitation(key="x" * 2001)]}, "key"),
+        ({"paragraphs": [DraftParagraph()] * 200_001}, "number of paragraphs"),
+        ({"paragraphs": [DraftParagraph(file="x" * 2000)] * 20_000}, "all headings"),
+    ],
+)
+def test_names_and_paragraphs_are_limited(fields, cause) -> None:
+    with pytest.raises(citewalk.InvalidInputError, match=cause):
+        AuditRequest(**fields)

@@ -117,3 +117,13 @@ def test_the_diff_gives_the_same_files(engine, tmp_path, monkeypatch, command, f
     applying.save([Choice([Paper(id=it)]) for it in ("tides", "knots")], None, False)
     subprocess.run(command, input=applying.diff, check=True, capture_output=True)
     assert contents(tmp_path / "in") == contents(tmp_path / "out")
+
+
+@pytest.mark.parametrize("name", ["{}/away/new", "../away/new", "link/new", "below/new"])
+def test_a_missing_bibliography_is_made_only_below_the_draft(engine, tmp_path, name):
+    text = latex(f"A [?]. \\bibliography{{{name.format(tmp_path)}}}")
+    draft = write(tmp_path, {"in/d.tex": text})
+    (tmp_path / "in/link").symlink_to(tmp_path)
+    cite(engine, draft, "tides")
+    made = "in/below/new.bib" if "below" in name else "in/citewalk-additions.bib"
+    assert set(contents(tmp_path)) == {"in/d.tex", "in/d.tex.bak", made}

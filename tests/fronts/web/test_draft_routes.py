@@ -105,3 +105,16 @@ def test_word_is_shown_and_comes_back_with_comments_and_a_ris_file(call):
     comments = zipfile.ZipFile(io.BytesIO(files["paper.docx"])).read("word/comments.xml")
     assert b"10.1234/g30" in comments
     assert b"DO  - 10.1234/g30" in files["paper.ris"]
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["refs.bib", "old/refs.bib"], "Two files are named"),
+        (["a.md"], "Two files are named"),
+        ([""], "no file name"),
+    ],
+)
+def test_each_upload_needs_a_name_of_its_own(call, names, cause):
+    own = [upload(name, b"@article{mine, doi = {10.1234/g30}}") for name in names]
+    assert cause in call("FindGaps", draft=upload("a.md", MARKDOWN.encode()), bibliographies=own)

@@ -100,3 +100,16 @@ def test_an_audit_says_who_was_asked_and_sends_only_the_cited_entries(server, tm
     assert "only the corpus was asked" in unmatched("--budget", 3)[1]
     assert unmatched() == ("c", "Neither the corpus nor OpenAlex has it.")
     assert not any("wormhole" in it.url for it in server.requests)
+
+
+def test_an_audit_sends_no_bullet_of_a_short_draft(server, tmp_path):
+    (tmp_path / "plan.md").write_text(
+        "# Plan\n\n- Our wormhole halves the journey\n- We opened the wormhole in 2021 at dawn.\n"
+        "- Our wormhole beats 10.1234/absent by far\n- doi:10.1234/p9\n"
+        "- Lee, A. (2001). On the cuts of graphs. Nature 3, 1-4.\n"
+    )
+    done = cli("audit", "plan.md", "--online", "--format", "json", cwd=tmp_path)
+    found = [it for it in json.loads(done.stdout)["findings"] if it["kind"] == "unmatched"]
+    asked = {it["line"]: "only the corpus" not in it["evidence"] for it in found}
+    assert asked == {3: False, 4: False, 5: True, 7: True}
+    assert not any("wormhole" in it.url for it in server.requests)
