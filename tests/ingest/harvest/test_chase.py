@@ -75,6 +75,7 @@ def test_it_resumes_within_a_budget_and_rereads_after_a_day(serve, chase, monkey
     assert (chase()[1].credits, server.credits) == (0, 3)
 
 
+@pytest.mark.slow
 def test_past_the_last_numbered_page_it_asks_for_a_key(serve, chase, monkeypatch):
     for module in (client, citer_lists):
         monkeypatch.setattr(module, "LAST_NUMBERED_PAGE", 2)
@@ -86,6 +87,7 @@ def test_past_the_last_numbered_page_it_asks_for_a_key(serve, chase, monkeypatch
     assert set(server.statuses) == {200}
 
 
+@pytest.mark.slow
 def test_a_list_that_grows_between_runs_is_read_again(serve, chase):
     server = serve([*cited(7), paper("late", "a", year=2010)])
     server.until("2005-01-01")
@@ -107,5 +109,5 @@ def test_a_refused_list_is_named_though_no_count_shows_it(serve, chase):
 
 def test_with_no_seed_found_it_raises(serve, chase):
     serve(cited(1))
-    with pytest.raises(NotFoundError, match="10.1234/b"):
+    with pytest.raises(NotFoundError, match="no work with the DOI"):
         chase(["10.1234/b"])

@@ -66,7 +66,11 @@ class Chaser:
             self._cache.commit()
 
     def build(self, corpus: Corpus, progress: Progress) -> Snapshot:
-        self._cache.note_seeds(work.id for work in self._works())
+        """With every linked work, even one that OpenAlex takes for front matter."""
+        cache, seeds = self._cache, {it.id: it for it in self._works()}
+        cited = map(cache.find, (name for it in seeds.values() for name in it.references))
+        citing = (it for it in cache.works.values() if not seeds.keys().isdisjoint(it.references))
+        cache.note_seeds(it.id for it in (*seeds.values(), *cited, *citing) if it)
         return extend(corpus, self._cache, progress)
 
     def finish(self, *, is_stopped: bool) -> dict[tuple[str, str], str]:
