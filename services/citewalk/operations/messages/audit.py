@@ -31,6 +31,8 @@ OPTIONAL_KINDS = ("uncited",)
 """These are too often wrong to be shown unless they are asked for."""
 DEFAULT_MISSING = 5
 MOST_MISSING = 100
+GAP = "?"
+"""The key of a `DraftCitation` that is still a placeholder."""
 NOT_ON_OPENALEX = "Neither the corpus nor OpenAlex has it."
 
 
