@@ -68,7 +68,8 @@ def with_faults(paper: Paper, chance: random.Random, identified: float) -> Paper
 
 
 def measure(papers: list[Paper], identified: float, seed: int) -> Counter[str]:
-    chance, index, truth = random.Random(seed), RecordIndex(), {}
+    chance, index = random.Random(seed), RecordIndex()
+    truth: dict[str, Paper] = {}
     for write in WRITERS:
         some = [
             with_faults(it, chance, identified) for it in papers if chance.random() < IN_A_DATABASE

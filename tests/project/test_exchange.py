@@ -90,6 +90,7 @@ LABELLED = [
     workbook({"Sheet1": ASREVIEW}),
     table([["key", "title", "year", "notes"], ["rayyan-1", UNSEEN["title"], 2019, RAYYAN]]),
     f"TY  - JOUR\nTI  - {UNSEEN['title']}\nN1  - {RAYYAN}\nER  - \n",
+    table([["title", "notes"], [UNSEEN["title"], RAYYAN.replace('"Excluded"', "false")]]),
     f"TY  - JOUR\nTI  - {UNSEEN['title']}\n{ASREVIEW_RIS}\nER  - \n",
 ]
 
@@ -125,6 +126,12 @@ def test_records_that_the_user_separated_stay_apart(project, tmp_path):
     other = citewalk.Project.create(tmp_path / "other")
     assert other.import_decisions(file(project.export())).records_added == 6
     assert other.report().databases.not_screened == 2
+
+
+def test_a_note_on_the_same_decision_joins_the_users_own(project):
+    labels = file(table([["doi", "asreview_label", "asreview_note"], [FULL["doi"], 1, "large"]]))
+    assert [project.import_decisions(labels).recorded for _ in range(2)] == [1, 0]
+    assert decided(project)[FULL["title"]] == ("include", "-1 point\nlarge")
 
 
 def test_unclear_files_decide_nothing(project):

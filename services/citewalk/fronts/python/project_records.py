@@ -114,7 +114,7 @@ class ProjectRecords(ProjectBase):
 
     def report(self) -> "ProjectReport":
         """The counts for a PRISMA diagram, and what repeats the search. See its `markdown()`."""
-        from citewalk.project.report import make_report
+        from citewalk.project.report_counts import make_report
 
         with self.store.locked():
             decisions = self._present()
