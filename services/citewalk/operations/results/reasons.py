@@ -78,7 +78,7 @@ class _Names:
 def _seed_reasons(view: View, papers: Numbers, seeds: Numbers) -> list[list[str]]:
     links, names = SeedLinks(view, papers, seeds), _Names(view, seeds)
     others, cited_with = (it.tolist() for it in view.citers.cocited(papers, seeds))
-    shared = _shared_references(view, papers, seeds)
+    shared = shared_references(view, papers, seeds)
     authors = _in_common(view, "authors", papers, seeds)
     ties = zip(links.citing(), links.cited(), links.cocited(), links.coupled(), strict=True)
 
@@ -111,7 +111,7 @@ def _seed_reasons(view: View, papers: Numbers, seeds: Numbers) -> list[list[str]
     return reasons
 
 
-def _shared_references(view: View, papers: Numbers, seeds: Numbers) -> list[int]:
+def shared_references(view: View, papers: Numbers, seeds: Numbers) -> list[int]:
     """How many of each paper's references a seed has too, in the corpus or not."""
     counts = np.zeros(len(papers), int)
     for references in [view.references, *([view.outside.of_paper] if view.outside else [])]:

@@ -10,7 +10,7 @@ from citewalk.corpus.text.texts import PaperText
 from citewalk.corpus.view import View
 from citewalk.methods.screening.features import Features
 from citewalk.operations.messages.recommend import Paper
-from citewalk.operations.results.reasons import _shared_references, counted
+from citewalk.operations.results.reasons import counted, shared_references
 from citewalk.operations.results.short_names import short_names
 
 WORDS_SHOWN = 5
@@ -62,7 +62,7 @@ def add_link_reasons(
     snapshot: Snapshot, papers: list[Paper], works: Numbers, included: Numbers
 ) -> None:
     """Each paper's citations to and from included papers, and the references that they share."""
-    shared = _shared_references(View.present(snapshot), works, included)
+    shared = shared_references(View.present(snapshot), works, included)
     for paper, count in zip(papers, shared, strict=True):
         if paper.cites:
             paper.reasons.append(f"cites {_included_papers(snapshot, paper.cites)}")
