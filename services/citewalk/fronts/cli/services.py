@@ -5,16 +5,20 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Exit, Option
 
 from citewalk.core.address import DEFAULT_ADDRESS
-from citewalk.core.errors import InvalidInputError
+from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError
 from citewalk.core.validation import unknown_name
 from citewalk.fronts.cli.options import CorpusOption, chosen_corpus, split_names
+from citewalk.fronts.cli.output import notice
 from citewalk.server import settings
 from citewalk.server.telemetry import logs, traces
+
+if TYPE_CHECKING:
+    from citewalk.fronts.web.served_project import ServedProject
 
 ListenOption = Annotated[
     str, Option(metavar="HOST:PORT", help="Where to serve gRPC. Port 0 picks a free one.")
@@ -37,6 +41,10 @@ def serve(
     ] = None,
     monitor: MonitorOption = None,
     allow_anonymous: AnonymousOption = False,
+    project: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The project to open. Default: the one that you are in."),
+    ] = None,
 ) -> None:
     """Run the web page, the gRPC gateway and the workers in one process, with no broker."""
     _start("serve", "warning")
@@ -44,7 +52,38 @@ def serve(
     from citewalk.server.gateway.options import GatewayOptions
 
     options = GatewayOptions.read(listen, monitor, http, allow_anonymous=allow_anonymous)
-    run_embedded(chosen_corpus(corpus), options, settings.text("DATABASE_URL"))
+    if project and not options.is_private:
+        raise InvalidInputError(
+            "A project is one person's, so it is served only on loopback and without tokens."
+        )
+    opened = _open_project(project, corpus) if options.is_private else None
+    served = chosen_corpus(corpus or (opened.corpus_in_use() if opened else None))
+    run_embedded(served, options, settings.text("DATABASE_URL"), opened)
+
+
+def _open_project(named: Path | None, corpus: Path | None) -> "ServedProject | None":
+    """The project that was named, or else the one around the working folder, if any."""
+    import citewalk
+    from citewalk.project.settings import find_project
+
+    try:
+        folder = named or find_project(Path())
+    except (NotFoundError, OSError):
+        return None
+    from citewalk.fronts.web.served_project import ServedProject
+
+    given = citewalk.open(corpus) if corpus else None
+    try:
+        project = ServedProject(folder, given)
+        project.recommender  # noqa: B018 - It says what to do if the corpus is missing.
+    except CitewalkError as error:
+        if named:
+            raise
+        # Other tools have a project.json too.
+        notice(f"Serving without a project. {error}")
+        return None
+    notice(f"The project in {project.folder} is open, under Screen.")
+    return project
 
 
 def gateway(

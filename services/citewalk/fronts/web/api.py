@@ -35,6 +35,7 @@ from citewalk.server.wire import weigh_json
 
 if TYPE_CHECKING:
     from citewalk.fronts.web.harvests import Harvests
+    from citewalk.fronts.web.project_routes import ProjectRoutes
 
 T = TypeVar("T")
 
@@ -81,11 +82,13 @@ class _JobId(Struct, forbid_unknown_fields=True):
 
 
 class Api:
-    """The page's routes: each operation in the table, jobs and harvests."""
+    """The page's routes: each operation in the table, jobs, harvests and the project."""
 
-    def __init__(self, gateway: Gateway, harvests: "Harvests | None") -> None:
+    def __init__(
+        self, gateway: Gateway, harvests: "Harvests | None", project: "ProjectRoutes | None"
+    ) -> None:
         self._gateway, self._harvests, self._open_calls = gateway, harvests, 0
-        jobs = gateway.jobs
+        self._project, jobs = project, gateway.jobs
         # Each has its request's type, and takes the workers of the page's corpus and the request.
         self._calls: dict[str, tuple[Any, Callable[[Workers, Any], Awaitable[object]]]] = {
             it.name: (it.request, partial(_ask, it)) for it in OPERATIONS
@@ -111,6 +114,7 @@ class Api:
             "ListHarvests": (None, lambda *_: self._local().earlier()),
             "DescribeHarvest": (HarvestName, lambda _, it: self._local().describe(it.name)),
         }
+        self._calls |= project.calls() if project else {}
 
     async def call(self, request: web.Request) -> web.Response:
         if (name := request.match_info["name"]) not in self._calls:
@@ -121,7 +125,8 @@ class Api:
             if request.content_type != "application/json":
                 raise InvalidInputError("Send application/json.")
             corpus = request.query.get("corpus")
-            workers = self._local().workers(corpus) if corpus else self._gateway.dispatcher
+            usual: Workers = self._project or self._gateway.dispatcher
+            workers = self._local().workers(corpus) if corpus else usual
             reading = (partial(_read, request), weigh_json, partial(_decode, kind))
             async with self._gateway.intake.request(caller.get(), *reading) as asked:
                 body = msgspec.json.encode(await answer(workers, asked))
@@ -179,6 +184,7 @@ class Api:
         return {
             "corpus": await _ask(OVERVIEW, workers, None),
             "can_harvest": bool(self._harvests),
+            "has_project": bool(self._project),
             "methods": {name: it.summary for name, it in all_methods("seeds").items()},
             "text_methods": {name: it.summary for name, it in all_methods("text").items()},
             "context_methods": {name: it.summary for name, it in all_methods("passage").items()},

@@ -4,6 +4,7 @@ import hashlib
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import count
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
@@ -16,12 +17,21 @@ from citewalk.server.gateway.server import run_gateway
 from citewalk.server.queues.topology import EMBEDDED_BROKER
 from citewalk.server.worker.runner import embedded_workers
 
+if TYPE_CHECKING:
+    from citewalk.fronts.web.served_project import ServedProject
 
-def run_embedded(corpus: Corpus, options: GatewayOptions, database_url: str) -> None:
+
+def run_embedded(
+    corpus: Corpus,
+    options: GatewayOptions,
+    database_url: str,
+    project: "ServedProject | None" = None,
+) -> None:
     with ExitStack() as stack:
         database_url = database_url or _own_store(corpus, stack)
         stack.enter_context(embedded_workers(corpus, database_url))
-        run_gateway(options, EMBEDDED_BROKER, database_url, partial(serving_page, embedded=True))
+        page = partial(serving_page, embedded=True, project=project)
+        run_gateway(options, EMBEDDED_BROKER, database_url, page)
 
 
 def _own_store(corpus: Corpus, stack: ExitStack) -> str:

@@ -2,37 +2,15 @@
 
 import asyncio
 from collections.abc import Mapping
-from functools import lru_cache, partial
-from pathlib import Path
-from typing import TypeVar, cast
+from functools import lru_cache
 
-from citewalk._native import Deadline
 from citewalk.core.entry import Entry
 from citewalk.core.errors import NotFoundError, StateError
 from citewalk.corpus.store import Corpus
 from citewalk.fronts.web import saved_harvests
 from citewalk.fronts.web.harvest_messages import HarvestRequest, HarvestState
 from citewalk.fronts.web.harvest_run import HarvestRun
-from citewalk.methods.base import Family
-from citewalk.operations.table import OPERATIONS
-from citewalk.server.worker.answers import answer as answer_task
-from citewalk.server.worker.snapshots import Snapshots
-
-T = TypeVar("T")
-
-
-class _Harvested:
-    """It answers in this process, so that gRPC clients and jobs keep the corpus they were given."""
-
-    def __init__(self, folder: Path) -> None:
-        self._snapshots = Snapshots(Corpus(folder))
-
-    async def call(
-        self, task: str, family: Family, request: object, answer: type[T], seconds: float
-    ) -> T:
-        operation, deadline = next(it for it in OPERATIONS if it.task == task), Deadline(seconds)
-        work = partial(answer_task, operation, self._snapshots, request, deadline)
-        return cast(T, await asyncio.to_thread(work))
+from citewalk.fronts.web.local_workers import LocalWorkers
 
 
 class Harvests:
@@ -43,9 +21,9 @@ class Harvests:
 
     def __init__(self) -> None:
         self._run: HarvestRun | None = None
-        self._opened = lru_cache(maxsize=4)(_Harvested)
+        self._opened = lru_cache(maxsize=4)(LocalWorkers)
 
-    def workers(self, name: str) -> _Harvested:
+    def workers(self, name: str) -> LocalWorkers:
         if not Corpus(folder := saved_harvests.folder_named(name)).exists():
             raise NotFoundError("This link's harvest has no corpus yet.")
         return self._opened(folder)

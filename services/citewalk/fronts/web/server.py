@@ -4,6 +4,7 @@ import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -14,6 +15,9 @@ from citewalk.fronts.web.api import Api
 from citewalk.server.gateway.server import GRACE_SECONDS, Gateway
 from citewalk.server.telemetry.logs import announce
 
+if TYPE_CHECKING:
+    from citewalk.fronts.web.served_project import ServedProject
+
 USUAL_ADDRESS = "127.0.0.1:8765"
 
 _FILES = {path.name: path for path in Path(__file__).with_name("page").iterdir()}
@@ -22,15 +26,21 @@ _TYPES = mimetypes.MimeTypes()
 
 
 @asynccontextmanager
-async def serving_page(gateway: Gateway, *, embedded: bool) -> AsyncIterator[None]:
+async def serving_page(
+    gateway: Gateway, *, embedded: bool, project: "ServedProject | None" = None
+) -> AsyncIterator[None]:
     options = gateway.options
-    harvests = None
+    harvests, routes = None, None
     if embedded and options.is_private:
         # It brings in the corpus's builder, which a shared server has no use for.
         from citewalk.fronts.web.harvests import Harvests
 
         harvests = Harvests()
-    api = Api(gateway, harvests)
+        if project:
+            from citewalk.fronts.web.project_routes import ProjectRoutes
+
+            routes = ProjectRoutes(project, gateway.dispatcher)
+    api = Api(gateway, harvests, routes)
     app = web.Application(
         middlewares=[guard.same_site(any_host=options.access.has_tokens)],
         client_max_size=limits.TASK_BYTES,
@@ -62,6 +72,8 @@ async def serving_page(gateway: Gateway, *, embedded: bool) -> AsyncIterator[Non
     try:
         yield
     finally:
+        if routes:
+            routes.stop()
         await runner.cleanup()
 
 

@@ -6,6 +6,7 @@ import { $, fill, muted, notices, toast } from "./dom.js";
 import { kept } from "./kept.js";
 import { onPaint } from "./paint.js";
 import { go, state } from "./state.js";
+import { allSeeds, steering } from "./steering.js";
 
 const MOST_IN_LINK = 200;
 // One more than the server reads, so that it says when it has not read everything.
@@ -18,7 +19,7 @@ const before = kept("about", () => ({ texts: [...texts].slice(-MOST_KEPT), typed
 const texts = new Map(before?.texts);
 
 export const aboutText = () => state.about.trim() || texts.get(state.text) || "";
-export const hasStart = () => Boolean(state.seed.length || aboutText());
+export const hasStart = () => Boolean(allSeeds().length || aboutText() || steering().topic);
 export const isDraft = (name) =>
   $("draft-file")
     .accept.split(",")

@@ -6,6 +6,7 @@ import { ownKeys } from "./entries.js";
 import { save } from "./files.js";
 import { onPaint } from "./paint.js";
 import { adjust, go, state } from "./state.js";
+import { allSeeds } from "./steering.js";
 
 const LENSES = {
   best: ["Best", "The most relevant, by every signal together."],
@@ -58,7 +59,7 @@ export function offerExport(ids) {
 }
 
 function lens(name) {
-  const disabled = NEED_PAPERS.includes(name) && !state.seed.length;
+  const disabled = NEED_PAPERS.includes(name) && !allSeeds().length;
   const attributes = {
     disabled,
     "aria-pressed": `${state.view === name}`,
@@ -75,7 +76,7 @@ function options(label, views) {
 
 onPaint(() => {
   const [lenses, methods] = [Object.keys(LENSES), Object.keys(allMethods())];
-  fill($("lenses"), [state.view, !state.seed.length], () => lenses.map(lens));
+  fill($("lenses"), [state.view, !allSeeds().length], () => lenses.map(lens));
   fill($("method"), [overview.value], () => [
     h("option", { value: "" }, "by lens"),
     options("Methods", methods),

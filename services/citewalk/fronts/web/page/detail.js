@@ -4,6 +4,7 @@ import { Resource } from "./api.js";
 import { $, button, failure, h, loading, muted } from "./dom.js";
 import { bibtexCopier, heading, publication, quotes, sources, surname, titleOf } from "./paper.js";
 import { addSeeds, adjust, go, link, state, without } from "./state.js";
+import { decideInExplore, isInProject, steering } from "./steering.js";
 
 export const description = new Resource("Describe");
 
@@ -27,6 +28,22 @@ function actions(paper) {
     (rows[place + 1] ?? rows[place - 1])?.focus({ preventScroll: true });
     act();
   };
+  if (isInProject()) {
+    const choice = (label, decision, attributes) =>
+      button(
+        label,
+        leaving(() => decideInExplore([id], decision)),
+        { "data-key": decision, ...attributes },
+      );
+    const choices = steering().decided.includes(id)
+      ? h("a", { href: link({ tab: "screen", decisions: "all" }) }, "Change your decision")
+      : [
+          choice("Include", "include", { class: "primary" }),
+          choice("Exclude", "exclude"),
+          choice("Maybe", "maybe"),
+        ];
+    return h("div", { class: "row" }, choices, bibtexCopier(paper));
+  }
   const add = leaving(() => addSeeds([id]));
   const reject = leaving(() =>
     go({ reject: [...state.reject, id], pick: without(state.pick, id), paper: "" }),

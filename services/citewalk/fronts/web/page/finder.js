@@ -8,6 +8,8 @@ import { addFiles, addText } from "./entries.js";
 import { isPdf, pdfsIn } from "./files.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading } from "./paper.js";
+import { project } from "./project.js";
+import { addRecords } from "./records.js";
 import { addSeeds, go, state } from "./state.js";
 
 const PAUSE_MS = 140;
@@ -108,6 +110,8 @@ addEventListener("drop", async (event) => {
   document.body.classList.remove("dropping");
   if (state.tab === "write") {
     openFiles(files);
+  } else if (state.tab === "screen" && project) {
+    addRecords(files);
   } else {
     if (state.tab !== "explore") go({ tab: "explore" });
     const entries = [...event.dataTransfer.items].map((it) => it.webkitGetAsEntry());

@@ -2,25 +2,31 @@
 
 import "./about.js";
 import { overview } from "./api.js";
+import "./decisions.js";
 import "./earlier.js";
 import "./evaluations.js";
 import "./finder.js";
 import "./harvest.js";
 import "./matching.js";
+import "./progress.js";
 import "./results.js";
+import "./screening.js";
 import "./writing.js";
 import { $, count, failure, fill, h } from "./dom.js";
 import { onPaint } from "./paint.js";
+import { isOwnServer } from "./project.js";
 import { link, state } from "./state.js";
 
-const TABS = { explore: "Explore", write: "Write", evaluate: "Evaluate" };
+const TABS = { explore: "Explore", screen: "Screen", write: "Write", evaluate: "Evaluate" };
 
 onPaint(
   () => {
     const corpus = overview.want(null).value?.corpus;
     for (const tab of Object.keys(TABS)) $(tab).hidden = tab !== state.tab;
-    fill($("tabs"), [location.hash], () =>
-      Object.entries(TABS).map(([tab, name]) =>
+    // A shared server keeps no project.
+    const tabs = Object.entries(TABS).filter(([tab]) => tab !== "screen" || isOwnServer());
+    fill($("tabs"), [location.hash, tabs.length], () =>
+      tabs.map(([tab, name]) =>
         h(
           "a",
           { href: link({ tab }), "aria-current": tab === state.tab && "page", "data-key": tab },

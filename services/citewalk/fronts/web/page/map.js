@@ -4,6 +4,7 @@ import { $, fill, keyed, svg } from "./dom.js";
 import { layOut } from "./layout.js";
 import { byline, titleOf } from "./paper.js";
 import { adjust, state } from "./state.js";
+import { allSeeds } from "./steering.js";
 
 const [LEAST_YEAR_WIDTH, AXIS_HEIGHT] = [36, 22];
 const [MOST_SEEDS, LEAST_IN_LANE] = [50, 5];
@@ -75,7 +76,7 @@ function mark(node) {
     else return;
     event.preventDefault();
   }
-  const kind = isSeed ? "seed" : paper.links || !state.seed.length ? "linked" : "unlinked";
+  const kind = isSeed ? "seed" : paper.links || !allSeeds().length ? "linked" : "unlinked";
   const [show, hide] = [() => highlight(paper.id), () => highlight()];
   return svg(
     "g",

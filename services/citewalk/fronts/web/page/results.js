@@ -12,6 +12,7 @@ import { onPaint, repaint } from "./paint.js";
 import { heading, quotes, titleOf } from "./paper.js";
 import { seedPapers } from "./seeds.js";
 import { adjust, state, without } from "./state.js";
+import { allSeeds, steering } from "./steering.js";
 import { offerTopics, shownList } from "./topics.js";
 
 const [first, second] = [new Resource("Recommend"), new Resource("Recommend")];
@@ -19,11 +20,14 @@ let [revealed, lastQuestion] = ["", ""];
 
 function request(view, group) {
   if (!view || !hasStart()) return undefined;
+  const { topic, excluded, decided } = steering();
+  const about = aboutText() || topic;
   return {
-    seeds: state.seed,
-    about: aboutText() || undefined,
-    topics: state.versus || aboutText() ? undefined : true,
-    unlike: state.reject,
+    seeds: allSeeds(),
+    about: about || undefined,
+    topics: state.versus || about ? undefined : true,
+    unlike: [...excluded, ...state.reject],
+    exclude: decided,
     [isLens(view) ? "lenses" : "methods"]: [view],
     k: Number(state.k),
     min_year: Number(state.from) || null,
@@ -47,7 +51,7 @@ function item(paper, rank, side, note) {
       "span",
       { class: "why" },
       note && h("b", { class: "tag" }, note),
-      state.seed.length && !paper.links && h("b", { class: "tag unlinked" }, "no link to yours"),
+      allSeeds().length && !paper.links && h("b", { class: "tag unlinked" }, "no link to yours"),
       !isSelected && why.join("; "),
     ),
     !isSelected && quotes(paper, "span"),
@@ -127,7 +131,7 @@ function summary() {
   if (!list) return failure(first.error, first.retry);
   const unlinked = list.papers.filter((it) => !it.links).length;
   const links = unlinked ? `${unlinked} with no citation link to yours` : "all linked to yours";
-  const reach = state.seed.length ? links : "from your text";
+  const reach = allSeeds().length ? links : "from your text";
   const tally = list.papers.length
     ? `${count(list.papers.length, "paper")} in ${count(list.groups.length, list.isByTopic ? "topic" : "subtopic")}, ${reach}. `
     : "No papers. ";
@@ -155,12 +159,12 @@ addEventListener("resize", repaint);
 onPaint(() => {
   first.want(request(state.view, true));
   second.want(request(state.versus, false));
-  description.want(state.paper ? { paper: state.paper, seeds: state.seed } : undefined);
+  description.want(state.paper ? { paper: state.paper, seeds: allSeeds() } : undefined);
   const list = listOf(first);
   const ids = [...new Set([...ranksOf(list).keys(), ...ranksOf(listOf(second)).keys()])];
   const versions = [...first.version, ...second.version, state.versus, state.topic];
   $("explore").classList.toggle("empty", !hasStart());
-  $("explore").classList.toggle("seedless", !state.seed.length);
+  $("explore").classList.toggle("seedless", !allSeeds().length);
   $("panes").classList.toggle("comparing", Boolean(state.versus));
   $("panes").setAttribute("aria-busy", `${first.isLoading || second.isLoading}`);
   $("figure").hidden = Boolean(state.versus) || !list?.papers.length;

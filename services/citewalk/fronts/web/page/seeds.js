@@ -7,6 +7,7 @@ import { highlight } from "./map.js";
 import { onPaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
 import { adjust, go, state, without } from "./state.js";
+import { allSeeds } from "./steering.js";
 
 const records = new Resource("Resolve");
 let isOpen = matchMedia("(min-width: 1200px)").matches;
@@ -17,7 +18,9 @@ function recordsById() {
 
 export function seedPapers() {
   const papers = recordsById();
-  return state.seed.map((id) => papers.get(id)).filter(Boolean);
+  return allSeeds()
+    .map((id) => papers.get(id))
+    .filter(Boolean);
 }
 
 function rows(list, verb) {
@@ -56,7 +59,8 @@ function startAgain() {
 
 onPaint(() => {
   const ids = [...state.seed, ...state.reject];
-  records.want(ids.length ? lookUp(ids) : undefined);
+  const drawn = [...allSeeds(), ...state.reject];
+  records.want(drawn.length ? lookUp(drawn) : undefined);
   fill($("seeds"), [...records.version, state.seed, state.reject, state.paper], () => {
     if (!ids.length) return null;
     if (records.error) return failure(records.error, records.retry);

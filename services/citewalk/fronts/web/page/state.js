@@ -19,6 +19,8 @@ const DEFAULTS = {
   k: "40",
   order: "topic",
   paper: "",
+  // Under Screen: "all" or one kind, for the list of decisions.
+  decisions: "",
   seed: [],
   reject: [],
   pick: [],
@@ -26,7 +28,8 @@ const DEFAULTS = {
 const YEAR = /^[1-9]\d{0,3}$/;
 // What the controls can show. Anything else in an edited URL gives way to the default.
 const ALLOWED = {
-  tab: /^(write|evaluate)$/,
+  tab: /^(screen|write|evaluate)$/,
+  decisions: /^(all|include|exclude|maybe)$/,
   from: YEAR,
   to: YEAR,
   k: /^(20|80|160)$/,

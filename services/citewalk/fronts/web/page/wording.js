@@ -6,12 +6,17 @@ const REWORDED = [
   ["use `citewalk cite` for a draft's placeholders", "open it under Write to fill its gaps"],
   // The page reads no input files, and has its own notice of what is lacking.
   [/(in what is lacking\.) Add .*/, "$1"],
+  ["`citewalk project import` takes them.", "“Import decisions” takes them."],
+  ["`citewalk project add` takes records", "“Add an export” takes records"],
 ];
-const COMMAND = /`citewalk [a-z]| --(corpus|contexts|online|budget|memory|method)\b/;
+const COMMAND = /`citewalk [a-z]| --(corpus|contexts|online|budget|memory|method|project)\b/;
 
 export function withoutCommands(message) {
   const text = REWORDED.reduce((it, [before, after]) => it.replace(before, after), message);
   if (!COMMAND.test(text)) return text;
   const others = text.split(/(?<=\.) /).filter((sentence) => !COMMAND.test(sentence));
-  return [...others, "Whoever runs this server can put that right."].join(" ");
+  const advice = text.includes("`citewalk project ")
+    ? "The project's commands, in a terminal, can put that right."
+    : "Whoever runs this server can put that right.";
+  return [...others, advice].join(" ");
 }
