@@ -93,8 +93,9 @@ def as_text(audit: Audit, draft: str) -> Iterator[str]:
 def as_lines(audit: Audit, draft: str) -> Iterator[str]:
     for it in audit.findings:
         papers = [f"({described(paper, it)})" for paper in it.papers[: it.kind == "missing"]]
-        about = " ".join([name(it), *papers]).rstrip(".")
-        message = " ".join(filter(None, [about and f"{about}.", it.evidence, it.remedy]))
+        about = " ".join([name(it), *papers])
+        about += "." * (about[-1:] not in ("", ".", "?", "!", "\u2026"))
+        message = " ".join(filter(None, [about, it.evidence, it.remedy]))
         yield f"{it.file or draft}:{it.line or 1}: {it.kind}: {message}"
 
 

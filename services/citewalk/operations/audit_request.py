@@ -15,6 +15,7 @@ from citewalk.documents.manuscripts.manuscript import Marker
 from citewalk.documents.manuscripts.usage import CitationsAndEntries, citations_and_entries
 from citewalk.documents.references import bibliographies_in, manuscript_or_list
 from citewalk.operations.messages.audit import (
+    GAP,
     AuditRequest,
     DraftCitation,
     DraftMarker,
@@ -45,9 +46,8 @@ def lacks_bibliography(request: AuditRequest) -> bool:
     if request.has_all_entries or not is_unread:
         return False
     keys = {entry.key.casefold() for it in request.bibliographies for entry in it.entries}
-    if not keys:
-        return bool(request.citations or not request.paragraphs)
-    return any(it.key != "*" and it.key.casefold() not in keys for it in request.citations)
+    cited = {it.key.casefold() for it in request.citations} - {GAP}
+    return bool(cited - keys - {"*"}) if keys else bool(cited or not request.paragraphs)
 
 
 def _unread(file: Path | Bibliography) -> Bibliography:
@@ -61,14 +61,16 @@ def _of_manuscript(
     manuscript: Manuscript, given: Sequence[Bibliography], name: str
 ) -> dict[str, Any]:
     usage = citations_and_entries(manuscript, given)
+    cited = [(it.key, it.span) for it in usage.citations]
+    cited += [(GAP, it.span) for it in manuscript.gaps]
     return {
         "bibliographies": usage.bibliographies,
         "title": manuscript.title,
         "abstract": manuscript.abstract,
         "paragraphs": list(_paragraphs(manuscript, usage, name)),
         "citations": [
-            DraftCitation(key=it.key, file=str(it.span.file or name), line=it.span.line)
-            for it in usage.citations
+            DraftCitation(key=key, file=str(span.file or name), line=span.line)
+            for key, span in cited
         ],
         "has_all_citations": usage.has_all_citations,
         "has_all_entries": usage.has_all_entries,

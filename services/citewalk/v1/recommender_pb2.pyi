@@ -1286,7 +1286,7 @@ class DraftCitation(_message.Message):
     FILE_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """A key or a reference's number. * cites every entry."""
+    """A key or a reference's number. * cites every entry, and ? is a placeholder."""
     file: _builtins.str
     """What to call its file in findings."""
     line: _builtins.int

@@ -62,4 +62,6 @@ def _section_end(text: str, start: int) -> int:
 def _typed_list(path: Path | None, text: str, start: int, end: int) -> list[Bibliography]:
     lines = ["" if _NOT_A_REFERENCE.match(line) else line for line in text[start:end].split("\n")]
     listed = _EMPHASIS.sub("", _LINK.sub(r"\1 \2", "\n".join(lines)))
+    if not listed.strip():
+        return []  # Pandoc puts its own list under a bare heading.
     return read_bibliographies([], None, [(path, "\n" * text.count("\n", 0, start) + listed)])

@@ -88,6 +88,9 @@ def audit(
             print(plain(line))
     for message in answer.notices:
         notice(message)
+    has_unmatched = any(it.kind == "unmatched" for it in answer.findings)
+    if has_unmatched and format is ReportFormat.TEXT and not source.online:
+        notice("To look up the unmatched references on OpenAlex, use --online.")
     if set(fatal) - {"uncited"} and lacks_bibliography(request):
         raise InvalidInputError(
             "--fail-on cannot pass, since a bibliography is missing or could not be read. "

@@ -4,7 +4,7 @@ from citewalk._native import Deadline
 from citewalk.corpus.damage import blaming_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.problems import problem_notices
-from citewalk.operations.audit import keys, missing, prose, records
+from citewalk.operations.audit import gaps, keys, missing, prose, records
 from citewalk.operations.audit.references import references_of
 from citewalk.operations.messages.audit import KINDS, Audit, AuditRequest
 from citewalk.operations.resolve import read_all
@@ -12,12 +12,13 @@ from citewalk.operations.resolve import read_all
 
 def audit(snapshot: Snapshot, request: AuditRequest, deadline: Deadline) -> Audit:
     bibliographies = read_all(request.bibliographies)
-    notices = snapshot.notices + problem_notices(bibliographies)
+    notices = snapshot.notices + problem_notices(bibliographies) + gaps.notices(request)
     with blaming_damage(snapshot):
         references = references_of(snapshot, request, bibliographies, deadline)
         found = [
             *records.findings(snapshot, request, references),
             *keys.findings(snapshot, request, references),
+            *gaps.findings(request),
         ]
         if request.wants("missing") and request.k:
             papers, why_none = missing.findings(snapshot, request, references, deadline)

@@ -1,6 +1,7 @@
 """Checks the keys of a draft and its bibliographies: duplicate, undefined and unused."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,8 +10,9 @@ from citewalk.core.entry import Entry
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.matching import match_among
 from citewalk.documents.bibliography.titles import Title
+from citewalk.documents.manuscripts.files import unit_of
 from citewalk.operations.audit.references import Reference, papers_of
-from citewalk.operations.messages.audit import AuditRequest, DraftCitation, Finding
+from citewalk.operations.messages.audit import GAP, AuditRequest, DraftCitation, Finding
 
 MOST_TYPOS_SOUGHT = 200
 MOST_RIVALS = 5
@@ -35,7 +37,7 @@ def _undefined(request: AuditRequest, references: Sequence[Reference]) -> Iterat
     spelt = {it.entry.key for it in references}
     for it in request.citations:
         is_defined = it.key in spelt if request.has_exact_keys else it.key.casefold() in keys
-        if it.key != "*" and not is_defined:
+        if it.key not in ("*", GAP) and not is_defined:
             uses.setdefault(it.key, []).append(it)
     for place, (key, (first, *others)) in enumerate(uses.items()):
         near = None
@@ -105,10 +107,11 @@ def _describes(entry: Entry, other: Entry) -> bool:
 
 
 def _duplicate(snapshot: Snapshot, it: Reference, shared: str, other: Reference) -> Finding:
-    name, line = other.entry.key or "the entry", other.entry.line
-    where = f" in {other.file}" * (other.file != it.file) + f" at {line}" * bool(
-        line and not other.entry.key
-    )
+    key, line = other.entry.key, other.entry.line
+    name = f"[{key}]" if key.isdecimal() else key or "the entry"
+    where = f" in {other.file}" * (other.file != it.file)
+    if line and not key:
+        where += f" at {unit_of(Path(other.file))} {line}"
     papers = papers_of(snapshot, [] if other.paper is None else [other.paper])
     if shared == "key":
         evidence = f"An earlier entry{where} has this key too, and only one of them is used."

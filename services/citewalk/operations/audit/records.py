@@ -17,6 +17,10 @@ from citewalk.operations.resolve import Outcome
 from citewalk.text.fields import without_namesake_number
 
 NAMES_SHOWN = 4
+_FIND_IT = (
+    "Find the work itself, and check the entry. OpenAlex lacks many books, reports and "
+    "web pages, but an article that it lacks may be mistyped or may not exist."
+)
 _SAYS_PREPRINT = re.compile(r"rxiv|\bcorr\b|\bssrn\b|\bpreprint\b", re.IGNORECASE)
 _SAYS_PUBLISHED = re.compile(
     r"\b(?:In:? |Proc|pp\.|pages \d)|\d ?[(:,] ?\d++[-\u2013)]|\d \(\d{4}\) \d"
@@ -40,6 +44,9 @@ def findings(
             yield _retracted(it, [paper for paper in versions if paper.retracted])
         if it.outcome.named:
             yield _wrong_identifier(snapshot, it, it.outcome)
+            # An invented reference often has a real paper's DOI.
+            if it.paper is None and place in asked_online:
+                yield it.finding("unmatched", NOT_ON_OPENALEX, _FIND_IT)
         elif not versions:
             yield _unmatched(snapshot, it, it.outcome, place in asked_online)
         elif faults := list(_faults(it.entry, it.outcome, versions)):
@@ -73,12 +80,12 @@ def _wrong_identifier(snapshot: Snapshot, it: Reference, outcome: Outcome) -> Fi
 
 def _unmatched(snapshot: Snapshot, it: Reference, outcome: Outcome, is_online: bool) -> Finding:
     similar = papers_of(snapshot, outcome.papers[:3])
-    if is_online:
-        evidence = NOT_ON_OPENALEX
-        remedy = (
-            "Find the work itself, and check the entry. OpenAlex lacks many books, reports and "
-            "web pages, but an article that it lacks may be mistyped or may not exist."
-        )
+    if outcome.status == "ambiguous":
+        asked = "OpenAlex was asked too" if is_online else "only the corpus was asked"
+        evidence = f"No record is surely this work, and {asked}."
+        remedy = "If you mean a similar one, give the entry its DOI, authors and year."
+    elif is_online:
+        evidence, remedy = NOT_ON_OPENALEX, _FIND_IT
     else:
         evidence = "It is not in the corpus, and only the corpus was asked."
         remedy = "That says nothing against it. To check it, audit with a harvest from OpenAlex."

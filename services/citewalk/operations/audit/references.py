@@ -10,7 +10,7 @@ from citewalk.corpus.snapshot import Snapshot
 from citewalk.documents.bibliography.comparison import ComparableEntry
 from citewalk.documents.bibliography.matching import YEARS_TO_PUBLISH
 from citewalk.documents.bibliography.titles import Similarity
-from citewalk.operations.messages.audit import AuditRequest, Finding
+from citewalk.operations.messages.audit import GAP, AuditRequest, Finding
 from citewalk.operations.messages.recommend import Paper
 from citewalk.operations.resolve import Outcome, match_entry
 from citewalk.operations.results.papers import records
@@ -55,7 +55,7 @@ def printed_entries(request: AuditRequest) -> dict[int, Entry]:
 
 
 def _are_cited(request: AuditRequest, entries: Iterable[Entry]) -> list[bool]:
-    keys = {it.key.casefold() for it in request.citations}
+    keys = {it.key.casefold() for it in request.citations} - {GAP}
     return [not keys or "*" in keys or not it.key or it.key.casefold() in keys for it in entries]
 
 
