@@ -12,6 +12,7 @@ from citewalk.core.validation import parse, some_of
 from citewalk.fronts.python.project_base import ProjectBase, ids_of
 from citewalk.fronts.python.project_papers import as_matched, resolve_entries
 from citewalk.fronts.python.project_rounds import round_of, unchased
+from citewalk.ingest.harvest.report import NothingFoundError
 from citewalk.operations.messages.links import Links, LinksRequest, MissingLinks
 from citewalk.operations.messages.recommend import Paper
 from citewalk.operations.table import LINKS
@@ -74,7 +75,15 @@ class ProjectLinks(ProjectBase):
             seen = [*ids_of(decisions), *decided * online, *shown_names(events)]
             asked = replace(asked, exclude=list(dict.fromkeys(seen)))
             if online:
-                answer, chase, source = self._fetched(seeds, asked, budget, key, progress)
+                try:
+                    answer, chase, source = self._fetched(seeds, asked, budget, key, progress)
+                except NothingFoundError as error:
+                    unknown = [it.entry for it in error.unmatched]
+                    self.store.notify(f"Not found on OpenAlex, so not chased: {some_of(unknown)}.")
+                    notices = self.take_notices()
+                    return ChasingRound(
+                        round=number, complete=False, unknown_seeds=unknown, notices=notices
+                    )
             else:
                 chase, source = None, self.recommender
                 answer = source._call(LINKS, replace(asked, seeds=ids_of(seeds), bibliographies=[]))

@@ -41,6 +41,8 @@ class Budget:
     requests: int = 0
     left_today: float = math.inf
     reset_seconds: float | None = None
+    highest_price: int = SEARCH_CREDITS
+    """Of the requests that the run may have to make."""
 
     @property
     def left(self) -> int:

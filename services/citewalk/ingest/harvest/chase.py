@@ -12,7 +12,7 @@ from citewalk.corpus.arrays import numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus
-from citewalk.ingest.harvest.budget import budget_of, default_budget
+from citewalk.ingest.harvest.budget import PAGE_CREDITS, SEARCH_CREDITS, budget_of, default_budget
 from citewalk.ingest.harvest.building import own_snapshot
 from citewalk.ingest.harvest.cache import open_cache
 from citewalk.ingest.harvest.chaser import Chaser
@@ -57,6 +57,7 @@ def chase(
     """
     titles = sum(not identifiers(it) for it in entries)
     spending = budget_of(budget, default_budget(len(entries), titles))
+    spending.highest_price = SEARCH_CREDITS if titles else PAGE_CREDITS
     with closing(Client(settings, spending, progress)) as client, open_cache(corpus.path) as cache:
         own_snapshot(corpus, cache)
         finder, chaser = SeedFinder(client, cache, entries), Chaser(client, cache, directions)

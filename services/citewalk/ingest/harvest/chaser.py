@@ -75,7 +75,8 @@ class Chaser:
 
     def finish(self, *, is_stopped: bool) -> dict[tuple[str, str], str]:
         """Gives why each work's references or citers are not all at hand, if they are not."""
-        unfinished, works = {}, self._works()
+        unfinished: dict[tuple[str, str], str] = {}
+        works = self._works()
         if "references" in self._directions:
             reason = "stopped" if is_stopped else "refused"
             unfinished |= {(it.id, "references"): reason for it in works if self._lacked([it])}

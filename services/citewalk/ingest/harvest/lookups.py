@@ -35,7 +35,7 @@ def renew(client: Client, cache: Cache, works: Sequence[str]) -> list[str]:
     It leaves half of the budget. The rest are asked for singly, which is slower but free.
     """
     refusals, rest, singles = [], list(works), []
-    while len(rest) > FEW and client.budget.left > client.budget.limit / 2:
+    while len(rest) > FEW and client.budget.left - PAGE_CREDITS >= client.budget.limit / 2:
         batch, rest = rest[:FILTER_VALUES], rest[FILTER_VALUES:]
         came: set[str] = set()
         with suppress(RejectedError):

@@ -72,14 +72,15 @@ def refresh(
     """Fetch the entries' works again, and the recent works that cite them or share an author.
 
     It goes back to `OVERLAP` before the last whole refresh. The first one, and one `from_first`,
-    goes back to `first`. One that is cut short is continued by the next.
+    goes back as far as `first`. One that is cut short is continued by the next.
     """
     spending = budget_of(budget, DEFAULT_BUDGET)
+    spending.highest_price = PAGE_CREDITS
     with closing(Client(settings, spending, progress)) as client, open_cache(corpus.path) as cache:
         own_snapshot(corpus, cache)
         days = cache.notes("refresh", date, ageing=False)
-        through = None if from_first else days.known.get("through")
-        since = through - OVERLAP if through else first
+        since = through - OVERLAP if (through := days.known.get("through")) else first
+        since = min(since, first) if from_first else since
         fetcher = _Fetcher(client, cache, since)
         if days.known.get("unfinished since") != since:
             fetcher.lists.clear()

@@ -115,8 +115,8 @@ def out_of_credits(settings: Settings, budget: Budget) -> StoppedError:
         return day_spent(settings, budget.reset_seconds, None)
     more = settings.wording.more_budget
     advice = f"{settings.wording.resume} to go on{f', or {more}' if more else ''}."
-    # With less than a search's price, another run would stop at the same entry.
-    if more and budget.limit < SEARCH_CREDITS:
+    # With less than that, another run would stop at the same request.
+    if more and budget.limit < budget.highest_price:
         advice = f"To go on, {more}: a page costs 1, and a search {SEARCH_CREDITS}."
     return StoppedError(
         InvalidInputError(f"The budget of {budget.limit:,} credits ran out. {advice}")

@@ -54,11 +54,16 @@ def new(
     def show(news: News, text: Callable[[str], str]) -> None:
         if output or (quiet and not (news.papers or news.retracted)):
             return
-        if format is NewsFormat.JSON:
-            print_json(news)
-        else:
-            sys.stdout.buffer.write(text(format or NewsFormat.MARKDOWN).encode())
-        sys.stdout.flush()  # If this fails, the papers must not count as shown.
+        try:
+            if format is NewsFormat.JSON:
+                print_json(news)
+            else:
+                sys.stdout.buffer.write(text(format or NewsFormat.MARKDOWN).encode())
+            sys.stdout.flush()
+        except OSError as error:
+            raise UnavailableError(
+                f"Cannot print the list: {error.strerror}. The next run will have its papers."
+            ) from None
 
     display = nullcontext(no_progress) if quiet or not output else progress_display()
     with place.open() as project, display as progress:
