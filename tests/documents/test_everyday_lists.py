@@ -6,7 +6,9 @@ from citewalk.core import limits
 from citewalk.core.errors import InvalidInputError, UnavailableError
 from citewalk.documents.bibliography.readers import parse_bibliography, sheet_cells
 from citewalk.documents.bibliography.readers.references import title_in
+from citewalk.documents.bibliography.seeds import entry_for
 from citewalk.documents.manuscripts import manuscript_from_text
+from citewalk.documents.references import bibliographies_in
 from tests.support.workbooks import workbook
 
 TITLE = "Tides of the inner moons"
@@ -143,3 +145,17 @@ def test_a_child_that_cannot_start_or_stalls(monkeypatch, tmp_path, program, err
     monkeypatch.setattr(limits, "SHEET_SECONDS", 0.1)
     with pytest.raises(error, match=message):
         read(workbook({"S": [["Title"]]}))
+
+
+def test_a_title_may_start_like_a_second_author():
+    entry = entry_for("Egghe L. Theory and practise of the g-index. Scientometrics. 2006;69:131.")
+    assert entry.title == "Theory and practise of the g-index"
+
+
+def test_a_short_text_that_cites_its_list_is_a_draft(tmp_path):
+    (draft := tmp_path / "note.txt").write_text(
+        "Moons\n\nThe tides flex the moons, and the flexing heats them [1].\n\nReferences\n\n"
+        "[1] A. Quill. Tides of the inner moons. Lunar Letters, 2020.\n"
+    )
+    [listed] = bibliographies_in(draft)
+    assert [it.key for it in listed.entries] == ["1"]

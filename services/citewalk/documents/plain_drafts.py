@@ -22,6 +22,7 @@ _LINES_JUDGED = 300
 _PROSE_WORDS = frozenset({"we", "our", "this", "these", "that", "is", "are", "was", "were", "have"})
 _AUTHORS_VOICE = re.compile(r"\b(?:we|our|my|this|these)\b", re.IGNORECASE)
 _GAP = re.compile(r"\[\?\]|\[citation needed\]", re.IGNORECASE)
+_NUMBERED_CITATION = re.compile(r"[a-z] \[[1-9]\d{0,2}(?:[,\u2013-] ?\d{1,3})*+\][.,]")
 _HEADING = re.compile(rf"^[#* \t]*+{SECTION_NUMBER}(?:{REFERENCES})[:* \t\r]*+$", re.I | re.M)
 _SENTENCE_BREAK = re.compile(r"[a-z)\]]\. ++[A-Z]")
 _YEAR = re.compile(r"(?<![\w/.])(?:19|20)\d\d\b(?!\.\d)")
@@ -41,6 +42,8 @@ def plain_draft(path: Path, content: bytes) -> Manuscript | None:
     if _is_mostly_entries(above) or _is_pasted_list(above):
         return None
     draft = plain.read(path, source, True)
+    if draft.bibliographies and (draft.citations or draft.gaps):
+        return draft
     words = f"{draft.abstract} {draft.body}".lower().split()
     # Titles make many words too, but few of these.
     is_prose = LEAST_DRAFT_WORDS <= len(words) <= 50 * sum(it in _PROSE_WORDS for it in words)
@@ -64,7 +67,7 @@ def _is_pasted_list(text: str) -> bool:
 
 def _is_paragraph(line: str) -> bool:
     """An entry may have a remark after it, but it starts with a title or with names."""
-    if _GAP.search(line) or len(line.split()) > MOST_ENTRY_WORDS:
+    if _GAP.search(line) or _NUMBERED_CITATION.search(line) or len(line.split()) > MOST_ENTRY_WORDS:
         return True
     return line.endswith(".") and bool(_AUTHORS_VOICE.search(line.partition(". ")[0]))
 

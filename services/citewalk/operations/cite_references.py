@@ -52,7 +52,9 @@ class KnownReferences:
         seeds = given.papers.numbers
         own = np.setdiff1d(numbers(keys), seeds)
         if len(retracted := own[snapshot.retracted[own] != 0]):
-            notices.append(f"Retracted references: {some_of(snapshot.ids.take(retracted))}.")
+            ids = zip(retracted.tolist(), snapshot.ids.take(retracted), strict=True)
+            names = [keys[paper] or name for paper, name in ids]
+            notices.append(f"Retracted references: {some_of(names)}.")
         return cls(seeds, own, np.union1d(seeds, own), keys, by_key, notices + given.notices)
 
     def at_gap(self, cited_keys: Iterable[str]) -> tuple[Numbers, Numbers]:

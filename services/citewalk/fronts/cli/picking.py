@@ -45,6 +45,8 @@ def _pick_one(
     place = applying.answer.placeholders[number]
     print()
     print_suggestions(place, where)
+    # A long list has scrolled the sentence away.
+    notice(f"{where}: {place.context}")
     while True:
         answer = _ask(f"Cite [1-{len(place.papers)}, s, a N, m, q]: ")
         word = answer.rstrip("0123456789, ")

@@ -71,7 +71,9 @@ def _title_after(names: Byline, text: str) -> str:
     end = names.end
     # The byline takes in a title's first words if they have capitals.
     if initial := _UP_TO_LAST_INITIAL.match(text, 0, end):
-        if names.form == "H. Small":
+        if re.match(r" and [a-z]", text[end:]):
+            end = initial.end()
+        elif names.form == "H. Small":
             end = min(end, initial.end() + len(text[initial.end() :].partition(",")[0]))
         elif names.form in ("Small H", "Small H.", "Small, H."):
             end = initial.end()
