@@ -1,4 +1,5 @@
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from xml.etree import ElementTree
@@ -8,6 +9,7 @@ from markdown_it import MarkdownIt
 
 import citewalk
 from citewalk.corpus.store import Corpus
+from citewalk.ingest.harvest import cache, client
 from citewalk.ingest.importer import import_files
 from tests.ingest.harvest.conftest import serve, waits  # noqa: F401
 from tests.support.processes import cli, cli_json
@@ -153,3 +155,21 @@ def test_papers_chased_online_join_a_projects_records(serve, tmp_path):  # noqa:
     )
     assert project.report().other_methods.identified == {"citation searching": 2}
     assert not project.links(online=True).seeds
+
+
+@pytest.mark.slow
+def test_a_refresh_of_an_old_cache_goes_on_where_its_budget_ran_out(serve, tmp_path, monkeypatch):  # noqa: F811
+    more = [paper(f"n{it}", f"Quiver lattices {'x' * it}", it, "a", "b") for it in range(1, 8)]
+    server = serve([*OLD, *more])
+    server.until(ago(20))
+    project = citewalk.Project.create(tmp_path, seeds=["10.1234/a", "10.1234/b"])
+    project.links(online=True)
+    server.until(ago(0))
+    later = time.time() + 2 * cache.FRESH_DAYS * 86_400
+    monkeypatch.setattr(cache, "time", lambda: later)
+    monkeypatch.setattr(client, "PAGE_SIZE", 5)
+
+    first, second = project.new(budget=1), project.new(budget=1)
+
+    assert "Run it again to go on" in first.stopped
+    assert (len(first.papers), len(second.papers), second.stopped) == (5, 2, "")

@@ -47,6 +47,11 @@ def test_a_description_equals_the_one_in_process(client, engine):
     assert client.describe("p7", ["p300", "nope"]) == engine.describe("p7", ["p300", "nope"])
 
 
+def test_links_equal_those_in_process(client, engine):
+    for k in (None, 3):
+        assert client.links(["p7", "p8"], k=k) == engine.links(["p7", "p8"], k=k)
+
+
 def test_a_screening_equals_the_one_in_process(client, engine):
     for options in ({}, {"closed": True, "order": ["p7", "p8"], "recall": 0.9, "skipped": "p9"}):
         assert client.screen("p7", "p8", **options) == engine.screen("p7", "p8", **options)
