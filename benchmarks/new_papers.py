@@ -44,7 +44,8 @@ def query_ids(queries: Path) -> list[str]:
 @app.command()
 def cuts(corpus: Path, queries: Path, sample: int = 500, weeks: int = 13) -> None:
     """Each cut, and the rule of a citation alert, on the whole corpus."""
-    snapshot, rows = Corpus(corpus).open(), []
+    snapshot = Corpus(corpus).open()
+    rows: list[tuple[np.ndarray, ...]] = []
     for query in require_papers(snapshot, query_ids(queries)[:sample], "Queries").tolist():
         view, day = View.as_of(snapshot, query), int(snapshot.days[query])
         cited = snapshot.references.entries(numbers([query]))[1]
