@@ -31,6 +31,8 @@ def test_a_shared_server_wants_a_token_and_runs_evaluations(page, cluster, topic
     for name, body in ("StartHarvest", {"entries": []}), ("DescribeHarvest", {"name": "a"}):
         refused = httpx.post(f"{page_of(gateway)}api/{name}", json=body, headers=headers)
         assert "off on a shared server" in refused.text
+    assert httpx.post(f"{page_of(gateway)}api/Decide", json={}, headers=headers).status_code == 404
+    expect(page.locator("#tabs a")).to_have_text(["Explore", "Write", "Evaluate"])
 
     page.get_by_role("link", name="Evaluate").click()
     expect(page.locator("#jobs")).to_have_text("No evaluations yet.")

@@ -23,19 +23,27 @@ const rows = new Resource("ListDecisions");
 /** Every decision. There may be thousands, so they are fetched only for a view that asks. */
 export const allDecisions = () => rows.want(project?.version);
 
-function accept(latest, isKeeping) {
+function accept(latest, isKeeping, isClearing) {
   const hasMoved = project && project.snapshot !== latest.snapshot;
   // The ranking may change while the user reads, and the paper must not.
   if (!(isKeeping && reading && latest.is_shown_undecided) || hasMoved) {
     reading = latest.paper && { paper: latest.paper, abstract: latest.abstract };
   }
+  if (isClearing && messages.length) messages = [];
   if (latest.notices.length) messages = [...new Set([...messages, ...latest.notices])];
   project = latest;
   if (hasMoved) Resource.reloadAll();
 }
 
-/** Makes a call that answers with the project's state. Gives its error's message, if it failed. */
-export function update(name, body = {}, { label = "", isKeeping = true } = {}) {
+/**
+ * Makes a call that answers with the project's state. Gives its error's message, if it failed.
+ * `isKeeping` keeps the paper that is being read, and `isClearing` drops the earlier notices.
+ */
+export function update(
+  name,
+  body = {},
+  { label = "", isKeeping = !label, isClearing = name !== "GetProject" } = {},
+) {
   waiting += 1;
   queue = queue.then(async () => {
     if (name !== "GetProject") [error, doing] = ["", label];
@@ -44,7 +52,7 @@ export function update(name, body = {}, { label = "", isKeeping = true } = {}) {
     repaint();
     try {
       const shown = isKeeping ? reading?.paper.id : undefined;
-      accept(await askProject(name, { ...body, shown }), isKeeping);
+      accept(await askProject(name, { ...body, shown }), isKeeping, isClearing);
       return "";
     } catch ({ message }) {
       if (name === "GetProject") outage = message;
@@ -89,7 +97,7 @@ async function watch() {
   }
 }
 
-function dismiss() {
+export function dismiss() {
   [messages, error] = [[], ""];
   repaint();
 }

@@ -3,7 +3,7 @@
 import { $, button, telling } from "./dom.js";
 import { save, upload } from "./files.js";
 import { onPaint } from "./paint.js";
-import { askProject, isBusy, project, report, update } from "./project.js";
+import { askProject, dismiss, isBusy, project, report, update } from "./project.js";
 
 const DOWNLOADS = [
   ["RIS", "ris", "decisions.ris"],
@@ -16,9 +16,10 @@ const REPLACING =
 /** Each file is a request of its own, so that a bad one spoils no other. */
 async function send(name, files) {
   const failures = [];
+  dismiss();
   for (const file of files) {
     const failed = await upload(file).then(
-      (sent) => update(name, sent, { label: `Reading ${file.name}` }),
+      (sent) => update(name, sent, { label: `Reading ${file.name}`, isClearing: false }),
       ({ message }) => message.replace("the page's limit.", "$& Export it in parts."),
     );
     if (failed) failures.push(failed.includes(file.name) ? failed : `${file.name}: ${failed}`);

@@ -76,18 +76,11 @@ function card({ paper, abstract }) {
       marked(titleOf(paper), words),
     ),
     muted(names, authors.length > MOST_AUTHORS && " and others", names && where && " · ", where),
-    abstract
-      ? h("p", { class: "abstract" }, marked(abstract, words))
-      : muted("There is no abstract for it."),
-    paper.reasons.length && [
-      h("h3", {}, "Why it is next"),
-      h(
-        "ul",
-        {},
-        paper.reasons.map((it) => h("li", {}, it)),
-      ),
-    ],
     sources(paper),
+    h("p", { class: "why muted" }, h("b", {}, "Why it is next: "), paper.reasons.join("; ")),
+    abstract
+      ? h("p", { id: "card-abstract" }, marked(abstract, words))
+      : muted("There is no abstract for it."),
     notices(project.hints),
   ];
 }

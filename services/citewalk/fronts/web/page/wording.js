@@ -6,10 +6,11 @@ const REWORDED = [
   ["use `citewalk cite` for a draft's placeholders", "open it under Write to fill its gaps"],
   // The page reads no input files, and has its own notice of what is lacking.
   [/(in what is lacking\.) Add .*/, "$1"],
+  ["--corpus DIR names your own.", "Add an export to screen records of your own."],
   ["`citewalk project import` takes them.", "“Import decisions” takes them."],
   ["`citewalk project add` takes records", "“Add an export” takes records"],
 ];
-const COMMAND = /`citewalk [a-z]| --(corpus|contexts|online|budget|memory|method|project)\b/;
+const COMMAND = /`citewalk [a-z]|(^| )--(corpus|contexts|online|budget|memory|method|project)\b/;
 
 export function withoutCommands(message) {
   const text = REWORDED.reduce((it, [before, after]) => it.replace(before, after), message);
