@@ -145,7 +145,8 @@ def archives():
 
 
 TYPED = [
-    "# T\n\nWalks [1]-[2], [1, p. 3; 9] (1, 2) mix^1,2^ by ref. 2 and cuts\xb9.\n\n## References\n\n"
+    "# T\n\nWalks [1]-[2], [1, p. 3; 9] (1, 2) mix^1,2^ by ref. 2 and cuts\xb9.\n\n"
+    "## References\n\n"
     "[1] Ames, A. (2001). On walks. J. Graphs 4.\n[2] Bell, B. (2003). On cuts. J. Graphs 5.\n",
     "# T\n\nWalks (Ames, 2001a, b) mix, as Bell et al. (2003) say [Ame01].\n\n## References\n\n"
     "[Ame01] Ames, A. (2001a). On walks.\n\n[Bel03] Bell B, Cole C (2003) On cuts. J Graphs 5.\n",
