@@ -5,6 +5,8 @@ import pytest
 from citewalk import InvalidInputError, NotFoundError
 from citewalk.methods.screening import candidates
 from citewalk.operations import screen
+from citewalk.operations.messages.screen import ScreenRequest
+from citewalk.operations.screen_decisions import Decisions
 from tests.support.corpora import engine_for, ids
 
 VERSION = {"title": "Circadian clocks of migrating reindeer herds", "authors": ["Ida Berg"]}
@@ -156,3 +158,17 @@ def test_stopping_says_when_it_does_not_apply(small, options, why):
 def test_an_unknown_paper_in_the_order_is_reported(small):
     [notice] = small.screen("trial", "mice", closed=True, order=["mice", "absent"]).notices
     assert notice.endswith("left out of the stopping test: 'absent'.")
+
+
+def test_a_long_list_of_unknown_dois_is_not_read_past_the_deadline(small):
+    class Expiring:
+        checks = 0
+
+        def check(self):
+            self.checks += 1
+            if self.checks > 3:
+                raise TimeoutError
+
+    request = ScreenRequest(order=[f"10.1234/absent{n}" for n in range(5_000)])
+    with pytest.raises(TimeoutError):
+        Decisions.read(small._snapshot, request, Expiring())

@@ -53,7 +53,7 @@ def test_fetching_resumes_is_paid_once_and_outlasts_a_clone(tmp_path, openalex):
     ]
 
     sent = len(openalex.requests)
-    shutil.copytree(project.folder, tmp_path / "clone", ignore=shutil.ignore_patterns(".cache"))
+    shutil.copytree(project.folder, tmp_path / "clone", ignore=shutil.ignore_patterns(".*cache"))
     clone = citewalk.Project(tmp_path / "clone")
     assert (clone.fetch_references().found, len(openalex.requests)) == (152, sent)
     assert [it.id for it in clone.decisions()] == ["doi:10.1000/0"]

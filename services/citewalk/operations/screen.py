@@ -44,7 +44,7 @@ def screen(snapshot: Snapshot, request: ScreenRequest, deadline: _native.Deadlin
         elif request.included or request.included_bibliographies:
             raise NotFoundError(" ".join(["No included paper was found.", *notices]))
         else:
-            papers = _most_cited(snapshot, decisions, is_open, request.k)
+            papers = _most_cited(snapshot, decisions, is_open, request.k, deadline)
             notices.append(NOTHING_TO_LEARN)
         deadline.check()
         return Screening(
@@ -78,7 +78,7 @@ def _most_likely(
     best = Sparse(*_native.top(scores.where(is_open[features.works]), k, NONE))
 
     seeds = snapshot.with_versions(decisions.included)
-    papers = describe(View.present(snapshot), decisions.as_listed(snapshot, best), seeds)
+    papers = describe(View.present(snapshot), decisions.as_listed(snapshot, best, deadline), seeds)
     add_word_reasons(snapshot, papers, best.numbers, features, weights, included, topic)
     add_link_reasons(snapshot, papers, best.numbers, seeds)
     return papers
@@ -90,10 +90,12 @@ def _examples(decided: Numbers, scored: Numbers) -> Numbers:
     return np.union1d(np.intersect1d(decided, scored), others)
 
 
-def _most_cited(snapshot: Snapshot, decisions: Decisions, is_open: Mask, k: int) -> list[Paper]:
+def _most_cited(
+    snapshot: Snapshot, decisions: Decisions, is_open: Mask, k: int, deadline: _native.Deadline
+) -> list[Paper]:
     works = np.flatnonzero(is_open).astype(np.uint32)
     citations = Sparse(works, snapshot.citers.degrees(works).astype(float))
-    best = decisions.as_listed(snapshot, Sparse(*_native.top(citations, k, NONE)))
+    best = decisions.as_listed(snapshot, Sparse(*_native.top(citations, k, NONE)), deadline)
     papers = describe(View.present(snapshot), best, NONE)
     for paper in papers:
         paper.reasons.append("among the most cited of the undecided papers")

@@ -1,6 +1,6 @@
 """The works that a request for screening names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,6 +17,7 @@ from citewalk.operations.messages.screen import ScreenRequest
 from citewalk.operations.ranking.seeds import named_works
 
 IDENTIFIERS_KEPT = 20_000
+_NAMES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Decisions:
         notices: list[str] = []
 
         def works(names: list[str], files: list[Bibliography], called: str) -> Numbers:
-            papers, more = named_works(snapshot, _as_ids(snapshot, names), files, called, deadline)
+            ids = _as_ids(snapshot, names, deadline)
+            papers, more = named_works(snapshot, ids, files, called, deadline)
             notices.extend(more)
             return np.unique(snapshot.works[papers])
 
@@ -54,7 +56,7 @@ class Decisions:
         excluded = np.setdiff1d(excluded, included)
         skipped = np.setdiff1d(skipped, np.append(included, excluded))
 
-        found = find_papers(snapshot, _as_ids(snapshot, request.order))
+        found = _find(snapshot, request.order, deadline)
         if absent := [name for name, it in zip(request.order, found, strict=True) if it is None]:
             notices.append(
                 "In the order of screening, but no identifier of a paper in the corpus, and left "
@@ -78,23 +80,36 @@ class Decisions:
         is_open[np.concatenate([self.included, self.excluded, self.skipped])] = False
         return is_open
 
-    def as_listed(self, snapshot: Snapshot, ranked: Sparse) -> Sparse:
+    def as_listed(self, snapshot: Snapshot, ranked: Sparse, deadline: Deadline) -> Sparse:
         """The works in the versions that the pool's identifiers name, if any."""
         if not snapshot.versions.degrees(ranked.numbers).any():
             return ranked
-        found = find_papers(snapshot, _as_ids(snapshot, self.pool_names))
+        found = _find(snapshot, self.pool_names, deadline)
         named = numbers(it for it in found if it is not None)
         version_of = dict(zip(snapshot.works[named].tolist(), named.tolist(), strict=True))
         listed = numbers(version_of.get(it, it) for it in ranked.numbers.tolist())
         return Sparse(listed, ranked.values)
 
 
-def _as_ids(snapshot: Snapshot, names: list[str]) -> list[str]:
+def _parts(names: list[str], deadline: Deadline) -> Iterator[list[str]]:
+    """A request may have so many DOIs that finding them all takes longer than its deadline."""
+    for start in range(0, len(names), _NAMES_AT_ONCE):
+        deadline.check()
+        yield names[start : start + _NAMES_AT_ONCE]
+
+
+def _find(snapshot: Snapshot, names: list[str], deadline: Deadline) -> list[int | None]:
+    parts = _parts(_as_ids(snapshot, names, deadline), deadline)
+    return [paper for part in parts for paper in find_papers(snapshot, part)]
+
+
+def _as_ids(snapshot: Snapshot, names: list[str], deadline: Deadline) -> list[str]:
     """With ids in place of the DOIs, URLs and the like that the corpus has."""
-    id_of, found = _id_finder(snapshot), snapshot.ids.find(snapshot.array("ids.order"), names)
+    id_of, order = _id_finder(snapshot), snapshot.array("ids.order")
     return [
         id_of(name) if paper is None and " " not in name else name
-        for name, paper in zip(names, found, strict=True)
+        for part in _parts(names, deadline)
+        for name, paper in zip(part, snapshot.ids.find(order, part), strict=True)
     ]
 
 

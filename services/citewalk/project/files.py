@@ -1,11 +1,13 @@
 """Writes a project's files so that a crash leaves the old content or the new."""
 
 import os
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-CACHE = ".cache"
-"""The folder of what can be made again. Git ignores it."""
+CACHE = ".citewalk-cache"
+"""The folder of what can be made again. Git ignores it, and no other program uses it."""
 
 
 def read_if_there(path: Path) -> bytes:
@@ -21,7 +23,10 @@ def replace_file(path: Path, content: bytes, only_if: Callable[[], bool] = lambd
     `only_if` is asked at the last moment, and its answer is returned.
     """
     temporary = path.parent / CACHE / f"{path.name}.new"
+    temporary.unlink(missing_ok=True)
     with temporary.open("wb") as file:
+        with suppress(OSError):  # It may be new, or on a disk without permissions.
+            shutil.copymode(path, temporary)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

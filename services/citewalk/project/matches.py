@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citewalk.core.entry import Entry
-from citewalk.project.decisions import Decision
+from citewalk.project.decisions import Choice, Decision
 from citewalk.project.files import append_lines, read_if_there
 
 
@@ -66,3 +66,12 @@ def latest(versions: Sequence[Decision]) -> Decision:
         note="; ".join(dict.fromkeys(it.note for it in versions if it.note)),
         columns={name: cell for it in versions for name, cell in it.columns.items()},
     )
+
+
+def with_notes_of(versions: Sequence[Decision], choice: Choice) -> Choice:
+    """A choice that replaces several versions' decisions keeps the notes and columns of all."""
+    if len(versions) < 2:
+        return choice
+    joined = latest(versions)
+    note = joined.note if choice.note is None else choice.note
+    return replace(choice, note=note, columns=joined.columns)

@@ -1,6 +1,5 @@
 """What a project's report holds, and its text in Markdown."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -8,11 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from citewalk.operations.messages.screen import Stopping
+from citewalk.project.markdown import escaped
 from citewalk.project.records.record import ExportFile
 
 _MOST_LISTED = 15
-_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
-_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
 class Flow(Struct, frozen=True, kw_only=True):
@@ -64,7 +62,7 @@ class ProjectReport(Struct, frozen=True, kw_only=True):
 def _counts(report: ProjectReport) -> Iterator[str]:
     yield "# Search report\n"
     if report.topic:
-        yield f"Topic: {_text(report.topic)}\n"
+        yield f"Topic: {escaped(report.topic)}\n"
     yield "## Counts for PRISMA 2020\n"
     for title, flow in (("Databases", report.databases), ("Other methods", report.other_methods)):
         if flow.identified:
@@ -75,7 +73,7 @@ def _counts(report: ProjectReport) -> Iterator[str]:
     yield "These boxes are yours to fill in:\n"
     yield from (f"- {it}" for it in report.unknown)
     if report.stopping:
-        yield f"\n## Stopping\n\n{_text(report.stopping.message)}"
+        yield f"\n## Stopping\n\n{escaped(report.stopping.message)}"
 
 
 def _rows(flow: Flow) -> Iterator[tuple[str, int]]:
@@ -92,7 +90,7 @@ def _rows(flow: Flow) -> Iterator[tuple[str, int]]:
 
 def _parts(counts: dict[str, int], label: str, rest: str) -> Iterator[tuple[str, int]]:
     listed = list(counts.items())
-    yield from ((f"{label} {_text(name)}", count) for name, count in listed[:_MOST_LISTED])
+    yield from ((f"{label} {escaped(name)}", count) for name, count in listed[:_MOST_LISTED])
     if listed[_MOST_LISTED:]:
         yield f"{label} {rest}", sum(count for _, count in listed[_MOST_LISTED:])
 
@@ -101,20 +99,20 @@ def _method(report: ProjectReport) -> Iterator[str]:
     yield "\n## To repeat the search\n"
     yield f"- Made on {_day(report.made)} with citewalk {report.version}."
     if report.snapshot:
-        yield f"- The corpus is at snapshot {_text(report.snapshot)}."
+        yield f"- The corpus is at snapshot {escaped(report.snapshot)}."
     if report.first_decision:
         first, last = _day(report.first_decision), _day(report.last_decision)
         yield f"- Decisions date from {first} to {last}."
     if days := report.references_fetched:
-        yield f"- References were fetched from OpenAlex on {_text(', '.join(days))}."
+        yield f"- References were fetched from OpenAlex on {escaped(', '.join(days))}."
     if report.files:
         yield "\n| file | added | records | unreadable | SHA-256 |\n|---|---|---:|---:|---|"
         for it in report.files:
             cells = (it.name, it.added, f"{it.records:,}", f"{it.unread:,}", it.sha256)
-            yield f"| {' | '.join(map(_text, cells))} |"
+            yield f"| {' | '.join(map(escaped, cells))} |"
     if report.seeds:
         yield "\nSeeds:\n"
-        yield from (f"- {_text(it)}" for it in report.seeds)
+        yield from (f"- {escaped(it)}" for it in report.seeds)
     if report.steps:
         yield "\nSteps (the JSON report has their seeds and options):\n"
         yield from dict.fromkeys(map(_step, report.steps))
@@ -126,13 +124,8 @@ def _step(step: Step) -> str:
         for name, value in step.details.items()
         if name != "topic" and not isinstance(value, dict) and value not in ("", None, [])
     )
-    return _text(f"- {_day(step.time)}, {step.kind}: {', '.join(details)}")
+    return escaped(f"- {_day(step.time)}, {step.kind}: {', '.join(details)}")
 
 
 def _day(time: datetime | None) -> str:
     return time.date().isoformat() if time else ""
-
-
-def _text(text: str) -> str:
-    """A title or a note must not become markup, or end a table's cell."""
-    return _SPECIAL.sub(r"\\\g<0>", _CONTROL.sub(" ", text).strip())

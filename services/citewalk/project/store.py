@@ -1,5 +1,6 @@
 """A project's folder, which several threads and processes may read and write at once."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,12 +15,15 @@ from citewalk.core.errors import BusyError, CitewalkError, InvalidInputError
 from citewalk.project.decisions import Choice, Decision, Decisions
 from citewalk.project.files import CACHE, append_lines
 from citewalk.project.history import HISTORY, Event, History
+from citewalk.project.records import FETCHED, RECORDS
 from citewalk.project.settings import HARVEST, SETTINGS, Settings, read_settings, write_settings
 from citewalk.project.sheet import SHEET
 from citewalk.project.sheet_file import SheetFile
+from citewalk.project.symlinks import refuse_symlinks
 
 _LOCK_SECONDS = 60
 _LINES_SHOWN = 10
+_OWN_FILES = (SETTINGS, HISTORY, SHEET, RECORDS, FETCHED, CACHE, HARVEST)
 _GIT_FILES = {
     ".gitignore": [f"/{CACHE}/", f"/{HARVEST}/"],
     ".gitattributes": [f"/{HISTORY} merge=union", f"/{SHEET} merge=union"],
@@ -46,6 +50,7 @@ class Store:
         with store._explaining_errors():
             if taken := [it for it in (SETTINGS, HISTORY, SHEET) if (folder / it).exists()]:
                 raise InvalidInputError(f"{folder} already has a {taken[0]}. Use another folder.")
+            refuse_symlinks(folder / name for name in (*_OWN_FILES, *_GIT_FILES))
             store.cache.mkdir(parents=True, exist_ok=True)
             with store._processes.acquire(_LOCK_SECONDS):
                 write_settings(folder, settings)
@@ -58,6 +63,16 @@ class Store:
                 raise
             for name, lines in _GIT_FILES.items():
                 append_lines(folder / name, "".join(f"{it}\n" for it in lines).encode())
+
+    def check_folder(self) -> None:
+        """Raise unless it is a project that this release reads, with no link among its files."""
+        corpus = Path(self.settings().corpus)
+        paths = [self.folder / name for name in _OWN_FILES]
+        # A harvest that came with the project is written to, whatever its folder is called.
+        fetched, snapshots = (self.folder / corpus / name for name in ("harvest", "snapshots"))
+        if not corpus.is_absolute() and os.path.lexists(fetched):
+            paths += [fetched, snapshots]
+        refuse_symlinks(paths)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

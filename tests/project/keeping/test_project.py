@@ -85,6 +85,7 @@ def test_the_latest_decision_on_any_version_wins(project, tmp_path):
     assert project.decisions()[-1].note == "the preprint; the article"
     project.maybe("pre")
     assert [row["decision"] for row in read_rows(project.folder)[2:]] == ["maybe"]
+    assert project.decisions()[-1].note == "the preprint; the article"
 
 
 def test_a_change_of_mind_does_not_lengthen_the_run_of_exclusions(project):
@@ -104,7 +105,7 @@ def test_a_clone_rebuilds_the_harvest(tmp_path, monkeypatch):
         server.keys["my-own-key"] = True
         monkeypatch.setenv("CITEWALK_OPENALEX_URL", server.url)
         project.harvest(key="my-own-key")
-        ignored = shutil.ignore_patterns("harvest", ".cache")
+        ignored = shutil.ignore_patterns("harvest", ".citewalk-cache")
         clone = citewalk.Project(shutil.copytree(folder, tmp_path / "clone", ignore=ignored))
         assert (clone.status().included, clone.status().snapshot) == (1, "")
         with pytest.raises(citewalk.CorpusError, match="project harvest"):

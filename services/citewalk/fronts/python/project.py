@@ -137,7 +137,7 @@ class Project(ProjectLinks, ProjectNew, ProjectRecords, ProjectScreening):
             "papers": [it.id for it in found.papers],
         }
         self.store.record("search", search)
-        self.offer([it.id for it in found.papers], "recommend")
+        self._offer([it.id for it in found.papers], "recommend")
         return replace(found, notices=[*self.take_notices(), *found.notices])
 
     def harvest(

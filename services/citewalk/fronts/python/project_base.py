@@ -23,7 +23,7 @@ from citewalk.fronts.python.project_papers import (
 from citewalk.fronts.python.recommender import Recommender
 from citewalk.project.decisions import Choice, Decision
 from citewalk.project.history import VERDICTS, Event, Verdict
-from citewalk.project.matches import Matches, latest
+from citewalk.project.matches import Matches, latest, with_notes_of
 from citewalk.project.offers import offered_sources, save_offer
 from citewalk.project.records import FETCHED, RECORDS, has_records
 from citewalk.project.settings import HARVEST
@@ -42,7 +42,7 @@ class ProjectBase:
         """Open a project. A `recommender` stands in for its own corpus, and is not closed."""
         self.folder = Path(folder).resolve()
         self.store = Store(self.folder)
-        self.store.settings()
+        self.store.check_folder()
         self._given = recommender
         self._opened: tuple[tuple[Path | None, str], Recommender] | None = None
         self._matches: Matches | None = None
@@ -125,7 +125,8 @@ class ProjectBase:
                 origin = source or given.source or offered.get(match.id or "", "by hand")
                 origin = source_of(entry, brought, source) or origin
                 versions = [it.event for it in earlier]
-                choices.append(Choice(entry, decision, note, origin, replaces=versions))
+                choice = Choice(entry, decision, note, origin, replaces=versions)
+                choices.append(with_notes_of(earlier, choice))
                 absent += [] if match.paper else [name_of(entry)]
             made = self.store.decide(choices)
             matched = {it.id: as_matched(it) for it in matches if it.id}
@@ -146,7 +147,7 @@ class ProjectBase:
         """Take back the last command's decisions, and return them. Repeat it to go further back."""
         return self.store.undo()
 
-    def offer(self, ids: list[str], source: str) -> None:
+    def _offer(self, ids: list[str], source: str) -> None:
         """Note that these papers were shown, so that a decision on one records this source."""
         with self.store.locked():
             save_offer(self.store.cache, ids, source)

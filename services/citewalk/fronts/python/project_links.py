@@ -146,16 +146,16 @@ class ProjectLinks(ProjectBase):
         key: str,
         progress: Progress,
     ) -> tuple[Links, "Chase", "Recommender"]:
+        from citewalk.corpus.store import Corpus
         from citewalk.fronts.python.engine import Engine
+        from citewalk.ingest.harvest.refresh import is_harvest
         from citewalk.ingest.harvest.settings import Settings
         from citewalk.operations.links_online import links_online
 
         if self._given:
             raise InvalidInputError("Online, links go to the project's own corpus. Name no other.")
-        if (
-            self.corpus
-            and self.corpus != self.folder / HARVEST
-            and not (self.corpus / HARVEST).exists()
+        if self.corpus and not (
+            self.corpus == self.folder / HARVEST or is_harvest(Corpus(self.corpus))
         ):
             raise InvalidInputError(
                 f"The project's corpus was imported, so nothing can be fetched into {self.corpus}. "

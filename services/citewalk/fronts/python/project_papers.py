@@ -78,6 +78,7 @@ def resolve_entries(recommender: Recommender | None, entries: Sequence[Entry]) -
 
 def match_kept(recommender: Recommender | None, entries: list[Entry]) -> list[Matched]:
     """Match a project's entries. Another corpus may have given one's id to a different paper."""
+    entries = list(map(_within_limits, entries))
     matches = resolve_entries(recommender, entries)
     doubted = [at for at, it in enumerate(entries) if _doubts_id(it, matches[at])]
     again = resolve_entries(recommender, [replace(entries[at], id="") for at in doubted])
@@ -133,7 +134,7 @@ def entry_to_keep(given: Named, match: Match, *, takes_titles: bool) -> Entry:
 
 
 def _within_limits(entry: Entry) -> Entry:
-    """A corpus's record may be longer than an entry that can be sent to be matched."""
+    """A stored paper may be longer than an entry that can be sent to be matched."""
     most = limits.FIELD_CHARACTERS
     authors = [it[:most] for it in entry.authors[: limits.ENTRY_AUTHORS]]
     return replace(entry, title=entry.title[:most], venue=entry.venue[:most], authors=authors)

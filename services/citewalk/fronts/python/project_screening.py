@@ -40,7 +40,7 @@ class ProjectScreening(ProjectBase):
                 found = screen(pool=pool)
         if not (found and found.papers):
             found = screen(order=screening_order(decisions))
-        self.offer([it.id for it in found.papers], SCREENING)
+        self._offer([it.id for it in found.papers], SCREENING)
         return replace(found, notices=[*self.take_notices(), *found.notices])
 
 

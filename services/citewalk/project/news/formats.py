@@ -1,10 +1,10 @@
 """Lists of new papers as Markdown, and as an Atom feed (RFC 4287). Titles stay text in both."""
 
-import re
 import uuid
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from citewalk.project.markdown import escaped, one_line
 from citewalk.project.news.items import Item, Listing
 
 MARK = "Written by citewalk project new, which replaces this file."
@@ -12,22 +12,20 @@ ITEMS_KEPT = 1_000
 """Older lists are dropped once the later ones have so many items."""
 TOPIC_CHARACTERS = 80
 _RETRACTED = "You included this paper, and it has been retracted."
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>&#|~^$@!]|:(?=//)|(?<=www)\.")
 
 
 def markdown(topic: str, listings: Sequence[Listing]) -> str:
     """The latest list first."""
-    lines = [f"<!-- {MARK} -->", "", f"# {_escaped(_title(topic))}"]
+    lines = [f"<!-- {MARK} -->", "", f"# {escaped(_title(topic))}"]
     for listing in _kept(listings):
         lines += ["", f"## {listing.time:%Y-%m-%d}"]
         for item, why in _items(listing):
-            title = f"[{_escaped(item.title)}]({item.url})" if item.url else _escaped(item.title)
+            title = f"[{escaped(item.title)}]({item.link})" if item.link else escaped(item.title)
             lines += [
                 "",
                 f"- **{title}**\\",
-                f"  *{_escaped(item.details)}*\\",
-                f"  {_escaped(why)}",
+                f"  *{escaped(item.details)}*\\",
+                f"  {escaped(why)}",
             ]
     if not any(_kept(listings)):
         lines += ["", "Nothing new."]
@@ -54,8 +52,8 @@ def atom(topic: str, listings: Sequence[Listing], project: str) -> str:
             _add(entry, "id", urn)
             _add(entry, "title", item.title, type="text")
             _add(entry, "updated", listing.time.isoformat())
-            if item.url:
-                SubElement(entry, "link", href=_plain(item.url))
+            if item.link:
+                SubElement(entry, "link", href=item.link)
             _add(entry, "content", f"{item.details}. {why}", type="text")
     indent(feed)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(feed, encoding="unicode")}\n'
@@ -81,12 +79,4 @@ def _title(topic: str) -> str:
 
 
 def _add(parent: Element, tag: str, text: str, type: str = "") -> None:
-    SubElement(parent, tag, {"type": type} if type else {}).text = _plain(text)
-
-
-def _plain(text: str) -> str:
-    return " ".join(_UNSAFE.sub(" ", text).split())
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _plain(text))
+    SubElement(parent, tag, {"type": type} if type else {}).text = one_line(text)

@@ -1,5 +1,6 @@
 """A list of new papers, as it is returned and as the history keeps it."""
 
+import re
 from datetime import date, datetime
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from citewalk.project.shown import names_of
 
 DEFAULT_MIN_RELEVANCE = 0.2
 AUTHORS_NAMED = 3
+_LINK = re.compile(r"https://[\w.~%/-]+", re.ASCII)
 
 
 class News(Struct, frozen=True, kw_only=True):
@@ -33,6 +35,11 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
     details: str = ""
     url: str = ""
     reasons: list[str] = field(default_factory=list)
+
+    @property
+    def link(self) -> str:
+        """Its `url`, unless someone edited that in the history into anything but a plain link."""
+        return self.url if _LINK.fullmatch(self.url) else ""
 
     @classmethod
     def of(cls, paper: Paper) -> "Item":
