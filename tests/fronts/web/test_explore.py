@@ -72,7 +72,7 @@ def test_enter_waits_for_the_search(page, site, engine):
 def test_it_works_by_keyboard_alone(page, site):
     page.goto(site)
     page.evaluate("navigator.clipboard.writeText('https://doi.org/10.1234/g30\\n10.1234/s30')")
-    for _ in range(8):
+    for _ in range(9):
         page.keyboard.press("Tab")
     page.keyboard.type("editorial rema")
     expect(page.locator("#found [role=option]")).to_have_count(2)

@@ -3,13 +3,14 @@
 import { $, button, count, dateOf, failure, fill, h, keyed, loading, muted } from "./dom.js";
 import { onPaint, repaint } from "./paint.js";
 import { heading, titleOf } from "./paper.js";
-import { allDecisions, project, update, VERDICTS } from "./project.js";
+import { allDecisions, project, QUIET_MS, update, VERDICTS } from "./project.js";
 import { adjust, link, state } from "./state.js";
 
 const PAGE = 50;
 let most = PAGE;
 /** The `key` of the row whose note is being edited, and the `text` so far. */
 let editing = null;
+let lastPress = Number.NEGATIVE_INFINITY;
 
 $("decision-filter").addEventListener("change", ({ target }) => {
   most = PAGE;
@@ -21,6 +22,13 @@ $("decision-search").addEventListener("input", () => {
 });
 
 const change = ({ event }, decision, note) => update("ChangeDecision", { event, decision, note });
+
+/** A row may leave the list, and a doubled press must not reach the one that takes its place. */
+function press(row, decision) {
+  const isDoubled = performance.now() - lastPress < QUIET_MS;
+  lastPress = performance.now();
+  if (!isDoubled && decision !== row.decision) change(row, decision);
+}
 
 function noteOf(row, key) {
   const attributes = { "data-key": `note:${key}` };
@@ -53,7 +61,7 @@ function noteOf(row, key) {
 function item(row) {
   const key = row.id ?? row.paper.title;
   const choice = (decision, label) =>
-    button(label, () => decision !== row.decision && change(row, decision), {
+    button(label, () => press(row, decision), {
       class: decision,
       "aria-pressed": `${decision === row.decision}`,
       "data-key": `${decision}:${key}`,
@@ -73,7 +81,7 @@ function item(row) {
       "fieldset",
       { class: "row", "aria-label": `Decision on ${titleOf(row.paper)}` },
       Object.entries(VERDICTS).map((it) => choice(...it)),
-      button("×", () => change(row, "undecided"), {
+      button("×", () => press(row, "undecided"), {
         class: "remove",
         title: "Withdraw the decision, and screen it again",
         "aria-label": "Withdraw the decision",

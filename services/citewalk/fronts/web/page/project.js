@@ -5,13 +5,15 @@ import { $, button, failure, fill, loading, notices } from "./dom.js";
 import { onPaint, repaint } from "./paint.js";
 
 const POLL_MS = 2000;
+/** Nobody reads a title faster, so a press that comes sooner was meant for the last paper. */
+export const QUIET_MS = 400;
 export const VERDICTS = { include: "Included", exclude: "Excluded", maybe: "Maybe" };
 
 /** The server's latest account of it, or null. */
 export let project = null;
 /** The `paper` to decide on and its `abstract`, or null. */
 export let reading = null;
-let [hasProject, isOwn, isWatching] = [false, false, false];
+let [hasProject, isOwn, isWatching] = [false, true, false];
 let [messages, error, outage, doing] = [[], "", "", ""];
 let [queue, waiting] = [Promise.resolve(), 0];
 

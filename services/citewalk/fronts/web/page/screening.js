@@ -3,11 +3,9 @@
 import { $, count, failure, fill, h, muted, notices, toast } from "./dom.js";
 import { onPaint } from "./paint.js";
 import { publication, sources, titleOf } from "./paper.js";
-import { decide, isBusy, project, reading, update, VERDICTS } from "./project.js";
+import { decide, isBusy, project, QUIET_MS, reading, update, VERDICTS } from "./project.js";
 import { link, state } from "./state.js";
 
-// Nobody reads a title faster than this, so a press that comes sooner was meant for the last one.
-const QUIET_MS = 400;
 const MOST_AUTHORS = 12;
 const WORD = /([\p{L}\p{M}\p{N}]+)/u;
 const KEYS = { i: "include", e: "exclude", m: "maybe", u: "undo" };
@@ -43,15 +41,17 @@ $("undo").addEventListener("click", async () => {
 
 $("note").addEventListener("input", () => notes.set(painted?.paper.id, $("note").value));
 
+// A held Enter would click a button again and again.
+$("screen").addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+});
+
 addEventListener("keydown", (event) => {
   if (!isShowing() || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const key = event.key.toLowerCase();
   if (event.target === $("note")) {
     if (key === "enter" || key === "escape") $("card").focus({ preventScroll: true });
-  } else if (event.repeat) {
-    // A held Enter would click its button again and again.
-    if (event.target.closest("#deciding") && key === "enter") event.preventDefault();
-  } else if (!event.target.closest("input, select, textarea, dialog")) {
+  } else if (!event.repeat && !event.target.closest("input, select, textarea, dialog")) {
     if (key === "n") $("note").focus();
     else if (Object.hasOwn(KEYS, key)) $(KEYS[key]).click();
     else return;
