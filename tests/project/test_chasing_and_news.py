@@ -157,6 +157,27 @@ def test_papers_chased_online_join_a_projects_records(serve, tmp_path):  # noqa:
     assert not project.links(online=True).seeds
 
 
+def test_a_round_says_how_many_of_its_papers_the_records_had(serve, tmp_path):  # noqa: F811
+    serve(OLD)
+    rows = "title,doi\nQuiver lattices,10.1234/a\nQuiver gauge origins,10.1234/first\n"
+    (export := tmp_path / "export.csv").write_text(rows)
+    project = citewalk.Project.create(tmp_path / "project")
+    project.add(export)
+    project.include("10.1234/a")
+
+    found = project.links(online=True)
+
+    assert len(found.papers) == 2
+    assert any("already had 1." in it for it in found.notices)
+    assert project.report().other_methods.identified == {"citation searching": 1}
+    assert "counts under the database" in project.report().markdown()
+
+
+def test_waiting_papers_are_not_said_to_lack_an_included_one(project):
+    project.links()
+    assert "from citation chasing" in project.next().stopping.message
+
+
 @pytest.mark.slow
 def test_a_refresh_of_an_old_cache_goes_on_where_its_budget_ran_out(serve, tmp_path, monkeypatch):  # noqa: F811
     more = [paper(f"n{it}", f"Quiver lattices {'x' * it}", it, "a", "b") for it in range(1, 8)]

@@ -124,6 +124,13 @@ def test_a_supplements_doi_costs_few_comparisons(monkeypatch):
     assert len(compared) < 200 * duplicates.MOST_COMPARED
 
 
+def test_an_import_into_a_new_project_does_not_name_the_sample(tmp_path):
+    project = citewalk.Project.create(tmp_path)
+    content = b"title,included\nStatins and falls in care homes,1\n"
+    imported = project.import_decisions(Bibliography(name="labels.csv", content=content))
+    assert "sample" not in str([*imported.notices, *project.take_notices()])
+
+
 def test_adding_again_changes_nothing(tmp_path):
     project, other = citewalk.Project.create(tmp_path), paper("Statins and falls in care homes")
     first = upload(exports.ris, FULL, other)

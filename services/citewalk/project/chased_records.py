@@ -16,8 +16,11 @@ from citewalk.project.records.record import ExportFile, Record
 from citewalk.project.shown import CHASING
 
 
-def add_chased(folder: Path, number: int, snapshot: Snapshot, papers: Sequence[Paper]) -> None:
-    """The papers of one round, which are in the snapshot. The caller holds the project's lock."""
+def add_chased(folder: Path, number: int, snapshot: Snapshot, papers: Sequence[Paper]) -> int:
+    """Adds a round's papers, which are in the snapshot, and says how many were there already.
+
+    The caller holds the project's lock.
+    """
     numbers = require_papers(snapshot, [it.id for it in papers], "These papers are")
     found = [
         Record(**asdict(paper.as_entry()), method=CHASING, abstract=abstract)
@@ -29,5 +32,7 @@ def add_chased(folder: Path, number: int, snapshot: Snapshot, papers: Sequence[P
         added=date.today().isoformat(),
     )
     records = Records(folder)
-    records.add(file, found)
+    earlier = {it.id for it in records.index.records}
+    works = records.add(file, found)
     records.save()
+    return sum(it in earlier for it in works)

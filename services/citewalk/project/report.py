@@ -69,6 +69,8 @@ def _counts(report: ProjectReport) -> Iterator[str]:
             yield f"| {title} | records |\n|---|---:|"
             yield from (f"| {label} | {count:,} |" for label, count in _rows(flow))
             yield ""
+    if report.databases.identified and report.other_methods.identified:
+        yield "A paper that a database and another method both found counts under the database.\n"
     yield f"Included in all: {report.included:,}.\n"
     yield "These boxes are yours to fill in:\n"
     yield from (f"- {it}" for it in report.unknown)

@@ -26,7 +26,7 @@ _LINES_SHOWN = 10
 _OWN_FILES = (SETTINGS, HISTORY, SHEET, RECORDS, FETCHED, CACHE, HARVEST)
 _GIT_FILES = {
     ".gitignore": [f"/{CACHE}/", f"/{HARVEST}/"],
-    ".gitattributes": [f"/{HISTORY} merge=union", f"/{SHEET} merge=union"],
+    ".gitattributes": [f"/{it} merge=union" for it in (HISTORY, SHEET, RECORDS, FETCHED)],
 }
 
 

@@ -92,7 +92,11 @@ class ProjectLinks(ProjectBase):
                 if chase and answer.papers and self.uses_records:
                     from citewalk.project.chased_records import add_chased
 
-                    add_chased(self.folder, number, chase.snapshot, answer.papers)
+                    if known := add_chased(self.folder, number, chase.snapshot, answer.papers):
+                        self.store.notify(
+                            f"Of the new papers, the records already had {known:,}. The report "
+                            "counts those where they were first found."
+                        )
                 self.store.record("links", to_builtins(recorded))
         notices = [it for it in answer.notices if not it.startswith("Excluded")]
         return ChasingRound(

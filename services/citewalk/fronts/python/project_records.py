@@ -140,7 +140,8 @@ class ProjectRecords(ProjectBase):
 
     def _present(self) -> list[Decision]:
         """Records need no corpus to be joined to their decisions, so none is built."""
-        return self.store.decisions() if self.uses_records else self.decisions()
+        stored = self.store.decisions()
+        return stored if self.uses_records or not stored else self.decisions()
 
     def _abstracts(self, decisions: Sequence[Decision]) -> Mapping[str, str]:
         """Those that the corpus has, by the ids of the decisions' events."""

@@ -13,6 +13,7 @@ from citewalk.project.shown import waiting_names
 
 SCREENING = "screening"
 """The source of the papers that `next` gave. The stopping rule counts only these."""
+_CHASED_FIRST = "These are from citation chasing, and come before the rest of the corpus."
 
 
 class ProjectScreening(ProjectBase):
@@ -38,7 +39,9 @@ class ProjectScreening(ProjectBase):
         if pool:
             with suppress(NotFoundError):  # The corpus may have been changed.
                 found = screen(pool=pool)
-        if not (found and found.papers):
+        if found and found.papers:
+            found = replace(found, stopping=replace(found.stopping, message=_CHASED_FIRST))
+        else:
             found = screen(order=screening_order(decisions))
         self._offer([it.id for it in found.papers], SCREENING)
         return replace(found, notices=[*self.take_notices(), *found.notices])

@@ -12,8 +12,8 @@ from citewalk.core.errors import InvalidInputError
 from citewalk.documents.bibliography.readers.markup import plain_text
 from citewalk.project.records.duplicates import RecordIndex
 from citewalk.project.records.reading import Export, read_export
-from citewalk.project.records.record import ExportFile, Record, by_work, content_digest
-from citewalk.project.records.storage import Stored, read_records, write_records
+from citewalk.project.records.record import ExportFile, Record, by_work, content_digest, unused_name
+from citewalk.project.records.storage import Stored, read_and_settle, read_records, write_records
 from citewalk.project.results import Added, Merge, MergedRecord
 
 
@@ -35,11 +35,8 @@ class Records:
                 f"With {file.name}, the project would have over {limits.PROJECT_RECORDS:,} "
                 "records. Narrow the search."
             )
-        # Databases give every export the same name.
-        name, taken = file.name, {it.name for it in self.files}
-        numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
-        name = next(it for it in (name, *numbered) if it not in taken)
-        self.files.append(replace(file, name=name, records=len(records)))
+        name = unused_name(file.name, self.files)
+        self.files.append(replace(file, name=name, records=len(records), place=len(self.files)))
         ids = self.index.add((replace(it, file=name) for it in records), by_id_only=by_id_only)
         return list(map(self.index.work_of, ids))
 
@@ -96,13 +93,13 @@ def add_files(folder: Path, contents: Sequence[tuple[str, bytes]], database: str
 
 
 def merges(folder: Path) -> list[Merge]:
-    """Each work that has several records."""
+    """Each work that has several records. The caller holds the project's lock."""
     fields = MergedRecord.__struct_fields__
     return [
         Merge(
             id=work,
             records=[MergedRecord(**{name: getattr(it, name) for name in fields}) for it in copies],
         )
-        for work, copies in by_work(read_records(folder).records).items()
+        for work, copies in by_work(read_and_settle(folder).records).items()
         if len(copies) > 1
     ]

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import msgspec
 from msgspec import Struct, field
@@ -43,6 +44,15 @@ class ExportFile(Struct, frozen=True, kw_only=True, tag_field="kind", tag="file"
     """As the user named it."""
     is_imported: bool = False
     """A file of decisions, of which only the records that the project lacked were added."""
+    place: int | None = None
+    """How many files the project had before it. After a merge in git, two may have one place."""
+
+
+def unused_name(name: str, files: Iterable[ExportFile]) -> str:
+    """Databases give every export the same name, so a later one gets a number."""
+    taken = {it.name for it in files}
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
+    return next(it for it in chain([name], numbered) if it not in taken)
 
 
 _FIRST_GIVEN = ("doi", "arxiv", "pmid", "year", "type", "volume", "issue", "pages", "publisher")

@@ -16,6 +16,7 @@ from citewalk.project.records.record import ExportFile, Record, by_work, combine
 from citewalk.project.settings import as_utf8
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+_CONFLICT_MARKERS = (b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>")
 
 
 class Stored(NamedTuple):
@@ -43,10 +44,35 @@ def read_records(folder: Path) -> Stored:
     return parse_records(read_if_there(folder / RECORDS), str(folder / RECORDS))
 
 
+def read_and_settle(folder: Path) -> Stored:
+    """Also saves the duplicates between merged clones, so that the user can undo one.
+
+    The caller holds the project's lock.
+    """
+    found = _parse_lines(read_if_there(folder / RECORDS), str(folder / RECORDS))
+    if (stored := _as_one_set(found)) is not found:
+        write_records(folder, stored)
+    return stored
+
+
 def parse_records(content: bytes, name: str) -> Stored:
+    return _as_one_set(_parse_lines(content, name))
+
+
+def _as_one_set(found: Stored) -> Stored:
+    files, records = found
+    is_in_order = all(it.place in (None, place) for place, it in enumerate(files))
+    if is_in_order and len({it.id for it in records}) == len(records):
+        return found
+    from citewalk.project.records.clones import reconciled
+
+    return Stored(*reconciled(files, records))
+
+
+def _parse_lines(content: bytes, name: str) -> Stored:
     decoder = msgspec.json.Decoder(ExportFile | Record)
     files: list[ExportFile] = []
-    records: dict[str, Record] = {}
+    records: list[Record] = []
     for number, line in _lines(content):
         try:
             item = decoder.decode(line)
@@ -54,13 +80,13 @@ def parse_records(content: bytes, name: str) -> Stored:
             raise _damaged(name, number, str(error)) from None
         if isinstance(item, ExportFile):
             files.append(item)
-        elif not item.id.strip() or item.id in records:
-            raise _damaged(name, number, "its id is missing, or is that of an earlier record")
+        elif not item.id.strip():
+            raise _damaged(name, number, "its id is missing")
         elif not 0 < (item.year or 1) < 10_000:
             raise _damaged(name, number, "its year is out of range")
         else:
-            records[item.id] = item
-    return Stored(files, list(records.values()))
+            records.append(item)
+    return Stored(files, records)
 
 
 def _damaged(name: str, line: int, cause: str) -> InvalidInputError:
@@ -110,7 +136,11 @@ def _with(work: Record, answer: Fetched) -> Record:
 
 def _lines(content: bytes) -> Iterator[tuple[int, bytes]]:
     lines = enumerate(as_utf8(content).split(b"\n"), 1)
-    return ((number, line) for number, line in lines if line.strip())
+    return (
+        (number, line)
+        for number, line in lines
+        if line.strip() and not line.startswith(_CONFLICT_MARKERS)
+    )
 
 
 def _encoded(items: Iterable[Struct]) -> bytes:

@@ -97,7 +97,8 @@ def _added(it: "Added") -> str:
 
 def _fetched(it: "FetchReport") -> str:
     return (
-        f"Found on OpenAlex: {it.found:,} of {it.total:,} records, with {it.abstracts_added:,} "
-        f"missing abstracts. Still without references: {it.without_references:,}. "
+        f"Found on OpenAlex: {it.found:,} of {it.total:,} records. "
+        f"Abstracts filled in: {it.abstracts_added:,}. "
+        f"Still without references: {it.without_references:,}. "
         f"Spent {it.credits:,} of {it.budget:,} credits."
     )
