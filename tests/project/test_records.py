@@ -131,6 +131,12 @@ def test_an_import_into_a_new_project_does_not_name_the_sample(tmp_path):
     assert "sample" not in str([*imported.notices, *project.take_notices()])
 
 
+def test_a_title_wrapped_as_a_paragraph_is_unwrapped(tmp_path):
+    project = citewalk.Project.create(tmp_path)
+    project.add(Bibliography(name="a.csv", content=b"title,year\n&lt;p&gt;Falls&lt;/p&gt;,2019\n"))
+    assert '"title":"Falls"' in (tmp_path / "records.jsonl").read_text()
+
+
 def test_adding_again_changes_nothing(tmp_path):
     project, other = citewalk.Project.create(tmp_path), paper("Statins and falls in care homes")
     first = upload(exports.ris, FULL, other)

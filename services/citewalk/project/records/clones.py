@@ -15,7 +15,7 @@ def reconciled(
 ) -> tuple[list[ExportFile], list[Record]]:
     """As if one clone's files were added after the other's. A file in both counts once."""
     kept: dict[str, ExportFile] = {}
-    late = set()
+    late: set[str] = set()
     for file in files:
         if file.sha256 not in kept:
             if file.place not in (None, len(kept)) or late:

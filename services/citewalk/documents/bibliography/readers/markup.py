@@ -30,6 +30,9 @@ def plain_text(text: str, longest: int = 2 * limits.FIELD_CHARACTERS) -> str:
         text = squeezed(_INVISIBLE.sub("", text))
         if "&" in text or "<" in text:
             text = _TAG.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+            # Dove Press wraps its titles so.
+            if text.startswith("<p>") and text.endswith("</p>") and text.count("<p>") == 1:
+                text = text.removeprefix("<p>").removesuffix("</p>")
         if "\\" in text and is_only_typography(text):
             text = from_tex(text)
         if text == before:
