@@ -37,6 +37,8 @@ class Snapshots:
         self._corpus = corpus
         self._opened: dict[str, _Opened] = {}
         self._last_whole: str | None = None
+        self.fallback_id: str | None = None
+        """The snapshot that is live because the current one cannot be opened, if there is one."""
 
     def read(self, work: Callable[[Snapshot], T], snapshot_id: str | None = None) -> T:
         """Work on a snapshot, by default the live one, and again if a file changed meanwhile."""
@@ -64,8 +66,10 @@ class Snapshots:
         except CorpusError as error:
             with suppress(CorpusError):
                 if self._last_whole:
+                    self.fallback_id = self._last_whole
                     return self._open(self._last_whole), str(error)
             raise
+        self.fallback_id = None
         if opened[0].id != self._last_whole:
             self._last_whole = opened[0].id
             log.info("Snapshot %s is live", self._last_whole)
