@@ -3,7 +3,6 @@
 import os
 from typing import TYPE_CHECKING
 
-from citewalk.core.entry import Bibliography, Entry
 from citewalk.core.errors import (
     AlreadyExistsError,
     BusyError,
@@ -17,40 +16,41 @@ from citewalk.core.errors import (
     UnavailableError,
 )
 from citewalk.core.progress import Progress, no_progress
-from citewalk.fronts.python.applied import AppliedCitations
-from citewalk.fronts.python.recommender import Recommender
-from citewalk.fronts.python.seeds import Seeds
-from citewalk.ingest.harvest.report import HarvestReport
-from citewalk.operations.messages.audit import Audit, Finding
-from citewalk.operations.messages.catalog import Export, Match, Resolution, SearchResult
-from citewalk.operations.messages.cite import Citations, Suggestions
-from citewalk.operations.messages.describe import Description
-from citewalk.operations.messages.evaluate import (
-    BulkRequest,
-    ContextEvaluationRequest,
-    EvaluationRequest,
-    HiddenQuery,
-    Run,
-    RunQuery,
-)
-from citewalk.operations.messages.jobs import Job
-from citewalk.operations.messages.links import Links
-from citewalk.operations.messages.recommend import (
-    Comparison,
-    Failure,
-    Group,
-    Paper,
-    Recommendation,
-    RecommendRequest,
-    Topic,
-)
-from citewalk.operations.messages.screen import Screening, Stopping
-from citewalk.operations.messages.status import Status
 
 if TYPE_CHECKING:
+    from citewalk.core.entry import Bibliography, Entry
     from citewalk.fronts.client import Client
+    from citewalk.fronts.python.applied import AppliedCitations
     from citewalk.fronts.python.project import Project
+    from citewalk.fronts.python.recommender import Recommender
+    from citewalk.fronts.python.seeds import Seeds
     from citewalk.fronts.python.zotero import Zotero
+    from citewalk.ingest.harvest.report import HarvestReport
+    from citewalk.operations.messages.audit import Audit, Finding
+    from citewalk.operations.messages.catalog import Export, Match, Resolution, SearchResult
+    from citewalk.operations.messages.cite import Citations, Suggestions
+    from citewalk.operations.messages.describe import Description
+    from citewalk.operations.messages.evaluate import (
+        BulkRequest,
+        ContextEvaluationRequest,
+        EvaluationRequest,
+        HiddenQuery,
+        Run,
+        RunQuery,
+    )
+    from citewalk.operations.messages.jobs import Job
+    from citewalk.operations.messages.links import Links
+    from citewalk.operations.messages.recommend import (
+        Comparison,
+        Failure,
+        Group,
+        Paper,
+        Recommendation,
+        RecommendRequest,
+        Topic,
+    )
+    from citewalk.operations.messages.screen import Screening, Stopping
+    from citewalk.operations.messages.status import Status
 
 __all__ = [
     "AlreadyExistsError",
@@ -102,19 +102,57 @@ __all__ = [
     "open",
 ]
 
+# Imported on first use, so that a command is ready for Ctrl-C as soon as Python has started.
+_NAMES_IN = {
+    "core.entry": ["Bibliography", "Entry"],
+    "fronts.python.applied": ["AppliedCitations"],
+    "fronts.python.project": ["Project"],
+    "fronts.python.recommender": ["Recommender"],
+    "fronts.python.seeds": ["Seeds"],
+    "fronts.python.zotero": ["Zotero"],
+    "ingest.harvest.report": ["HarvestReport"],
+    "operations.messages.audit": ["Audit", "Finding"],
+    "operations.messages.catalog": ["Export", "Match", "Resolution", "SearchResult"],
+    "operations.messages.cite": ["Citations", "Suggestions"],
+    "operations.messages.describe": ["Description"],
+    "operations.messages.evaluate": [
+        "BulkRequest",
+        "ContextEvaluationRequest",
+        "EvaluationRequest",
+        "HiddenQuery",
+        "Run",
+        "RunQuery",
+    ],
+    "operations.messages.jobs": ["Job"],
+    "operations.messages.links": ["Links"],
+    "operations.messages.recommend": [
+        "Comparison",
+        "Failure",
+        "Group",
+        "Paper",
+        "Recommendation",
+        "RecommendRequest",
+        "Topic",
+    ],
+    "operations.messages.screen": ["Screening", "Stopping"],
+    "operations.messages.status": ["Status"],
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """These are imported on first use, so that other commands start without them."""
-        if name not in ("Project", "Zotero"):
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from pkgutil import resolve_name
+        from importlib import import_module
 
-        return resolve_name(f"citewalk.fronts.python.{name.lower()}:{name}")
+        for module, names in _NAMES_IN.items():
+            if name in names:
+                return getattr(import_module(f"citewalk.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
-def open(corpus: str | os.PathLike[str] | None = None) -> Recommender:
+def open(corpus: str | os.PathLike[str] | None = None) -> "Recommender":
     """Open a corpus in this process, at its current snapshot. The default is the bundled sample."""
     from pathlib import Path
 
@@ -140,7 +178,7 @@ def connect(
 
 
 def harvest(
-    seeds: Seeds = (),
+    seeds: "Seeds" = (),
     corpus: str | os.PathLike[str] | None = None,
     *,
     about: str | os.PathLike[str] | None = None,
@@ -148,7 +186,7 @@ def harvest(
     budget: int | None = None,
     key: str = "",
     progress: Progress = no_progress,
-) -> HarvestReport:
+) -> "HarvestReport":
     """Build or extend a corpus around the seeds, whose identifiers and titles go to OpenAlex.
 
     `about` is text about your work, or the `Path` of a file with it. Its first 1,500 characters go
