@@ -35,7 +35,9 @@ LIBRARIES = [
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "OMP_NUM_", "OPENBLAS_NUM_")
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(["citewalk.fronts.cli", *LIBRARIES])
+_context.set_forkserver_preload(
+    ["citewalk.fronts.cli.app", "citewalk.fronts.python.recommender", *LIBRARIES]
+)
 # Starting a process also polls the others, and only one thread can read an exit code.
 _polling = threading.Lock()
 
