@@ -1,12 +1,13 @@
 """Asks a family's workers for an answer, and waits for it without blocking the event loop."""
 
 import asyncio
+import threading
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import product
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from citewalk.core import limits
 from citewalk.core.errors import BusyError, DeadlineExceededError, UnavailableError
 from citewalk.methods.base import FAMILIES, Family
 from citewalk.server.gateway.replies import ReplyListener
+from citewalk.server.queues.cancellations import cancellations
 from citewalk.server.queues.envelope import to_json, unseal
 from citewalk.server.queues.publisher import BROKER_DOWN, QUEUE_FULL, Publisher, QueueState
 from citewalk.server.queues.topology import EMBEDDED_BROKER, LANES, Lane, queue_for
@@ -72,6 +74,13 @@ class Dispatcher:
             ]
         return dict(zip(names, states, strict=True))
 
+    def without_bulk_workers(self, families: Collection[Family]) -> set[Family]:
+        """Those of the families whose bulk queue nobody consumes. It blocks."""
+        if self._embedded or not families:
+            return set()
+        states = self._publisher.states_of(*(queue_for(it, "bulk") for it in families))
+        return {it for it, state in zip(families, states, strict=True) if not state.consumers}
+
     async def call(
         self, task: str, family: Family, request: object, answer: type[T], seconds: float
     ) -> T:
@@ -81,19 +90,25 @@ class Dispatcher:
         arguments, queue = [body, time.time() + seconds], queue_for(family, "interactive")
         headers = {"caller": {"request_id": logs.label("request_id"), **traces.headers()}}
         options = {"task_id": task_id, "reply_to": reply_queue, "expires": seconds}
+        sent = threading.Event()
+
+        def send() -> None:
+            sent.set()
+            self._publisher.send(task, queue, arguments, headers=headers, **options)
+
         with self._place_in_line(task_id, family, len(body)) as pending:
             try:
                 async with asyncio.timeout(seconds):
                     if not self._has_workers.get(family, True):
                         # Tasks that nobody waits for would fill the queue of a family that is down.
                         await self._check_for_workers(family, pending)
-                    await self.in_thread(
-                        lambda: self._publisher.send(
-                            task, queue, arguments, headers=headers, **options
-                        )
-                    )
+                    await self.in_thread(send)
                     while not (await asyncio.wait([pending], timeout=PATIENCE_SECONDS))[0]:
                         await self._check_for_workers(family, pending)
+            except asyncio.CancelledError:
+                if sent.is_set():
+                    self._cancel(task_id)
+                raise
             except TimeoutError:
                 raise DeadlineExceededError(
                     f"The {family} family did not answer within {seconds:.3g} s. Allow more time."
@@ -101,6 +116,14 @@ class Dispatcher:
         if (reply := pending.result()) is None:
             raise UnavailableError(BROKER_DOWN)
         return unseal(reply, answer)
+
+    def _cancel(self, task_id: str) -> None:
+        """If the workers cannot be told, as when the gateway has stopped, the deadline ends it."""
+        if self._embedded:
+            cancellations().add(task_id)
+        else:
+            with suppress(RuntimeError):
+                self._threads.submit(self._publisher.cancel, task_id)
 
     @contextmanager
     def _place_in_line(

@@ -13,6 +13,7 @@ from citewalk.evaluation.workloads import WORKLOADS
 from citewalk.methods.base import Family
 from citewalk.operations.messages.jobs import Job, JobFile, JobRequest
 from citewalk.server.gateway.calls import Context, caller
+from citewalk.server.gateway.missing_workers import MissingWorkers
 from citewalk.server.gateway.seed_sets import check_seed_sets
 from citewalk.server.jobs.database import Database
 from citewalk.server.jobs.store import JobStore
@@ -32,15 +33,23 @@ log = logging.getLogger(__name__)
 class JobService(JobServiceServicer):
     """The RPCs that create, watch, cancel and fetch jobs. The page calls it too."""
 
-    def __init__(self, database: Database, created: asyncio.Event, stopping: asyncio.Event) -> None:
+    def __init__(
+        self,
+        database: Database,
+        missing: MissingWorkers,
+        created: asyncio.Event,
+        stopping: asyncio.Event,
+    ) -> None:
         self._database, self._created, self._stopping = database, created, stopping
+        self._missing = missing
         self._polls_until: dict[str, float] = {}
 
     async def ask(self, work: Callable[[JobStore], T]) -> T:
         """Run some work on the caller's own jobs, off the event loop and within a deadline."""
+        store = JobStore(self._database, caller.get(), self._missing.explain)
         try:
             async with asyncio.timeout(limits.DEFAULT_DEADLINE_SECONDS):
-                return await asyncio.to_thread(work, JobStore(self._database, caller.get()))
+                return await asyncio.to_thread(work, store)
         except TimeoutError:
             raise UnavailableError("The job store does not answer. Try again shortly.") from None
 

@@ -7,11 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from citewalk.core.errors import UnavailableError
+from citewalk.server.gateway.missing_workers import MissingWorkers
 from citewalk.server.jobs.database import Database
 from citewalk.server.jobs.relay import Relay
 from citewalk.server.jobs.upkeep import remove_ended_before
 
 RELAY_SECONDS = 1.0
+WORKERS_SECONDS = 2.0
 CLEAN_SECONDS = 600.0
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,12 @@ async def keep_relaying(relay: Relay, created: asyncio.Event) -> None:
         await _attempt(relay.send_waiting)
         with suppress(TimeoutError):
             await asyncio.wait_for(created.wait(), RELAY_SECONDS)
+
+
+async def keep_checking_workers(missing: MissingWorkers) -> None:
+    while True:
+        await asyncio.sleep(WORKERS_SECONDS)
+        await _attempt(missing.refresh)
 
 
 async def keep_cleaning(database: Database, days: float) -> None:

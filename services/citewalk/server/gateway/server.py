@@ -19,6 +19,7 @@ from citewalk.server.gateway.calls import CallInterceptor
 from citewalk.server.gateway.dispatcher import Dispatcher
 from citewalk.server.gateway.intake import Intake
 from citewalk.server.gateway.jobs import JobService
+from citewalk.server.gateway.missing_workers import MissingWorkers
 from citewalk.server.gateway.options import GatewayOptions
 from citewalk.server.gateway.recommender import recommender_service
 from citewalk.server.gateway.status import StatusMetrics, StatusService
@@ -108,7 +109,8 @@ async def _serve(
     recommender_pb2_grpc.add_RecommenderServiceServicer_to_server(
         recommender_service(dispatcher), server
     )
-    jobs = JobService(database, created, stopping)
+    missing = MissingWorkers(database, dispatcher)
+    jobs = JobService(database, missing, created, stopping)
     jobs_pb2_grpc.add_JobServiceServicer_to_server(jobs, server)
     status_pb2_grpc.add_StatusServiceServicer_to_server(StatusService(dispatcher, database), server)
     reflection.enable_server_reflection(
@@ -117,6 +119,7 @@ async def _serve(
     REGISTRY.register(StatusMetrics(dispatcher, database))
     running = [
         asyncio.create_task(maintenance.keep_relaying(relay, created)),
+        asyncio.create_task(maintenance.keep_checking_workers(missing)),
         asyncio.create_task(maintenance.keep_cleaning(database, options.keep_jobs_days)),
     ]
     try:

@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from citewalk.core import limits
 from citewalk.core.errors import CitewalkError, InvalidInputError, NotFoundError
 from citewalk.methods.base import Family
 from citewalk.server.jobs.database import Database
@@ -18,8 +17,8 @@ from citewalk.server.jobs.schema import jobs, pieces, steps
 from citewalk.server.jobs.store import cause, end_job
 
 MOST_ATTEMPTS = 5
-LEASE_SECONDS = limits.LONGEST_DEADLINE_SECONDS + 30
-"""Longer than any worker may spend on a step."""
+LEASE_SECONDS = 30
+"""A running step whose worker has not renewed it for this long is sent again."""
 POSTPONE_SECONDS = 5
 MOST_POSTPONEMENTS = 120
 """Ten minutes, in which to mend a snapshot."""
@@ -50,7 +49,7 @@ class Step:
 class StepStore:
     """The steps of all jobs, for workers to claim and complete.
 
-    Every change locks the job's row first, so a job's steps change one at a time.
+    Every change of state locks the job's row first, so a job's steps change one at a time.
     """
 
     def __init__(self, database: Database) -> None:
@@ -93,6 +92,16 @@ class StepStore:
             due_at = time.time() + LEASE_SECONDS
             _set(connection, step, state="running", attempts=attempt, due_at=due_at)
             return step
+
+    def renew(self, step: Step) -> None:
+        """Extend the lease of a step, if this attempt at it is still the one that runs."""
+        running = steps.update().where(
+            _is(step.job_id, step.number),
+            steps.c.state == "running",
+            steps.c.attempts == step.attempt,
+        )
+        with self._database.writing() as connection:
+            connection.execute(running.values(due_at=time.time() + LEASE_SECONDS))
 
     def record_plan(
         self, step: Step, snapshot: str, header: bytes, shards: Sequence[tuple[Family, bytes]]

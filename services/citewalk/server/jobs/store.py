@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -30,10 +30,15 @@ ACTIVE = ("queued", "running")
 
 
 class JobStore:
-    """One owner's jobs. Another's are not found."""
+    """One owner's jobs. Another's are not found.
 
-    def __init__(self, database: Database, owner: str = "") -> None:
-        self._database, self._owner = database, owner
+    `explain` adds to a job that is read what the store does not know, such as why it waits.
+    """
+
+    def __init__(
+        self, database: Database, owner: str = "", explain: Callable[[Job], Job] = lambda job: job
+    ) -> None:
+        self._database, self._owner, self._explain = database, owner, explain
         self._own = jobs.select().where(jobs.c.owner == owner)
 
     def create(self, request: JobRequest, family: Family) -> Job:
@@ -84,7 +89,7 @@ class JobStore:
 
     def get(self, job_id: str) -> Job:
         with self._database.reading() as connection:
-            return self._job(connection, job_id)
+            return self._explain(self._job(connection, job_id))
 
     def page(self, size: int, token: str) -> JobPage:
         if size < 0 or not re.fullmatch("[0-9]{0,9}", token):
@@ -96,7 +101,8 @@ class JobStore:
         with self._database.reading() as connection:
             rows = connection.execute(query).all()
             token = str(rows[size - 1].sequence) if len(rows) > size else ""
-            return JobPage(jobs=_with_files(connection, rows[:size]), next_page_token=token)
+            found = _with_files(connection, rows[:size])
+        return JobPage(jobs=list(map(self._explain, found)), next_page_token=token)
 
     def cancel(self, job_id: str) -> Job:
         with self._database.writing() as connection:

@@ -2,8 +2,9 @@
 
 import sqlalchemy as sa
 
+from citewalk.methods.base import Family
 from citewalk.server.jobs.database import Database
-from citewalk.server.jobs.schema import jobs
+from citewalk.server.jobs.schema import jobs, steps
 from citewalk.server.jobs.store import ACTIVE
 
 
@@ -12,6 +13,13 @@ def count_unfinished(database: Database) -> dict[str, int]:
     with database.reading() as connection:
         counts = connection.execute(query.group_by(jobs.c.state)).all()
     return dict.fromkeys(ACTIVE, 0) | {row[0]: row[1] for row in counts}
+
+
+def families_awaited(database: Database) -> list[tuple[str, Family]]:
+    """Each job's id with each family for which it has a step that no worker has taken."""
+    query = sa.select(steps.c.job_id, steps.c.family).where(steps.c.state.in_(("waiting", "sent")))
+    with database.reading() as connection:
+        return sorted((row.job_id, row.family) for row in connection.execute(query.distinct()))
 
 
 def snapshots_in_use(database: Database) -> set[str]:

@@ -9,7 +9,7 @@ from kombu import Queue
 from kombu.exceptions import KombuError
 
 from citewalk.core.errors import BusyError, UnavailableError
-from citewalk.server.queues.topology import BROKER_TIMEOUT_SECONDS, make_app
+from citewalk.server.queues.topology import BROKER_TIMEOUT_SECONDS, CANCELLATIONS, make_app
 
 BROKER_ERRORS = (OSError, AMQPError, KombuError)
 BROKER_DOWN = "The message broker cannot be reached. Try again shortly."
@@ -37,6 +37,20 @@ class Publisher:
                 timeout=BROKER_TIMEOUT_SECONDS,
                 confirm_timeout=BROKER_TIMEOUT_SECONDS,
                 **options,
+            )
+
+    def cancel(self, task_id: str) -> None:
+        """Tell the workers that nobody waits for a task any more."""
+        with _own_errors(), self._app.producer_or_acquire() as producer:
+            producer.publish(
+                task_id,
+                exchange=CANCELLATIONS,
+                declare=[CANCELLATIONS],
+                serializer="json",
+                retry=True,
+                retry_policy=self._app.conf.task_publish_retry_policy,
+                timeout=BROKER_TIMEOUT_SECONDS,
+                confirm_timeout=BROKER_TIMEOUT_SECONDS,
             )
 
     def states_of(self, *queues: Queue) -> list[QueueState]:

@@ -1,7 +1,7 @@
 """Queues and tasks by name, and the Celery settings that both ends share."""
 
 from typing import Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from kombu import Exchange, Queue
@@ -26,6 +26,8 @@ _QUEUE_ARGUMENTS: dict[Lane, dict[str, Any]] = {
     "bulk": {"x-delivery-limit": 20},
 }
 _EXCHANGE = Exchange("citewalk", type="direct")
+CANCELLATIONS = Exchange("citewalk.cancellations", type="fanout")
+"""Carries the ids of tasks whose callers have left to every interactive worker."""
 
 
 def queue_for(family: Family, lane: Lane) -> Queue:
@@ -53,18 +55,32 @@ def check_broker_url(url: str) -> str:
     return url
 
 
+def _with_tls(url: str) -> tuple[str, dict[str, Any] | None]:
+    """The URL for kombu, and the TLS options that make it send and check the host's name."""
+    parts = urlsplit(url)
+    options = dict(parse_qsl(parts.query))
+    # Left in the URL, `ssl` would replace these options, and no name would be checked.
+    if options.pop("ssl", None):
+        url = parts._replace(query=urlencode(options)).geturl()
+    elif parts.scheme != "amqps":
+        return url, None
+    return url, {"server_hostname": parts.hostname}
+
+
 def make_app(broker_url: str, backend: str | None = None) -> Celery:
     """A Celery app with citewalk's queues.
 
     Publishing blocks until the broker has taken the message or refused it, or has stalled.
     """
-    app = Celery("citewalk", broker=broker_url, backend=backend, set_as_current=False)
+    url, tls = _with_tls(broker_url)
+    app = Celery("citewalk", broker=url, backend=backend, set_as_current=False)
     queues = [queue_for(family, lane) for family in FAMILIES for lane in LANES]
     app.conf.update(
         task_queues=queues,
         task_default_queue=queues[0].name,
         task_create_missing_queues=False,
         accept_content=["json"],
+        broker_use_ssl=tls,
         broker_connection_timeout=BROKER_TIMEOUT_SECONDS,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,7 +13,6 @@ from amqp.exceptions import AccessRefused, NotAllowed
 from celery import Celery, signals
 from celery.apps import worker as celery_worker
 from celery.worker.consumer import Consumer
-from kombu import Connection
 
 from citewalk.core import limits
 from citewalk.core.errors import CorpusError, InvalidInputError
@@ -22,10 +22,12 @@ from citewalk.methods.base import FAMILIES, Family
 from citewalk.server.queues.publisher import BROKER_ERRORS
 from citewalk.server.queues.topology import EMBEDDED_BROKER, Lane, make_app, queue_for
 from citewalk.server.telemetry import logs, traces
+from citewalk.server.worker.cancelling import CancellationListener
 from citewalk.server.worker.health import Heartbeat, monitored
 from citewalk.server.worker.snapshots import Snapshots
 from citewalk.server.worker.tasks import add_bulk_task, add_interactive_tasks
-from citewalk.server.worker.upkeep import Upkeep
+from citewalk.server.worker.thread_pool import ThreadPool
+from citewalk.server.worker.upkeep import BulkUpkeep, Upkeep
 
 INTERACTIVE_THREADS = 16
 """More than the cores, so that a few slow walks do not hold up every family."""
@@ -70,7 +72,8 @@ def _consume(app: Celery, families: Sequence[Family], lane: Lane, concurrency: i
         broker_heartbeat=10,
         worker_lost_wait=0.5,
     )
-    app.steps["consumer"].update((Heartbeat, Upkeep))
+    steps = (BulkUpkeep,) if lane == "bulk" else (Upkeep, CancellationListener)
+    app.steps["consumer"].update((Heartbeat, *steps))
     # It writes past the logging, which breaks a log of JSON lines.
     celery_worker.safe_say = lambda *_: None  # type: ignore[attr-defined]
     ready = f"Worker ready for {lane} tasks: {', '.join(families)}"
@@ -108,7 +111,7 @@ def _start_on_threads(app: Celery, lane: Lane, threads: int) -> Any:
     """Returns once it consumes, after which the app's choice of queues is free for the next."""
     ready = threading.Event()
     worker = app.WorkController(
-        pool="threads", ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, threads)
+        pool=ThreadPool, ready_callback=lambda _: ready.set(), **_options(FAMILIES, lane, threads)
     )
     threading.Thread(target=worker.start, name=f"{lane} worker", daemon=True).start()
     ready.wait()
@@ -116,10 +119,15 @@ def _start_on_threads(app: Celery, lane: Lane, threads: int) -> Any:
 
 
 def _check_credentials(broker_url: str) -> None:
-    """A broker that is down is waited for. One that refuses the worker is not."""
-    with suppress(*BROKER_ERRORS), Connection(broker_url) as connection:
+    """A broker that is down is waited for. A refusal, by either end, is not."""
+    with suppress(*BROKER_ERRORS), make_app(broker_url).connection_for_read() as connection:
         try:
             connection.connect()
+        except ssl.SSLCertVerificationError as error:
+            raise InvalidInputError(
+                f"RabbitMQ's certificate was refused: {error.verify_message.rstrip('.')}. It must "
+                "name the host in CITEWALK_BROKER_URL. Put a private authority in SSL_CERT_FILE."
+            ) from None
         except (AccessRefused, NotAllowed):
             raise InvalidInputError(
                 "RabbitMQ refused the user, password or virtual host in CITEWALK_BROKER_URL."

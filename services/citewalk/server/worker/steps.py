@@ -1,7 +1,9 @@
 """Runs one step of a job."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ParamSpec
@@ -23,6 +25,7 @@ from citewalk.server.worker.snapshots import Snapshots
 P = ParamSpec("P")
 
 OUTAGE_SECONDS = 20
+RENEW_SECONDS = 5
 _STEPS = Activity("step")
 
 
@@ -42,7 +45,8 @@ class StepRunner:
         """
         if step := self._store.claim(job_id, number, redelivered=redelivered):
             try:
-                with _STEPS.one(f"{step.family}.{step.stage}", {}, job=job_id, step=str(number)):
+                name = f"{step.family}.{step.stage}"
+                with _STEPS.one(name, {}, job=job_id, step=str(number)), self._leased(step):
                     self._work(step)
             except UnavailableError:
                 raise
@@ -57,6 +61,22 @@ class StepRunner:
                 self._store.record_failure(step, CitewalkError(cause))
         # Workers pass a job on themselves, so that it goes on while no gateway runs.
         self._relay.send_waiting()
+
+    @contextmanager
+    def _leased(self, step: Step) -> Iterator[None]:
+        """Renew the step's lease meanwhile, but not for ever: a thread may hang unkilled."""
+        ended, give_up_at = threading.Event(), time.monotonic() + limits.LONGEST_DEADLINE_SECONDS
+
+        def renew() -> None:
+            while not ended.wait(RENEW_SECONDS) and time.monotonic() < give_up_at:
+                with suppress(UnavailableError):
+                    self._store.renew(step)
+
+        threading.Thread(target=renew, name="lease", daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
 
     def _work(self, step: Step) -> None:
         workload, encode = WORKLOADS[step.kind], msgspec.msgpack.encode

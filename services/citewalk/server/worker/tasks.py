@@ -14,6 +14,7 @@ from citewalk._native import Deadline
 from citewalk.core.errors import CitewalkError, UnavailableError
 from citewalk.corpus.store import Corpus
 from citewalk.operations.table import OPERATIONS, Operation
+from citewalk.server.queues.cancellations import cancellations
 from citewalk.server.queues.envelope import seal
 from citewalk.server.queues.topology import SNAPSHOT_TASK, STEP_TASK
 from citewalk.server.telemetry.activity import Activity
@@ -63,6 +64,8 @@ def add_interactive_tasks(app: Celery, snapshots: Snapshots) -> None:
 
 
 def _add(app: Celery, name: str, work: Callable[[str, Deadline], object]) -> None:
+    cancelled = cancellations()
+
     def task(self: Any, request: str, deadline: float) -> dict[str, str]:
         headers = self.request.headers or {}
         caller = headers.get("caller", {})
@@ -73,7 +76,8 @@ def _add(app: Celery, name: str, work: Callable[[str, Deadline], object]) -> Non
             with _TASKS.one(title, caller, request_id=caller.get("request_id", "")):
                 if headers.get("x-delivery-count", 0) >= MOST_LOST_WORKERS:
                     raise CitewalkError("Workers keep dying on this request.")
-                return work(request, Deadline(deadline - time.time()))
+                with cancelled.deadline(self.request.id, deadline - time.time()) as until:
+                    return work(request, until)
 
         return seal(reply)
 
