@@ -51,7 +51,7 @@ class Job(_message.Message):
     error_status: _builtins.str
     """With `error`, the name of a canonical gRPC status."""
     error: _builtins.str
-    """If it failed, why. Before it has ended, the damage to its snapshot that it is waiting on."""
+    """If it failed, why. Before it has ended, what it waits on: a damaged snapshot or a missing worker."""
     create_time: _builtins.str
     """In RFC 3339 form, in UTC."""
     @_builtins.property
