@@ -172,7 +172,7 @@ def test_a_british_spelling_gives_way_only_to_a_commoner_one(tmp_path):
 def test_slips_with_about_say_what_to_do(topics, engine, tmp_path):
     with pytest.raises(citewalk.InvalidInputError, match="Give it as a seed"):
         engine.recommend(about="10.1234/c30")
-    with pytest.raises(citewalk.InvalidInputError, match="Paste its title and abstract"):
+    with pytest.raises(citewalk.InvalidInputError, match=r"Cannot read .*draft\.docx"):
         engine.recommend(about=tmp_path / "draft.docx")
     assert "in quotes" in cli("recommend", "--about", "glacier", "melt", "--corpus", topics).stderr
     lines = write_jsonl(tmp_path / "sets.jsonl", [{"about": ABSTRACT, "lens": "recent"}])

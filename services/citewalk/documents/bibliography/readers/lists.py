@@ -26,6 +26,7 @@ _AFTER_DOI = re.compile(
     r"(?:(?<!\)\d),(?=\S)|;(?=\d{4}(?:;|$)|[\"A-Z]))",
     re.IGNORECASE,
 )
+_ESCAPED = re.compile(r"&(?:amp|[lg]t|#\w{2,4});")
 
 
 def read(text: str) -> Iterator[Record]:
@@ -44,5 +45,6 @@ def _items(line: str) -> list[str]:
     words = _SEPARATOR.split(line.rstrip(",;")) if re.search(r"\s|/", line) else line.split(",")
     if len(words) > 1 and all(map(_IDENTIFIER.fullmatch, words)):
         return words
-    line = _AFTER_DOI.sub(r"\1 ", line)
+    if not _ESCAPED.search(line):
+        line = _AFTER_DOI.sub(r"\1 ", line)
     return [line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")++"', line) else line]
