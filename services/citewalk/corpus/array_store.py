@@ -1,9 +1,7 @@
 """Named flat arrays, and the string columns and matrices that are stored in them."""
 
-import mmap
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 from citewalk._native import Matrix, Strings
 from citewalk.core.errors import CorpusError
 from citewalk.corpus.manifest import REMEDY, ArrayFile, Dtype
+from citewalk.corpus.mapped_file import map_file
 
 _WALKED = re.compile(r"(links|citers|references|\w+\.of_paper|\w+\.papers)\.(offsets|targets)")
 
@@ -64,14 +63,7 @@ def map_arrays(folder: Path, files: Mapping[str, ArrayFile]) -> dict[str, NDArra
 
 def _map(path: Path, dtype: str) -> NDArray[Any]:
     try:
-        with path.open("rb") as file:
-            if not path.stat().st_size:
-                return np.empty(0, dtype)
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            if _WALKED.match(path.name):
-                # Where the system has huge pages, they save a walk a third of its time.
-                with suppress(AttributeError, OSError):
-                    mapped.madvise(mmap.MADV_HUGEPAGE)
-            return np.frombuffer(mapped, dtype)
+        # Huge pages save a walk a third of its time.
+        return map_file(path, dtype, huge_pages=bool(_WALKED.match(path.name)))
     except OSError as error:
         raise CorpusError(f"Cannot open {path}: {error.strerror}.") from None
