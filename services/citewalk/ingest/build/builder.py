@@ -33,6 +33,7 @@ def build_snapshot(
     read: Callable[[Snapshot | None], Iterable[Batch]],
     *,
     append: bool = False,
+    replacing: Callable[[], Snapshot | None] = lambda: None,
     keywords: str | None = None,
     memory_gb: float | None = None,
     progress: Progress = no_progress,
@@ -45,6 +46,8 @@ def build_snapshot(
     """Build a snapshot and make it current. On any failure the corpus stays as it was.
 
     `read` gives the records. When appending, it is handed the snapshot to start from.
+    Otherwise `replacing` is called once the corpus is locked, and may raise to leave it as it is.
+    A snapshot that it gives passes on its keyword strategy, its models and whether it has vectors.
     `notices` are repeated with every answer from the snapshot, and outlast an append.
     `unavailable` are outside works that their source could not give, and so not worth fetching.
     Input whose lines are mostly broken is refused, unless `allow_partial` is set.
@@ -55,7 +58,8 @@ def build_snapshot(
         raise unknown_name("keyword strategy", keywords, STRATEGIES)
     with corpus.workspace(wait=wait) as workspace:
         previous = corpus.open(checksums=True) if append else None
-        keywords = keywords or (previous.manifest.keyword_strategy if previous else "given")
+        replaced = previous or replacing()
+        keywords = keywords or (replaced.manifest.keyword_strategy if replaced else "given")
         with scratch_database(workspace, memory_gb) as database:
             writer = SnapshotWriter(database, workspace / "snapshot")
             staged = stage(database, read(previous), allow_partial=allow_partial)
@@ -106,11 +110,11 @@ def build_snapshot(
         with writer.store() as store:
             write_author_venues(store)
         without_vectors = ""
-        if embeddings or (previous and previous.vectors):
+        if embeddings or (replaced and replaced.vectors):
             without_vectors = try_to_write_vectors(writer, corpus, progress)
-        if previous:
-            for name in filter(is_model, previous.manifest.files):
-                writer.values(name := name.removesuffix(".bin"), "u1", previous.array(name))
+        if replaced:
+            for name in filter(is_model, replaced.manifest.files):
+                writer.values(name := name.removesuffix(".bin"), "u1", replaced.array(name))
         manifest = Manifest(keyword_strategy=keywords, files=writer.files)
         progress("Verifying", None)
         corpus.publish(workspace / "snapshot", manifest)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from citewalk.core.errors import CorpusError, InvalidInputError
 from citewalk.core.progress import Progress
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.corpus.store import Corpus, is_model
+from citewalk.corpus.store import Corpus
 from citewalk.ingest.build.builder import build_snapshot
 from citewalk.ingest.build.records import CONTEXT_SCHEMA, PAPER_SCHEMA, Batch
 from citewalk.ingest.contexts import read_contexts
@@ -76,14 +76,13 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
     try:
         with path.open("wb") as file:
             file.writelines(msgspec.json.encode(record) + b"\n" for record in _records(cache))
-        keywords = previous.manifest.keyword_strategy if previous else None
-        build_snapshot(
+        report = build_snapshot(
             corpus,
             lambda _: chain(
                 read_files([path], progress, _AS_GIVEN), _aliases(cache), _contexts(cache)
             ),
-            keywords=keywords,
-            embeddings=bool(previous and previous.vectors),
+            # Asked again, since an import may finish while this waits for the lock.
+            replacing=lambda: own_snapshot(corpus, cache),
             progress=progress,
             wait=True,
             notices=notices,
@@ -93,9 +92,8 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
     finally:
         with suppress(OSError):
             path.unlink()
-    if previous and (models := _models(previous)):
-        corpus.set_models(corpus.open(), models)
-    snapshot = corpus.open()
+    # By its id, since the current one may already be an import's.
+    snapshot = corpus.open(report.snapshot)
     built.set("snapshot", snapshot.id)
     built.set("edition", _EDITION)
     cache.has_unbuilt_changes = False
@@ -107,13 +105,6 @@ def extend(corpus: Corpus, cache: Cache, progress: Progress) -> Snapshot:
     """Build with added works. A harvest that was cut short stays so, and a whole one whole."""
     previous = own_snapshot(corpus, cache)
     return build(corpus, cache, progress, complete=not (previous and CUT_SHORT in previous.notices))
-
-
-def _models(snapshot: Snapshot) -> dict[str, bytes]:
-    return {
-        name.removeprefix("models.").removesuffix(".bin"): (snapshot.folder / name).read_bytes()
-        for name in filter(is_model, snapshot.manifest.files)
-    }
 
 
 def _records(cache: Cache) -> Iterator[Record]:
