@@ -7,9 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewalk.ingest.build.database import connect
-
-_ROWS_AT_ONCE = 2048
-_BUFFER_BYTES = 1 << 20
+from citewalk.ingest.dumps.parquet_batches import bounded_batches
 
 
 def column_names(content: IO[bytes]) -> list[str]:
@@ -18,11 +16,10 @@ def column_names(content: IO[bytes]) -> list[str]:
 
 def parquet_records(content: IO[bytes], columns: Collection[str]) -> Iterator[tuple[int, str]]:
     """Each row's number, and those of the columns that the file has as a JSON object."""
-    file = pq.ParquetFile(content, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    present = [name for name in file.schema_arrow.names if name in columns]
+    present = [name for name in column_names(content) if name in columns]
     first = 1
     with connect() as database:
-        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=present):
+        for batch in bounded_batches(content, present):
             database.register(
                 "batch", pa.table(list(map(_as_text, batch.columns)), batch.schema.names)
             )

@@ -25,6 +25,7 @@ from citewalk.ingest.dumps import (
 )
 from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.dumps.json_records import json_records, keys_of
+from citewalk.ingest.dumps.parquet_batches import TooLargeError
 from citewalk.ingest.dumps.table_cells import columns_of
 from citewalk.ingest.files import decode_head, has_signature, opened
 from citewalk.text.decoding import decode_stream
@@ -135,6 +136,8 @@ def _read_parquet(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
                 f"{batch.file} has neither papers (id, title) nor citations (citing, cited). Its "
                 f"columns are {', '.join(names[:20])}."
             )
+    except TooLargeError as error:
+        raise InvalidInputError(f"{batch.file} {error}") from None
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InvalidInputError(f"{batch.file} is a damaged Parquet file ({error}).") from None
     except duckdb.Error as error:
