@@ -1,5 +1,6 @@
 """Folders that results are saved in."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,25 @@ def output_folder(folder: str | os.PathLike[str] | None) -> Iterator[Path]:
         raise InvalidInputError(
             f"Cannot write to {error.filename or folder}: {error.strerror}."
         ) from None
+
+
+@contextmanager
+def replacing_results(folder: Path) -> Iterator[Path]:
+    """A folder to write results in. They replace those in `folder` once all are written."""
+    try:
+        with TemporaryDirectory(prefix=".partial-", dir=folder.absolute()) as temporary:
+            yield Path(temporary)
+            moves = {file: folder / file.name for file in Path(temporary).iterdir()}
+            for target in filter(Path.is_dir, moves.values()):
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(target))
+            if Path(temporary, "qrels.txt").exists():
+                remove_runs(folder)
+            for file, target in moves.items():
+                file.replace(target)
+    except OSError as error:
+        if str(error.filename).startswith(str(folder.absolute() / ".partial-")):
+            error.filename = str(folder)  # The user never sees the temporary one.
+        raise
 
 
 def remove_runs(folder: Path) -> None:

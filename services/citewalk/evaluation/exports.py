@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 import msgspec
 
-from citewalk.core.folders import remove_runs
 from citewalk.corpus.arrays import Floats
 from citewalk.evaluation.measures import LIST_LENGTH, Estimate
 from citewalk.operations.messages.jobs import SUMMARY_FILE
@@ -64,7 +63,6 @@ def write_trec(
     with (folder / "qrels.txt").open("w", encoding="utf-8") as file:
         for label, papers in zip(labels, answers, strict=True):
             file.writelines(f"{_token(label)} 0 {_token(paper)} 1\n" for paper in papers)
-    remove_runs(folder)
     for method, rankings in runs.items():
         with (folder / f"run.{method.replace(':', '_')}.txt").open("w", encoding="utf-8") as file:
             for label, papers in zip(map(_token, labels), rankings, strict=True):

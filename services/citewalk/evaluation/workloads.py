@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from citewalk._native import Deadline
+from citewalk.core.folders import replacing_results
 from citewalk.core.progress import Progress
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.evaluation.bulk import BulkRecommendation
@@ -42,7 +43,8 @@ def run_locally(
         progress("Writing the results", None)
 
     try:
-        workload.finish(plan.header, results(), folder, brief=brief)
+        with replacing_results(folder) as written:
+            workload.finish(plan.header, results(), written, brief=brief)
     finally:
         deadline.expire()
         pool.shutdown(cancel_futures=True)

@@ -1,6 +1,5 @@
 """Ends a command at Ctrl-C with status 130 and no traceback, wherever it was."""
 
-import _thread
 import signal
 import sys
 import threading
@@ -47,7 +46,9 @@ def quiet_interrupts() -> Iterator[None]:
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
     """Python prints and drops an exception in a finalizer, and every import runs some."""
     if lost.exc_type is KeyboardInterrupt:
-        timer = threading.Timer(_AGAIN_SECONDS, _thread.interrupt_main)
+        # A real signal, since only that ends a wait.
+        target = (threading.main_thread().ident, signal.SIGINT)
+        timer = threading.Timer(_AGAIN_SECONDS, signal.pthread_kill, target)
         timer.daemon = True
         timer.start()
     else:

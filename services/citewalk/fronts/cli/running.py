@@ -7,7 +7,7 @@ from typing import Any
 
 import citewalk
 from citewalk.core.errors import InvalidInputError
-from citewalk.core.folders import output_folder
+from citewalk.core.folders import output_folder, replacing_results
 from citewalk.fronts.cli.options import Format, check_one_place, chosen_corpus
 from citewalk.fronts.cli.output import notice, print_json, print_table, progress_display
 from citewalk.operations.messages.evaluate import BulkRequest
@@ -52,7 +52,8 @@ def running(
                 else:
                     with progress_display() as progress:
                         client.jobs.wait(job.id, progress)
-                    client.jobs.fetch(job.id, results, [SUMMARY_FILE] if brief else None)
+                    with replacing_results(results) as fetched:
+                        client.jobs.fetch(job.id, fetched, [SUMMARY_FILE] if brief else None)
         yield None if detach else results
 
 
