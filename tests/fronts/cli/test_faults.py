@@ -98,7 +98,7 @@ def test_a_stopped_pool_drops_a_late_task():
 @pytest.mark.slow
 def test_ctrl_c_on_serve_during_a_job_is_quiet(services, corpus):
     server = services.start("serve", "--corpus", corpus, "--http", "127.0.0.1:0")
-    request = citewalk.EvaluationRequest(methods=["cf"], min_references=1, shard_size=1)
+    request = citewalk.EvaluationRequest(methods=["cf"], min_references=2, shard_size=1)
     with citewalk.connect(server.address) as client:
         job = client.jobs.create(request, "")
         wait_until(lambda: client.jobs.get(job.id).state == "running")
