@@ -14,6 +14,7 @@ import typer
 
 for _threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[_threads] = "1"
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 Broker = Annotated[
     Literal["debian", "4"], typer.Option(help="Debian's RabbitMQ, or conda-forge's 4.x.")
@@ -35,16 +36,18 @@ def _folder(keep: bool = False) -> Iterator[Path]:
 @app.command()
 def faults(
     broker: Broker = "4",
-    rounds: int = 2,
+    count: Annotated[int, typer.Option(help="How many faults. Default: each once.")] = 0,
     seed: int = 0,
-    only: Annotated[str, typer.Option(help="The faults with this in their name.")] = "",
+    only: Annotated[str, typer.Option(help="The faults whose names match this pattern.")] = "",
+    update_seconds: Annotated[float, typer.Option(help="The pause between updates.")] = 15,
+    work_seconds: Annotated[float, typer.Option(help="How much each task is slowed.")] = 0.4,
     keep_logs: bool = False,
 ) -> None:
-    """Inject each fault once a round, under load. The first broken promise ends the run."""
+    """Inject faults under load and corpus updates. The first broken promise ends the run."""
     from benchmarks.reliability.faults import run
 
     with _folder(keep_logs) as folder:
-        run(folder, broker, rounds, seed, only)
+        run(folder, broker, count, seed, only, update_seconds, work_seconds)
 
 
 @app.command()

@@ -20,8 +20,10 @@ PROCESSES = 2
 
 
 class Cluster:
-    def __init__(self, stack):
-        self.stack, self.running, self.gateways = stack, {}, []
+    def __init__(self, stack, updates, work_seconds):
+        self.stack, self.updates, self.running, self.gateways = stack, updates, {}, []
+        self._work_seconds = work_seconds
+        self.hold_switch = stack.services.folder / "hold"
         self.twice_switch = stack.services.folder / "twice"
         self._ports = {
             "gateway": None,
@@ -37,7 +39,12 @@ class Cluster:
 
     def start(self, name):
         services = self.stack.services
-        env = {"RIGGED_TWICE_SWITCH": str(self.twice_switch), "CITEWALK_LOG_FORMAT": "json"}
+        env = {
+            "RIGGED_TWICE_SWITCH": str(self.twice_switch),
+            "RIGGED_HOLD_SWITCH": str(self.hold_switch),
+            "RIGGED_WORK_SECONDS": str(self._work_seconds),
+            "CITEWALK_LOG_FORMAT": "json",
+        }
         for server in ("broker", "database"):
             if proxy := self.links.get((name, server)):
                 setting, port = f"CITEWALK_{server.upper()}_URL", self._ports[server]
@@ -58,6 +65,18 @@ class Cluster:
             with suppress(OSError):
                 found += [pid] * (Path(f"/proc/{pid}/comm").read_text().strip() == BUSY)
         return found
+
+    def news(self, name):
+        """A function that gives what the service has logged from now on."""
+        log = self.running[name].log
+        start = log.stat().st_size
+
+        def read():
+            with log.open("rb") as file:
+                file.seek(start)
+                return file.read().decode(errors="replace")
+
+        return read
 
     def exited(self):
         return [name for name, it in self.running.items() if it.popen.poll() is not None]

@@ -2,25 +2,33 @@
 
 import os
 import signal
-import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from math import inf
 from typing import NamedTuple
 
+import grpc
 import pytest
 
 import citewalk
-from citewalk.corpus.store import Corpus
 from citewalk.operations.table import RECOMMEND
+from citewalk.server.jobs.steps import LEASE_SECONDS
 from citewalk.server.queues.topology import STEP_TASK
 from citewalk.server.worker.tasks import MOST_LOST_WORKERS
-from tests.server.faults.cluster import LINKS, RIGGED, SERVICES, WORKERS
-from tests.server.faults.rigged import POISONS, SLOW
-from tests.support.corpora import random_papers, write_jsonl
+from citewalk.v1 import recommender_pb2, recommender_pb2_grpc
+from tests.server.faults.cluster import LINKS, SERVICES, WORKERS
+from tests.server.faults.corpus_faults import (
+    damage,
+    end_update,
+    fill_disk,
+    hold_job,
+    update_quickly,
+)
+from tests.server.faults.rigged import ENDLESS, MOMENTS, POISONS, SLOW
 from tests.support.processes import wait_until
-from tests.support.stack import CALLERS, connect
+from tests.support.stack import CALLERS, connect, token
 
 OUTAGE = ("UNAVAILABLE",)
 
@@ -29,6 +37,8 @@ class Fault(NamedTuple):
     inject: Callable
     errors: tuple[str, ...] = ()
     """The statuses that callers may get meanwhile, besides a missed deadline."""
+    job_seconds: float = inf
+    """How soon jobs must end again."""
 
 
 def kill(name, cluster, rng):
@@ -63,6 +73,37 @@ def restart_database(crash, cluster, rng):
     cluster.stack.database.start()
 
 
+def lose_database(cluster, rng):
+    """For a minute, which is longer than a worker waits to record a step that it has done."""
+    wait_until(lambda: cluster.busy("bulk worker"))
+    cluster.stack.database.stop()
+    time.sleep(60)
+    cluster.stack.database.start()
+
+
+def lose_bulk_worker(cluster, rng):
+    request = citewalk.RecommendRequest(seeds=["p1"], methods=["cf"])
+    assert cluster.running["bulk worker"].stop() == 0
+    with connect(cluster.address, CALLERS - 1) as client:
+        job = client.jobs.create(citewalk.BulkRequest(requests=[request]))
+        wait_until(lambda: "of the neighbourhood family" in client.jobs.get(job.id).error)
+        cluster.start("bulk worker")
+        assert client.jobs.wait(job.id).error == ""
+
+
+def cancel_call(cluster, rng):
+    log = cluster.news("interactive worker")
+    with grpc.insecure_channel(cluster.address) as channel:
+        call = recommender_pb2_grpc.RecommenderServiceStub(channel).Recommend.future(
+            recommender_pb2.RecommendRequest(seeds=[ENDLESS], methods=["cf"]),
+            timeout=500,
+            metadata=[("authorization", f"Bearer {token(CALLERS - 1)}")],
+        )
+        wait_until(lambda: ENDLESS in log())
+        call.cancel()
+        wait_until(lambda: "recommend CANCELLED" in log(), 10)
+
+
 def pause(link, cluster, rng):
     cluster.links[link].pause()
     time.sleep(rng.uniform(1, 12))
@@ -75,10 +116,9 @@ def strand(link, cluster, rng):
 
 def deliver_twice(cluster, rng):
     repeats = {"gateway": RECOMMEND.task, "bulk worker": STEP_TASK}
-    logs = {cluster.running[name].log: f"Sent {task} twice" for name, task in repeats.items()}
-    before = {log: log.read_text().count(line) for log, line in logs.items()}
+    logs = {f"Sent {task} twice": cluster.news(name) for name, task in repeats.items()}
     cluster.twice_switch.touch()
-    wait_until(lambda: all(it.read_text().count(logs[it]) >= before[it] + 10 for it in logs))
+    wait_until(lambda: all(log().count(line) >= 10 for line, log in logs.items()))
     cluster.twice_switch.unlink()
 
 
@@ -121,44 +161,6 @@ def poison_job(poison, cluster, rng):
     assert "Shard 1 (neighbourhood) was tried 5 times, and its worker died" in job.error, job
 
 
-def fill_disk(for_real, cluster, rng):
-    """A small tmpfs that only the import sees, or a limit on the size of its files."""
-    corpus, size = Corpus(cluster.stack.corpus), rng.randrange(4_000, 100_000)
-    papers = write_jsonl(corpus.path.with_name("more.jsonl"), random_papers(1, 10_000))
-    before = corpus.current_id(), sorted(corpus.path.rglob("*"))
-    namespace = ["unshare", "--map-root-user", "--mount"] * for_real
-    env = {"RIGGED_DISK_BYTES": str(10 * size)} if for_real else {"RIGGED_FILE_BYTES": str(size)}
-    done = subprocess.run(
-        [*namespace, *RIGGED, "import", papers],
-        # Python would keep the bytecode that the limit has cut short.
-        env=os.environ | cluster.stack.services.env | env | {"PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 2, (size, done)
-    assert ("No space left" if for_real else "File too large") in done.stderr, (size, done)
-    assert (corpus.current_id(), sorted(corpus.path.rglob("*"))) == before
-
-
-def damage(how, cluster, rng):
-    """Mended by importing again, once a request and a job have both met it."""
-    folder = Corpus(cluster.stack.corpus).open().folder
-    path = rng.choice(sorted(it for it in folder.glob("*.bin") if it.stat().st_size > 1))
-    content = path.read_bytes()
-    place = rng.randrange(len(content))
-    logs = [cluster.running[name].log for name in WORKERS]
-    before = [log.read_text().count("is damaged") for log in logs]
-    if how == "change":
-        with path.open("r+b") as file:
-            os.pwrite(file.fileno(), bytes([content[place] ^ 0xFF]), place)
-    else:
-        os.truncate(path, place) if how == "truncate" else path.unlink()
-    for log, count in zip(logs, before, strict=True):
-        wait_until(lambda log=log, count=count: log.read_text().count("is damaged") > count)
-    cluster.stack.import_corpus()
-
-
 def _faults():
     for name in SERVICES:
         yield f"kill the {name}", partial(kill, name), OUTAGE
@@ -169,6 +171,9 @@ def _faults():
     for verb, crash in (("restart", False), ("crash", True)):
         yield f"{verb} the broker", partial(restart_broker, crash), OUTAGE
         yield f"{verb} the database", partial(restart_database, crash), OUTAGE
+    yield "lose the database for a minute", lose_database, OUTAGE, 60
+    yield "lose every bulk worker", lose_bulk_worker, ()
+    yield "cancel a call", cancel_call, ()
     for link in LINKS:
         yield "pause {} to {}".format(*link), partial(pause, link), OUTAGE
         yield "strand {} to {}".format(*link), partial(strand, link), OUTAGE
@@ -180,8 +185,14 @@ def _faults():
     yield "a request that kills its worker", poison_request_wholly, (*OUTAGE, "INTERNAL")
     yield "fill the disk in an import", partial(fill_disk, True), ()
     yield "limit file sizes in an import", partial(fill_disk, False), ()
+    for moment in MOMENTS:
+        yield f"kill an update {moment}", partial(end_update, signal.SIGKILL, moment), ()
+    yield "Ctrl-C in an update", partial(end_update, signal.SIGINT, MOMENTS[0]), ()
+    yield "updates in quick succession", update_quickly, ()
+    yield "a job outlasts its snapshot", partial(hold_job, 0), ()
+    yield "a shard outlasts its lease", partial(hold_job, LEASE_SECONDS + 5), ()
     for how in ("change", "truncate", "remove"):
         yield f"{how} a snapshot's file", partial(damage, how), ("DATA_LOSS",)
 
 
-FAULTS = {name: Fault(inject, errors) for name, inject, errors in _faults()}
+FAULTS = {name: Fault(*rest) for name, *rest in _faults()}

@@ -1,11 +1,13 @@
 """Callers that never stop, and that check all that they are told."""
 
 import random
-import shutil
 import threading
 import time
 import traceback
 from collections import Counter
+from functools import lru_cache
+
+from msgspec.structs import replace
 
 import citewalk
 from citewalk.core import limits
@@ -14,16 +16,15 @@ from tests.support.stack import connect
 
 ASKERS, SUBMITTERS = 3, 2
 DEADLINE_SECONDS = 5
+FALLBACK = "so this answer is from the earlier snapshot"
 PAUSE_SECONDS = 0.25
 """After an error, and between looks at a job."""
 
 
 class Load:
     def __init__(self, cluster, seed):
-        # A copy, since the faults damage the one that is served.
-        corpus = cluster.stack.corpus
-        self._corpus = shutil.copytree(corpus, corpus.with_name("untouched"))
-        self._engine = citewalk.open(self._corpus)
+        self._updates = updates = cluster.updates
+        self._engine = lru_cache(8)(lambda it: citewalk.open(updates.copy_of(it)))
         self._stopping, self._lock = threading.Event(), threading.Lock()
         self.counts, self.errors, self.wrong = Counter(), Counter(), []
         self.latest = 0.0
@@ -70,31 +71,50 @@ class Load:
                 self.streaks[caller] = self.streaks[caller] + 1 if is_right else 0
 
     def _ask(self, client, rng):
-        call = draw_call(rng, DEADLINE_SECONDS)
+        call, start = draw_call(rng, DEADLINE_SECONDS), time.monotonic()
         if (got := self._try(lambda: answer(call, client), DEADLINE_SECONDS)) is None:
             return False
-        expected = answer(call, self._engine)
+        # The lists of a comparison are separate tasks, so each names its own snapshot.
+        for part in getattr(got, "lists", [got]):
+            self._check(call, part, start)
         if failures := getattr(got, "failures", None):
             self._failed(failures[0].status, failures[0].message)
-            lost = [it.method for it in failures]
-            assert got.lists == [it for it in expected.lists if it.method not in lost], call
             return False
-        assert got == expected, (call, got)
+        if hasattr(got, "lists"):
+            whole = answer(call, self._engine(got.lists[0].snapshot))
+            assert [it.method for it in got.lists] == [it.method for it in whole.lists], call
         self._count("right replies")
         return True
 
+    def _check(self, call, got, start):
+        """Against the snapshot that it names, which must have been current during the call."""
+        allowed = self._updates.live_since(start)
+        if hasattr(got, "snapshot"):
+            assert got.snapshot in allowed, (call, got, allowed)
+            allowed = [got.snapshot]
+        if self._updates.was_damaged_since(start) and hasattr(got, "notices"):
+            got = replace(got, notices=[it for it in got.notices if FALLBACK not in it])
+        expected = (answer(call, self._engine(it)) for it in allowed)
+        assert any(got in getattr(it, "lists", [it]) for it in expected), (call, got)
+
     def _submit(self, client, rng):
         work, request_id = draw_job(rng, evaluations=0.04), str(rng.getrandbits(64))
+        start = time.monotonic()
         job = self._insist(lambda: client.jobs.create(work, request_id))
         self._count("accepted jobs")
         while not job.done:
             time.sleep(PAUSE_SECONDS)
-            job = self._insist(lambda job=job: client.jobs.get(job.id))
+            pinned, job = job.snapshot, self._insist(lambda job=job: client.jobs.get(job.id))
+            assert pinned in ("", job.snapshot), (pinned, job)
         assert (job.state, job.shards_done) == ("succeeded", job.shards), job
+        live = self._updates.live_since(start)
+        assert job.snapshot in live, (job, live)
         got = result_of(
             work, lambda name: self._insist(lambda: b"".join(client.jobs.read(job.id, name)), None)
         )
-        assert got == result_in_process(work, self._corpus), job
+        assert got == result_in_process(work, self._updates.copy_of(job.snapshot)), job
+        if job.snapshot != live[0]:
+            self._count("of them on a replaced snapshot")
         self._count("right jobs")
         return True
 

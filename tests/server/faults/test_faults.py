@@ -18,6 +18,7 @@ QUICK = [
     "limit file sizes in an import",
     "change a snapshot's file",
 ]
+UPDATES = ["kill an update as it builds", "a job outlasts its snapshot"]
 
 pytestmark = pytest.mark.timeout(400)
 
@@ -27,10 +28,13 @@ def running(tmp_path_factory):
     """On RabbitMQ 4 where it is installed, since the other tests take the default."""
     build = "4" if SERVERS["4"].exists() else None
     with trial(tmp_path_factory.mktemp("faults"), build, seed=0) as started:
+        started.cluster.updates.publish()
         yield started
 
 
-@pytest.mark.parametrize("fault", QUICK)
+@pytest.mark.parametrize(
+    "fault", [*QUICK, *(pytest.param(it, marks=pytest.mark.slow) for it in UPDATES)]
+)
 def test_nothing_is_lost_and_all_recovers(running, fault):
     before = running.load.counts.copy()
     running.inject(fault)

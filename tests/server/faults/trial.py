@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tests.server.faults.cluster import PROCESSES, SERVICES, WORKERS, Cluster
 from tests.server.faults.faults import FAULTS
 from tests.server.faults.load import Load
+from tests.server.faults.updates import Updates
 from tests.support.processes import wait_until
 from tests.support.stack import private_stack
 
@@ -37,6 +38,7 @@ class Trial:
         allowed = ("DEADLINE_EXCEEDED", *FAULTS[name].errors)
         unexpected = [it for it in errors if it[0] not in allowed or not it[1]]
         assert not unexpected, unexpected
+        assert seconds[1] < FAULTS[name].job_seconds, f"Jobs took {seconds[1]:.0f} s."
         assert self.load.latest < LATE_SECONDS, f"A call was {self.load.latest:.1f} s late."
         return Outcome(*seconds, errors)
 
@@ -47,6 +49,7 @@ class Trial:
         def wait_for(what, condition):
             def holds():
                 assert not load.wrong, load.wrong[0]
+                assert not self.cluster.updates.wrong, self.cluster.updates.wrong[0]
                 assert not self.cluster.exited(), f"Exited: {self.cluster.exited()}"
                 assert time.monotonic() < start + RECOVERY_SECONDS, f"{what}: {load.errors}"
                 return condition()
@@ -64,8 +67,13 @@ class Trial:
 
 
 @contextmanager
-def trial(folder, build, seed):
-    with private_stack(folder, build) as stack, closing(Cluster(stack)) as cluster:
+def trial(folder, build, seed, update_seconds=0, work_seconds=0.15):
+    """Each task is slowed by `work_seconds`, so more of them make a lighter load."""
+    with (
+        private_stack(folder, build) as stack,
+        closing(Updates(stack, seed, update_seconds)) as updates,
+        closing(Cluster(stack, updates, work_seconds)) as cluster,
+    ):
         for name in reversed(SERVICES):
             cluster.start(name)
         with closing(Load(cluster, seed)) as load:
@@ -73,5 +81,5 @@ def trial(folder, build, seed):
             started.recover()
             load.take_errors()
             yield started
-        assert not load.wrong, load.wrong[0]
+        assert not load.wrong + updates.wrong, (load.wrong + updates.wrong)[0]
         assert load.counts["right jobs"] == load.counts["accepted jobs"], load.counts
