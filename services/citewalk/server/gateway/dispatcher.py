@@ -89,7 +89,7 @@ class Dispatcher:
         task_id, reply_queue, body = uuid.uuid4().hex, self._reply_queue, to_json(request)
         arguments, queue = [body, time.time() + seconds], queue_for(family, "interactive")
         headers = {"caller": {"request_id": logs.label("request_id"), **traces.headers()}}
-        options = {"task_id": task_id, "reply_to": reply_queue, "expires": seconds}
+        options: dict[str, Any] = {"task_id": task_id, "reply_to": reply_queue, "expires": seconds}
         sent = threading.Event()
 
         def send() -> None:

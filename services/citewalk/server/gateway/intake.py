@@ -69,7 +69,7 @@ class Intake:
             await asyncio.wait([reading], timeout=TURN_SECONDS)
         try:
             with _counted(self._slow, owner, 1):
-                data = await asyncio.wait_for(reading, UPLOAD_SECONDS)
+                data = await asyncio.wait_for(reading, None if reading.done() else UPLOAD_SECONDS)
         except TimeoutError:
             raise DeadlineExceededError("The request took too long to arrive.") from None
         if not isinstance(data, bytes):

@@ -46,7 +46,8 @@ async def _each_list(workers: Workers, request: RecommendRequest, seconds: float
                 method=method, lens="".join(part.lenses), status=error.status, message=str(error)
             )
 
-    answers = await asyncio.gather(*starmap(one, one_for_each_list(request)))
+    asked = list(starmap(one, one_for_each_list(request)))
+    answers = await asyncio.gather(*asked) if len(asked) > 1 else [await asked[0]]
     lists = [answer for answer in answers if isinstance(answer, Recommendation)]
     failures = [answer for answer in answers if isinstance(answer, Failure)]
     if not lists:

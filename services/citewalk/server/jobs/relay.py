@@ -51,7 +51,7 @@ class Relay:
         waiting = self._find(due & sa.tuple_(steps.c.job_id, steps.c.number).in_(front))
         for step in waiting:
             queue = queue_for(step.family, "bulk")
-            self._publisher.send(STEP_TASK, queue, [step.job_id, step.number], ignore_result=True)
+            self._publisher.send(STEP_TASK, queue, [step.job_id, step.number])
         self._move(waiting, state="sent", due_at=time.time() + LOST_AFTER_SECONDS)
 
     def reclaim_lost(self) -> None:

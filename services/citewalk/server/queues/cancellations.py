@@ -14,6 +14,7 @@ from citewalk.core.errors import CitewalkError, DeadlineExceededError
 REMEMBERED_TASKS = 8192
 """More than the interactive queues hold together."""
 POLL_SECONDS = 0.05
+IDLE_SECONDS = 10
 _KEY_BYTES = 8
 
 
@@ -34,7 +35,7 @@ class Cancellations:
         self._added = 0
         self._running: dict[Deadline, str] = {}
         self._lock = threading.Lock()
-        self._is_watching = False
+        self._is_watching, self._used_at = False, 0.0
 
     def add(self, task_id: str) -> None:
         start = self._added % REMEMBERED_TASKS * _KEY_BYTES
@@ -49,7 +50,7 @@ class Cancellations:
         """A task's deadline, which expires early if the task is cancelled."""
         deadline = Deadline(seconds)
         with self._lock:
-            self._running[deadline] = task_id
+            self._running[deadline], self._used_at = task_id, time.monotonic()
             if not self._is_watching:
                 threading.Thread(target=self._watch, name="cancellations", daemon=True).start()
                 self._is_watching = True
@@ -66,11 +67,11 @@ class Cancellations:
                 del self._running[deadline]
 
     def _watch(self) -> None:
-        """Ends when no task runs, so that an idle process sleeps."""
+        """Ends once the process is idle, but not between tasks: starting a thread delays each."""
         while True:
             time.sleep(POLL_SECONDS)
             with self._lock:
-                if not self._running:
+                if not self._running and time.monotonic() > self._used_at + IDLE_SECONDS:
                     self._is_watching = False
                     return
                 for deadline, task_id in self._running.items():

@@ -1,5 +1,6 @@
 """Queues and tasks by name, and the Celery settings that both ends share."""
 
+from functools import cache
 from typing import Any, Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -30,6 +31,7 @@ CANCELLATIONS = Exchange("citewalk.cancellations", type="fanout")
 """Carries the ids of tasks whose callers have left to every interactive worker."""
 
 
+@cache
 def queue_for(family: Family, lane: Lane) -> Queue:
     name = f"citewalk.{family}.{lane}"
     arguments = {"x-queue-type": "quorum", **_QUEUE_ARGUMENTS[lane]}
@@ -92,8 +94,6 @@ def make_app(broker_url: str, backend: str | None = None) -> Celery:
             "read_timeout": _STALL_SECONDS,
             "write_timeout": _STALL_SECONDS,
         },
-        # One more try replaces a pooled connection that the broker has closed.
-        task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
     )

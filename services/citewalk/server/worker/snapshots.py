@@ -10,6 +10,7 @@ from typing import TypeVar
 from citewalk.core.errors import CorpusError
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, Stamp
+from citewalk.server.worker.stamps import Stamps
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class Snapshots:
     """A worker's open snapshots. It follows the corpus's current one."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+        self._corpus, self._stamps = corpus, Stamps(corpus)
         self._opened: dict[str, _Opened] = {}
         self._last_whole: str | None = None
         self.fallback_id: str | None = None
@@ -47,10 +48,10 @@ class Snapshots:
             try:
                 result = work(snapshot)
             except Exception:
-                if self._corpus.stamp(snapshot.id) == stamp:
+                if self._stamps.of(snapshot.id) == stamp:
                     raise
             else:
-                if self._corpus.stamp(snapshot.id) == stamp:
+                if self._stamps.of(snapshot.id) == stamp:
                     return result
         raise CorpusError(f"The files of snapshot {snapshot.id} keep changing. Stop what writes.")
 
@@ -76,7 +77,7 @@ class Snapshots:
         return opened, ""
 
     def _open(self, snapshot_id: str) -> tuple[Snapshot, Stamp]:
-        stamp, now = self._corpus.stamp(snapshot_id), time.monotonic()
+        stamp, now = self._stamps.of(snapshot_id), time.monotonic()
         opened = self._opened.get(snapshot_id)
         is_due = opened and isinstance(opened.outcome, str) and now > opened.used_at + RETRY_SECONDS
         if opened is None or opened.stamp != stamp or is_due:
