@@ -11,7 +11,7 @@ use crate::matrix::span;
 use crate::memory::{prefetch, table};
 use crate::{Deadline, Error, LeftOut, Matrix, Prefix, Result, SparseBuf};
 
-const AHEAD: usize = 24;
+const AHEAD: usize = 48;
 const PAPERS_AT_ONCE: u32 = 1 << 12;
 
 pub trait Lanes<const L: usize>: Copy {
@@ -222,8 +222,10 @@ fn sweep_some<V: Lanes<L>, const L: usize>(
         let links = whole_row(&walk.links, paper)?;
         let start = walk.links.offsets[paper as usize] as usize;
         let mut sums = zeros;
-        for (place, &other) in links.iter().enumerate() {
-            prefetch(sent, targets.get(start + place + AHEAD).map_or(0, |&it| it as usize));
+        // The last rows have nothing ahead of them.
+        let ahead = targets.get(start + AHEAD..start + AHEAD + links.len()).unwrap_or(links);
+        for (&other, &later) in links.iter().zip(ahead) {
+            prefetch(sent, later as usize);
             if let Some(theirs) = sent.get(other as usize) {
                 sums = each(|lane| sums[lane] + theirs.get()[lane]);
             }
