@@ -12,7 +12,8 @@ use proptest::test_runner::RngSeed;
 
 const PAPERS: u32 = 24;
 const ENTITIES: u32 = 6;
-const FINE: Precision = Precision { depth: PAPERS as usize, tolerance: 1e-4 };
+const FINE: Precision = Precision { depth: PAPERS as usize, tolerance: 1e-4, smoothed: false };
+const SMOOTHED: Precision = Precision { smoothed: true, ..FINE };
 
 type Pairs = Vec<(u32, u32)>;
 
@@ -102,6 +103,7 @@ proptest! {
 
         let exact = dense(&walk.exact(seed(), Deadline::NEVER)?);
         let pushed = dense(&walk.push(seed(), FINE, Deadline::NEVER)?);
+        let smoothed = dense(&walk.push(seed(), SMOOTHED, Deadline::NEVER)?);
         let whole = Bridge { entities_of: entities_of.as_matrix(), papers_of: papers_of.as_matrix(), share };
         let problems = [Prefix::new(PAPERS), view].map(|view| Problem { view, restart: seed() });
         let batch = Walk::new(all_links.as_matrix(), link_share, (share > 0.0).then_some(whole))?.exact_batch(&problems, Deadline::NEVER)?;
@@ -109,6 +111,7 @@ proptest! {
         for (paper, expected) in expected.iter().enumerate() {
             prop_assert!((exact[paper] - expected).abs() < 1e-9);
             prop_assert!((pushed[paper] - expected).abs() < 1e-5);
+            prop_assert!((smoothed[paper] - expected).abs() < 1e-5);
             prop_assert!((batched[paper] - expected).abs() < 1e-4);
         }
     }
@@ -197,7 +200,7 @@ proptest! {
             postings.totals(&[1.0; 8], 2).err(),
             postings.counts_of(&targets, &targets).err(),
             bags.posting_offsets([Part { document: 0, text: 1, weight: 1.0 }]).err(),
-            walk.push(seed(), FINE, Deadline::NEVER).err(),
+            walk.push(seed(), SMOOTHED, Deadline::NEVER).err(),
             walk.exact(seed(), Deadline::NEVER).err(),
             strings::Strings { offsets: &offsets, bytes: &bytes }.find(Some(&targets), "a").err(),
         ];

@@ -120,3 +120,24 @@ def test_an_evaluation_ranks_as_a_request_does(large, tmp_path):
     listed = [line.split()[2] for line in (tmp_path / "run.paperrank.txt").read_text().splitlines()]
     asked = [engine.recommend(it.seeds, "paperrank", 50, it.query) for it in hidden]
     assert listed == [paper for found in asked for paper in ids(found)]
+
+
+def test_smoothing_takes_most_of_the_noise_out_of_the_leading_scores(large):
+    _, snapshot, queries = large
+    view, peer = View.present(snapshot), peers.scipy_paperrank(snapshot)
+    errors = {False: [], True: []}
+    for seeds in (it.numbers for it in queries):
+        expected, restart = peer(seeds), Query(Sparse.ones(seeds)).restart
+        expected[seeds] = 0
+        leaders = np.argsort(-expected)[:40].astype(np.uint32)
+        for smoothed, found in errors.items():
+            ranks = _native.walk(
+                view.links,
+                peers.DAMPING,
+                restart,
+                bridge=None,
+                precision=(50 + len(seeds), 0.03, smoothed),
+                deadline=_native.Deadline(),
+            )
+            found.append(abs(Sparse(*ranks).at(leaders) / expected[leaders] - 1))
+    assert np.mean(errors[True]) < min(0.01, np.mean(errors[False]) / 2)

@@ -10,7 +10,7 @@ type BridgeIn = Option<(Py<PyMatrix>, Py<PyMatrix>, f64)>;
 
 #[derive(FromPyObject)]
 pub enum PrecisionIn {
-    Push(usize, f64),
+    Push(usize, f64, bool),
     Sweeps(f64),
 }
 
@@ -103,8 +103,8 @@ pub fn walk<'py>(
         let walk = walk_on(links, link_share, &bridge)?;
         match precision {
             Some(PrecisionIn::Sweeps(tolerance)) => walk.solve_to(tolerance, restart, deadline.0),
-            Some(PrecisionIn::Push(depth, tolerance)) => {
-                walk.push(restart, Precision { depth, tolerance }, deadline.0)
+            Some(PrecisionIn::Push(depth, tolerance, smoothed)) => {
+                walk.push(restart, Precision { depth, tolerance, smoothed }, deadline.0)
             }
             None => walk.exact(restart, deadline.0),
         }

@@ -1,6 +1,6 @@
 //! A push's state: a node for each paper and entity, of which few are ever touched.
 
-use super::ways::Way;
+use super::ways::{Way, Ways};
 use crate::memory::prefetch;
 use crate::spare::Spare;
 use crate::{Error, Result, Row};
@@ -27,6 +27,13 @@ impl Node {
         self.threshold = threshold;
         self.share_of_each = to_papers.share / to_papers.row.len().max(1) as f32;
         mass
+    }
+
+    /// Replace the estimate of all that has passed through it.
+    #[inline]
+    pub fn correct(&mut self, to_papers: Way, mass: f64) {
+        self.settle(to_papers, self.threshold);
+        self.pushed = mass as f32;
     }
 }
 
@@ -181,11 +188,15 @@ impl Frontier {
         node.pushed + node.residual
     }
 
-    /// What the nodes along a paper's way owe it.
-    pub fn received(&self, way: Way) -> f64 {
-        let nodes = self.nodes.get(way.first_key as usize..).unwrap_or_default();
-        let owed = |node: &Node| f64::from(node.pushed * node.share_of_each);
-        way.row.iter().filter_map(|column| nodes.get(column as usize)).map(owed).sum()
+    /// What the nodes along a paper's ways owe it.
+    #[inline]
+    pub fn received(&self, ways: Ways) -> f64 {
+        let along = |way: &Way| -> f64 {
+            let nodes = self.nodes.get(way.first_key as usize..).unwrap_or_default();
+            let owed = |node: &Node| f64::from(node.pushed * node.share_of_each);
+            way.row.iter().filter_map(|column| nodes.get(column as usize)).map(owed).sum()
+        };
+        ways.iter().map(along).sum()
     }
 }
 

@@ -1,9 +1,11 @@
-//! Approximate walks in three stages, each of which suits a different part of the rank.
+//! Approximate walks in stages, each of which suits a different part of the rank.
 //!
 //! 1. Forward push (Andersen, Chung and Lang, 2006) moves the rank that is concentrated. Alone, it
 //!    leaves an error for each of a paper's edges, so ranking hubs would take most of the corpus.
 //! 2. What is left is spread thinly, and moves on in samples, as in FORA (Wang et al., 2017).
 //! 3. Each leading paper adds up what its neighbours send it, which averages out their noise.
+//! 4. In a smoothed walk those neighbours do the same, and then the leaders again. Reading an edge
+//!    costs far less than moving a sample, and this stage allows several times fewer of those.
 
 use super::Walk;
 use super::frontier::Frontier;
@@ -26,6 +28,12 @@ const EDGES_FOR_AN_ENTRY: usize = 4;
 const STRAY_QUANTA: f32 = 3.0;
 /// A paper whose noisy rank is under this share of the last one that matters is not a leader.
 const LEADING_SHARE: f64 = 0.7;
+/// The same for a smoothed walk, whose samples are larger.
+const COARSE_LEADING_SHARE: f64 = 0.4;
+/// The same once the leaders have added up their ranks.
+const CLOSE_SHARE: f64 = 0.95;
+/// A neighbour with more edges gives a leader too little of a sample to be worth reading them.
+const MOST_EDGES_SMOOTHED: usize = 64;
 
 /// How well a push must rank.
 #[derive(Debug, Clone, Copy)]
@@ -34,6 +42,8 @@ pub struct Precision {
     pub depth: usize,
     /// The rank that one sample carries, as a share of the last of those papers'.
     pub tolerance: f64,
+    /// Whether to take the fourth stage.
+    pub smoothed: bool,
 }
 
 struct Push<'a> {
@@ -72,7 +82,7 @@ impl Walk<'_> {
         restart.iter().try_for_each(|(seed, mass)| push.frontier.add(&[seed], 0, mass as f32))?;
         let quantum = push.refine(precision)?;
         push.sample(quantum)?;
-        push.ranks(restart.indices, precision.depth)
+        push.ranks(restart.indices, precision)
     }
 }
 
@@ -105,14 +115,22 @@ impl<'a> Push<'a> {
         self.walk.links.budget.inspect(|budget| budget.mark_reached());
     }
 
+    /// Marks the walk as cut short if it is.
+    fn is_over_budget(&self) -> bool {
+        let is_over = self.edges_read > EDGES_FOR_AN_ENTRY * self.entries_allowed();
+        if is_over {
+            self.mark_cut_short();
+        }
+        is_over
+    }
+
     /// Push until no node is over its threshold. False if the budget ran out first.
     fn drain(&mut self) -> Result<bool> {
         let (mut keys, mut due) = (Vec::new(), Vec::new());
         while self.frontier.take_queue(&mut keys) {
             for start in (0..keys.len()).step_by(KEYS_AT_ONCE) {
                 self.deadline.check()?;
-                if self.edges_read > EDGES_FOR_AN_ENTRY * self.entries_allowed() {
-                    self.mark_cut_short();
+                if self.is_over_budget() {
                     return Ok(false);
                 }
                 self.weigh(&keys[start..], &mut due)?;
@@ -194,7 +212,7 @@ impl<'a> Push<'a> {
         Ok(())
     }
 
-    fn ranks(mut self, seeds: &[u32], depth: usize) -> Result<SparseBuf> {
+    fn ranks(mut self, seeds: &[u32], precision: Precision) -> Result<SparseBuf> {
         let mut ranks = SparseBuf::with_capacity(self.frontier.touched().len());
         for (place, &key) in self.frontier.touched().iter().enumerate() {
             self.frontier.expect_touched_after(place);
@@ -203,24 +221,80 @@ impl<'a> Push<'a> {
                 ranks.values.push(self.walk.restart_share * f64::from(self.frontier.mass(key)));
             }
         }
-        let wanted = depth.saturating_sub(seeds.len()).max(1);
-        let leading = rank::top(ranks.as_sparse(), wanted, seeds).values;
-        let least = LEADING_SHARE * leading.get(wanted - 1).unwrap_or(&0.0);
         let mut seeds = seeds.to_vec();
         seeds.sort_unstable();
-        self.edges_read = 0;
-        for (&key, rank) in ranks.indices.iter().zip(&mut ranks.values) {
-            if *rank > least && seeds.binary_search(&key).is_err() {
-                if self.edges_read > EDGES_FOR_AN_ENTRY * self.entries_allowed() {
-                    self.mark_cut_short();
-                    break;
-                }
-                let ways = self.walk.ways_out(key)?;
-                self.edges_read += edge_count(ways);
-                let received: f64 = ways.iter().map(|&way| self.frontier.received(way)).sum();
-                *rank = self.walk.restart_share * received;
-            }
+        let wanted = precision.depth.saturating_sub(seeds.len()).max(1);
+        let share = if precision.smoothed { COARSE_LEADING_SHARE } else { LEADING_SHARE };
+        self.add_up(&leaders_of(&ranks, wanted, share, &seeds), &mut ranks)?;
+        if precision.smoothed {
+            let leaders = leaders_of(&ranks, wanted, CLOSE_SHARE, &seeds);
+            self.smooth_around(&leaders, &ranks, &seeds)?;
+            self.add_up(&leaders, &mut ranks)?;
         }
         Ok(ranks)
     }
+
+    /// Replace the ranks at these places by what their papers' neighbours send them.
+    fn add_up(&mut self, places: &[usize], ranks: &mut SparseBuf) -> Result<()> {
+        self.edges_read = 0;
+        for &place in places {
+            if self.is_over_budget() {
+                break;
+            }
+            let ways = self.walk.ways_out(ranks.indices[place])?;
+            self.edges_read += edge_count(ways);
+            ranks.values[place] = self.walk.restart_share * self.frontier.received(ways);
+        }
+        Ok(())
+    }
+
+    /// Have the neighbours of the papers at these places add up what they are sent.
+    fn smooth_around(&mut self, places: &[usize], ranks: &SparseBuf, seeds: &[u32]) -> Result<()> {
+        self.edges_read = 0;
+        for &place in places {
+            if self.is_over_budget() {
+                break;
+            }
+            let key = ranks.indices[place];
+            let [links, _] = self.walk.ways_out(key)?;
+            self.edges_read += links.row.len();
+            self.frontier.node(key).correct(links, ranks.values[place] / self.walk.restart_share);
+            // The least mass that queues a node, which lists each neighbour once.
+            links.row.parts().try_for_each(|it| self.frontier.add(it, 0, f32::MIN_POSITIVE))?;
+        }
+        let (mut keys, mut due) = (Vec::new(), Vec::new());
+        self.frontier.take_queue(&mut keys);
+        for start in (0..keys.len()).step_by(KEYS_AT_ONCE) {
+            self.deadline.check()?;
+            if self.is_over_budget() {
+                break;
+            }
+            due.clear();
+            for (place, &key) in keys.iter().enumerate().skip(start).take(KEYS_AT_ONCE) {
+                let ways = self.walk.ways_of_first(&keys[place..], &self.frontier)?;
+                if edge_count(ways) <= MOST_EDGES_SMOOTHED && seeds.binary_search(&key).is_err() {
+                    due.push((key, ways));
+                }
+            }
+            for (place, &(key, ways)) in due.iter().enumerate() {
+                if let Some((_, later)) = due.get(place + 2) {
+                    later.iter().for_each(|way| self.frontier.expect(way.row, way.first_key));
+                }
+                self.edges_read += edge_count(ways);
+                let received = self.frontier.received(ways);
+                self.frontier.node(key).correct(ways[0], received);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The places of the ranks that are over a share of the last wanted one. `seeds` are sorted.
+fn leaders_of(ranks: &SparseBuf, wanted: usize, share: f64, seeds: &[u32]) -> Vec<usize> {
+    let leading = rank::top(ranks.as_sparse(), wanted, seeds).values;
+    let least = share * leading.get(wanted - 1).unwrap_or(&0.0);
+    let leads = |&(_, (key, rank)): &(usize, (u32, f64))| {
+        rank > least && seeds.binary_search(&key).is_err()
+    };
+    ranks.as_sparse().iter().enumerate().filter(leads).map(|(place, _)| place).collect()
 }

@@ -22,6 +22,8 @@ MOST_PAPERS_SOLVED = 10_000
 """Solving so small a view takes milliseconds, and no sample's noise decides its near ties."""
 MOST_PAPERS_SAMPLED_FINELY, FINER = 100_000, 0.6
 """A small view is quick to walk, and can afford the accuracy that sparse ones need."""
+COARSER, COARSER_WITH_BRIDGE = 5, 2.5
+"""A smoothed walk is as accurate with samples this many times larger."""
 LEAST_BATCH = 4
 """Fewer exact walks are solved sooner one at a time."""
 
@@ -69,17 +71,22 @@ def _sized_walk(view: View, query: Query, params: WalkParams, route: Route) -> S
         query = dataclasses.replace(query, exact=True)
     elif view.end <= MOST_PAPERS_SAMPLED_FINELY:
         params = replace(params, tolerance=params.tolerance * FINER)
-    return walk(view, query, params, route)
+    return walk(view, query, params, route, smoothed=True)
 
 
-def walk(view: View, query: Query, params: WalkParams, route: Route) -> Sparse:
+def walk(
+    view: View, query: Query, params: WalkParams, route: Route, *, smoothed: bool = False
+) -> Sparse:
+    """`smoothed` gives the leading papers as accurately and sooner, and the rest less so."""
+    coarser = COARSER_WITH_BRIDGE if route.bridge else COARSER
+    tolerance = params.tolerance * (coarser if smoothed else 1)
     return Sparse(
         *_native.walk(
             _links(view, params),
             route.link_share,
             query.restart,
             bridge=_bridge(view, route),
-            precision=None if query.exact else (query.depth, params.tolerance),
+            precision=None if query.exact else (query.depth, tolerance, smoothed),
             deadline=query.deadline,
         )
     )
@@ -91,7 +98,7 @@ def local_walk(view: View, query: Query, params: WalkParams, route: Route) -> Sp
     members = links.neighbourhood(seeds)
     bridge = _bridge(view, route)
     is_small = len(members) <= MOST_PAPERS_SWEPT
-    precision = params.tolerance / 5 if is_small else (query.depth, params.tolerance)
+    precision = params.tolerance / 5 if is_small else (query.depth, params.tolerance, False)
     places, ranks = _native.walk(
         links.induced(members, query.deadline),
         route.link_share,
