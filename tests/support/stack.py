@@ -45,7 +45,7 @@ def private_stack(folder, build=None):
             "CITEWALK_DATABASE_URL": database.new_database(),
             "CITEWALK_CORPUS": str(folder / "corpus"),
             "CITEWALK_TOKENS_FILE": str(folder / "tokens"),
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
             # What a killed worker leaves goes with the folder.
             "TMPDIR": str(folder),
         }
