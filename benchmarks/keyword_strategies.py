@@ -76,7 +76,7 @@ def main() -> None:
         start = time.perf_counter()
         report = build_snapshot(
             Corpus(folder),
-            lambda _: with_less_text(options.papers, options.text_share, options.seed),
+            with_less_text(options.papers, options.text_share, options.seed),
             keywords=strategy,
         )
         seconds = time.perf_counter() - start

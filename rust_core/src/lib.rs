@@ -8,9 +8,11 @@
 mod budget;
 mod deadline;
 mod error;
+pub mod firsts;
 pub mod forest;
 mod matrix;
 mod memory;
+pub mod merge;
 pub mod pairs;
 mod prefix;
 pub mod product;

@@ -3,6 +3,11 @@
 use crate::matrix::span;
 use crate::{Error, Result};
 
+/// Eight bytes that stand for a text. Snapshots store them, so the function must not change.
+pub fn digest(text: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text)
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Strings<'a> {
     pub offsets: &'a [u64],
@@ -12,6 +17,16 @@ pub struct Strings<'a> {
 impl<'a> Strings<'a> {
     pub fn get(&self, number: u32) -> Result<&'a str> {
         std::str::from_utf8(span(self.offsets, self.bytes, number)?).map_err(|_| Error::Damaged)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Result<&'a str>> {
+        (1..self.offsets.len() as u32).map(move |end| self.get(end - 1))
+    }
+
+    pub fn digests(&self) -> Result<Vec<u64>> {
+        let texts =
+            (1..self.offsets.len() as u32).map(|end| span(self.offsets, self.bytes, end - 1));
+        texts.map(|text| text.map(digest)).collect()
     }
 
     /// The first of the numbers in `order`, which sorts their strings by byte, that holds `text`.
@@ -30,9 +45,20 @@ impl<'a> Strings<'a> {
 
     /// How many of the strings sort before `text`.
     pub fn place_of(&self, order: Option<&[u32]>, text: &str) -> Result<usize> {
+        self.place_within(order, text, 0, usize::MAX)
+    }
+
+    /// Like `place_of`, where only the strings from `low` to `high` are sorted.
+    pub fn place_within(
+        &self,
+        order: Option<&[u32]>,
+        text: &str,
+        mut low: usize,
+        high: usize,
+    ) -> Result<usize> {
         let count = order.map_or(self.offsets.len().saturating_sub(1), <[u32]>::len);
         let number_at = |place: usize| order.map_or(place as u32, |order| order[place]);
-        let (mut low, mut high) = (0, count);
+        let mut high = high.min(count);
         while low < high {
             let middle = low + (high - low) / 2;
             if span(self.offsets, self.bytes, number_at(middle))? < text.as_bytes() {

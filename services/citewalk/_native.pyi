@@ -15,7 +15,10 @@ __all__ = [
     "Strings",
     "Vocabulary",
     "count_ahead",
+    "first_with_each_label",
     "fold",
+    "merge_bytes",
+    "merge_numbers",
     "message_fits",
     "sampled_group_walk",
     "shared_group_walk",
@@ -32,6 +35,10 @@ _Parts: TypeAlias = tuple[_Numbers, _Numbers, NDArray[np.float32]]
 _Column: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8]]
 _Prefix: TypeAlias = tuple[int, _Numbers]
 _Bridge: TypeAlias = tuple[Matrix, Matrix, float]
+_ByteRows: TypeAlias = tuple[NDArray[np.uint64], NDArray[np.uint8], _Numbers]
+_NumberRows: TypeAlias = tuple[
+    tuple[NDArray[np.uint64], _Numbers, _Numbers], _Numbers | None, NDArray[np.float32] | None
+]
 _Labelled: TypeAlias = tuple[Matrix, _Numbers | None]
 
 @final
@@ -117,21 +124,31 @@ class Strings:
     def take(self, numbers: _Numbers) -> list[str]: ...
     def place_of(self, text: str) -> int:
         """How many strings of a sorted column come before the text."""
+    def digests(self) -> NDArray[np.uint64]:
+        """Each string's XXH3 hash."""
+    def places_of(
+        self,
+        order: _Numbers | None,
+        texts: Sequence[str],
+        spans: Sequence[tuple[int, int]] | None = None,
+    ) -> NDArray[np.int64]:
+        """Where each text would go in the sorted order, or within its own sorted span of it."""
     def find(self, order: _Numbers | None, texts: Sequence[str]) -> list[int | None]:
         """Search for each text, given the numbers in the byte order of their strings, if needed."""
 
 @final
 class Vocabulary:
-    def __new__(cls, known: Sequence[str]) -> Self: ...
-    def encode(
-        self, offsets: NDArray[np.uint64], data: NDArray[np.uint8]
-    ) -> tuple[NDArray[np.int64], _Numbers]:
-        """The number of tokens in each string, and the tokens. New words get the next numbers."""
+    def __new__(cls) -> Self: ...
+    def number(self, words: _Column) -> _Numbers:
+        """The number of each whole string. New ones get the next numbers."""
+    def encode(self, texts: _Column) -> tuple[NDArray[np.int64], _Numbers]:
+        """The number of tokens in each string, and the numbers of the tokens."""
     def encode_headings(
         self, titles: _Column, credits: _Column
     ) -> tuple[NDArray[np.int64], _Numbers, NDArray[np.uint64]]:
         """The same for each paper's distinct folded words, and a digest of its title's letters."""
-    def words(self) -> list[str]: ...
+    def take_words(self) -> _Column:
+        """The words by number. This empties the vocabulary."""
 
 @final
 class Bags:
@@ -192,6 +209,27 @@ def fold(text: str) -> str:
 
 def transpose(matrix: Matrix, offsets: NDArray[np.uint64], targets: _Numbers) -> None:
     """Fill the two arrays. The matrix's rows need not be in rising order."""
+
+def first_with_each_label(
+    matrix: Matrix, labels: Matrix
+) -> tuple[NDArray[np.uint64], _Numbers, _Numbers]:
+    """Of each row, the first column with each label: the offsets, the columns and their labels."""
+
+def merge_bytes(
+    first: _ByteRows, second: _ByteRows
+) -> tuple[NDArray[np.uint64], NDArray[np.uint8], NDArray[np.float32]]:
+    """Join rows of two ragged arrays. Gives the end of each row, the items, and no counts.
+
+    A side is offsets, items, and its row for each row of the result, or 2**32 - 1 for none.
+    """
+
+def merge_numbers(
+    first: _NumberRows, second: _NumberRows, rising: bool
+) -> tuple[NDArray[np.uint64], _Numbers, NDArray[np.float32]]:
+    """Like `merge_bytes`, where a side may also have new numbers for its columns, and counts.
+
+    Columns whose new number is 2**32 - 1 are dropped. `rising` sorts each row and drops repeats.
+    """
 
 def tokenise(text: str) -> list[str]: ...
 def top(scores: _Sparse, k: int, skipped: _Numbers) -> _Sparse:

@@ -1,7 +1,4 @@
-use std::hash::Hasher;
-
-use citewalk_core::strings::Strings;
-use citewalk_core::text::{Bags, Part, Vocabulary, for_each_token};
+use citewalk_core::text::{Bags, Part, for_each_token};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
@@ -18,78 +15,6 @@ pub fn tokenise(text: &str) -> Vec<String> {
 #[pyfunction]
 pub fn fold(text: &str) -> String {
     citewalk_core::text::fold(text)
-}
-
-type Column<'py> = (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, u8>);
-type Headings<'py> = (Array<'py, i64>, Array<'py, u32>, Array<'py, u64>);
-
-fn column_in<'a>(column: &'a Column) -> PyResult<Strings<'a>> {
-    Ok(Strings { offsets: column.0.as_slice()?, bytes: column.1.as_slice()? })
-}
-
-#[pyclass(name = "Vocabulary", module = "citewalk._native")]
-pub struct PyVocabulary(Vocabulary);
-
-#[pymethods]
-impl PyVocabulary {
-    #[new]
-    fn new(known: Vec<String>) -> Self {
-        let mut vocabulary = Vocabulary::default();
-        for word in &known {
-            vocabulary.number(word);
-        }
-        Self(vocabulary)
-    }
-
-    fn encode<'py>(
-        &mut self,
-        py: Python<'py>,
-        offsets: PyReadonlyArray1<u64>,
-        data: PyReadonlyArray1<u8>,
-    ) -> PyResult<(Array<'py, i64>, Array<'py, u32>)> {
-        let texts = Strings { offsets: offsets.as_slice()?, bytes: data.as_slice()? };
-        let (lengths, tokens) = run(py, || {
-            let (mut lengths, mut tokens) = (Vec::new(), Vec::new());
-            for number in 1..texts.offsets.len() as u32 {
-                let before = tokens.len();
-                for_each_token(texts.get(number - 1)?, |token| tokens.push(self.0.number(token)));
-                lengths.push((tokens.len() - before) as i64);
-            }
-            Ok((lengths, tokens))
-        })?;
-        Ok((lengths.into_pyarray(py), tokens.into_pyarray(py)))
-    }
-
-    fn encode_headings<'py>(
-        &mut self,
-        py: Python<'py>,
-        titles: Column,
-        credits: Column,
-    ) -> PyResult<Headings<'py>> {
-        let (titles, credits) = (column_in(&titles)?, column_in(&credits)?);
-        let (mut lengths, mut tokens, mut digests) = (Vec::new(), Vec::new(), Vec::new());
-        run(py, || {
-            let mut own = Vec::new();
-            for number in 0..titles.offsets.len().saturating_sub(1) as u32 {
-                let (title, credit) = (fold(titles.get(number)?), fold(credits.get(number)?));
-                let mut digest = std::hash::DefaultHasher::new();
-                title.split(' ').for_each(|word| digest.write(word.as_bytes()));
-                digests.push(digest.finish());
-                let names = credit.split(' ').filter(|word| word.len() > 1);
-                own.extend(title.split_whitespace().chain(names).map(|word| self.0.number(word)));
-                own.sort_unstable();
-                own.dedup();
-                lengths.push(own.len() as i64);
-                tokens.append(&mut own);
-            }
-            Ok(())
-        })?;
-        Ok((lengths.into_pyarray(py), tokens.into_pyarray(py), digests.into_pyarray(py)))
-    }
-
-    fn words(&self) -> Vec<&str> {
-        self.0.words()
-    }
 }
 
 type PartsIn<'py> =

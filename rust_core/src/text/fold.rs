@@ -22,6 +22,13 @@ pub fn fold(text: &str) -> String {
     let mut words = Words { text: String::with_capacity(text.len()), open: None };
     let mut rest = lower.as_str();
     while let Some(letter) = rest.chars().next() {
+        if letter.is_ascii_lowercase() {
+            let (run, after) = leading_letters(rest);
+            words.push(letter);
+            words.text.push_str(&run[1..]);
+            rest = after;
+            continue;
+        }
         rest = &rest[letter.len_utf8()..];
         match letter {
             '\\' => rest = command(rest, &mut words),
@@ -89,7 +96,7 @@ impl Words {
 }
 
 fn leading_letters(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|letter: char| !letter.is_ascii_lowercase()).unwrap_or(text.len()))
+    text.split_at(text.bytes().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(text.len()))
 }
 
 /// Reads what follows a backslash.

@@ -1,7 +1,5 @@
 //! The one tokeniser, for corpora and queries alike.
 
-use std::collections::HashMap;
-
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -22,36 +20,21 @@ pub fn for_each_token(text: &str, mut visit: impl FnMut(&str)) {
         };
         text.nfkc().flat_map(char::to_lowercase).map(simplify).collect()
     };
-    let in_token = |c: char| c.is_alphanumeric() || JOINERS.contains(&c) || is_combining_mark(c);
-    for run in plain.split(|c| !in_token(c)).flat_map(|run| run.split("--")) {
-        let token = run.trim_matches(JOINERS);
+    let in_token = |c: char| {
+        c.is_alphanumeric() || JOINERS.contains(&c) || (!c.is_ascii() && is_combining_mark(c))
+    };
+    let mut offer = |part: &str| {
+        let token = part.trim_matches(JOINERS);
         if (1..=LONGEST_TOKEN_BYTES).contains(&token.len()) {
             visit(token);
         }
-    }
-}
-
-/// Numbers tokens in order of first appearance.
-#[derive(Default)]
-pub struct Vocabulary {
-    numbers: HashMap<Box<str>, u32>,
-}
-
-impl Vocabulary {
-    pub fn number(&mut self, token: &str) -> u32 {
-        if let Some(&number) = self.numbers.get(token) {
-            return number;
+    };
+    for run in plain.split(|c| !in_token(c)) {
+        // Setting up the search for two dashes costs more than the rest of a token.
+        if run.bytes().any(|byte| byte == b'-') {
+            run.split("--").for_each(&mut offer);
+        } else {
+            offer(run);
         }
-        let number = self.numbers.len() as u32;
-        self.numbers.insert(token.into(), number);
-        number
-    }
-
-    pub fn words(&self) -> Vec<&str> {
-        let mut words = vec![""; self.numbers.len()];
-        for (word, &number) in &self.numbers {
-            words[number as usize] = word;
-        }
-        words
     }
 }

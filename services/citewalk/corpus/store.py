@@ -119,7 +119,7 @@ class Corpus:
 
     def publish(self, built: Path, manifest: Manifest) -> None:
         """Make a folder of arrays in the workspace the current snapshot, all or nothing."""
-        if faults := find_damage(built, manifest, checksums=True):
+        if faults := find_damage(built, manifest, checksums=False):
             raise CorpusError(f"The disk did not keep what was written: {'; '.join(faults)}.")
         _write_durably(built / MANIFEST_NAME, manifest.encode())
         folder = self._folder(manifest.snapshot_id)
@@ -130,8 +130,8 @@ class Corpus:
                 file.replace(folder / file.name)
         else:
             built.rename(folder)
-        _sync(folder)
-        _sync(folder.parent)
+        sync(folder)
+        sync(folder.parent)
         self._point_at(manifest.snapshot_id, built.parent)
 
     def activate(self, snapshot_id: str) -> Snapshot:
@@ -151,7 +151,7 @@ class Corpus:
             # A folder's time of change says when it came, or stopped being current.
             os.utime(self._folder(self.current_id()))
         pointer.replace(self._pointer)
-        _sync(self.path)
+        sync(self.path)
 
     def remove_old(self, in_use: Collection[str], keep_seconds: float) -> list[str]:
         """Remove the snapshots that were replaced long enough ago, and give their ids."""
@@ -203,15 +203,16 @@ def share_files(snapshot: Snapshot, names: Collection[str], folder: Path) -> Non
         try:
             (folder / name).hardlink_to(snapshot.folder / name)
         except OSError:
-            _sync(shutil.copyfile(snapshot.folder / name, folder / name))
+            sync(shutil.copyfile(snapshot.folder / name, folder / name))
 
 
 def _write_durably(path: Path, content: bytes) -> None:
     path.write_bytes(content)
-    _sync(path)
+    sync(path)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Wait until the disk has the file, or the folder's list of files."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

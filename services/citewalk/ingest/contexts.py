@@ -6,6 +6,7 @@ from pathlib import Path
 from citewalk.core import limits
 from citewalk.core.progress import Progress, no_progress
 from citewalk.ingest.build.records import CONTEXT_SCHEMA, Batch
+from citewalk.ingest.files import line_blocks
 from citewalk.ingest.json_lines import read_json_lines
 
 _COLUMNS = {
@@ -48,12 +49,12 @@ _CHECKS = {
 def read_contexts(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
+        line_blocks(path, progress),
         fields=CONTEXT_SCHEMA.remove(CONTEXT_SCHEMA.get_field_index("line")),
         synonyms={},
         columns=_COLUMNS,
         checks=_CHECKS,
         warnings={},
-        progress=progress,
     )
     return (
         Batch(str(path), broken=broken, contexts=contexts, line_counts=line_counts)

@@ -19,7 +19,7 @@ from citewalk.ingest import native
 from citewalk.ingest.build.records import Batch
 from citewalk.ingest.dumps.batch_builder import BatchBuilder
 from citewalk.ingest.dumps.json_records import KEYS
-from citewalk.ingest.dumps.openalex_layout import files_of_works, is_snapshot_data
+from citewalk.ingest.dumps.openalex_layout import files_of_works, is_snapshot_data, is_update_before
 from citewalk.ingest.dumps.reading import Reader, archive_among, read_dumps, reader_for
 from citewalk.ingest.dumps.selection import EVERYTHING, NO_FIELDS, Selection
 from citewalk.ingest.files import decode_head, opened
@@ -53,13 +53,17 @@ def read_files(
     selection: Selection = EVERYTHING,
     *,
     shared_archive: Callable[[], str | None] | None = None,
+    correcting: bool = False,
 ) -> Iterator[Batch]:
     """The records of the files in order. A directory stands for the files under it.
 
     Where these are only some of an import's files, `shared_archive` is `archive_finder` of all.
+    With `correcting`, native records are read by `read_corrections`.
     """
     shared_archive = shared_archive or archive_finder(paths)
-    files = [file for path in paths for file in _files_of(path)]
+    files = files_to_read(paths, selection)
+    if since := selection.updated_since:
+        yield Batch("", notices=(f"OpenAlex's updates are read from {since} on.",))
     named = set(paths)
     passed_over: list[Path] = []
 
@@ -97,17 +101,23 @@ def read_files(
             continue
         read: Iterator[Batch]
         if kind == "native":
-            read = (batch for file in run for batch in native.read_papers(file.path, progress))
+            reader = native.read_corrections if correcting else native.read_papers
+            read = (batch for file in run for batch in reader(file.path, progress))
         else:
             builder = BatchBuilder(most_rows=ARTICLE_BATCH_ROWS)
             read = builder.batches(read_articles(run, builder))
         yield from (_selected(batch, selection) for batch in read)
-    if len(passed_over) == len(files):
+    if files and len(passed_over) == len(files):
         raise InvalidInputError(_NOTHING_IN.format(paths[0]))
     if passed_over:
         more = f" and {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
         name = replace_surrogates(str(passed_over[0]))
         yield Batch("", notices=(f"In no known format, and so not read: {name}{more}.",))
+
+
+def files_to_read(paths: Sequence[Path], selection: Selection) -> list[Path]:
+    files, since = [file for path in paths for file in _files_of(path)], selection.updated_since
+    return [file for file in files if not (since and is_update_before(file, since))]
 
 
 def archive_finder(paths: Sequence[Path]) -> Callable[[], str | None]:
@@ -122,7 +132,11 @@ def _selected(batch: Batch, selection: Selection) -> Batch:
     if not selection.limits_years:
         return batch
     years = pc.coalesce(batch.papers["year"], pc.year(batch.papers["date"])).to_pylist()
-    kept = batch.papers.filter(pa.array(map(selection.has_year, years), pa.bool_()))
+    is_kept = pa.array(map(selection.has_year, years), pa.bool_())
+    if "deleted" in batch.papers.column_names:
+        # A correction without a title adds no paper.
+        is_kept = pc.or_(is_kept, batch.papers["title"].is_null())
+    kept = batch.papers.filter(is_kept)
     return replace(batch, papers=kept, filtered=len(batch.papers) - len(kept))
 
 

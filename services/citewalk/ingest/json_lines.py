@@ -4,18 +4,19 @@ A block goes to PyArrow's reader, and if that refuses it, to DuckDB's JSON funct
 enough: PyArrow stops at the first odd line, and DuckDB alone takes 2.9 s for hep-th, not 1.2 s.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import json
 
-from citewalk.core.progress import Progress
 from citewalk.ingest.build.database import connect
 from citewalk.ingest.build.line_counts import LineCounts
 from citewalk.ingest.build.records import EXAMPLES_KEPT, Skipped
-from citewalk.ingest.files import line_blocks
+
+_PART_BYTES = 2 << 20
+"""Parts of a block are parsed side by side. No line may be longer than one."""
 
 _TYPED_MACROS = """
 CREATE MACRO is_text(value) AS true;
@@ -41,15 +42,15 @@ CREATE MACRO as_one_string(value) AS IF((value::VARCHAR)[1] = '"', value ->> '$'
 
 def read_json_lines(
     path: Path,
+    blocks: Iterable[pa.Table],
     *,
     fields: pa.Schema,
     synonyms: Mapping[str, Sequence[str]],
     columns: Mapping[str, str],
     checks: Mapping[str, str],
     warnings: Mapping[str, str],
-    progress: Progress,
 ) -> Iterator[tuple[pa.Table, Skipped, Skipped, LineCounts]]:
-    """For each block of the file: its good rows, broken lines, warnings and line counts.
+    """For each of the file's `line_blocks`: its good rows, broken lines, warnings and line counts.
 
     Each of the `fields` is found in any letter case, under the first of its `synonyms` that a
     line has, and is JSON or null in the SQL that follows.
@@ -89,7 +90,7 @@ def read_json_lines(
     with connect() as database, connect() as typed_database:
         database.execute(_JSON_MACROS)
         typed_database.execute(_TYPED_MACROS)
-        for lines in line_blocks(path, progress):
+        for lines in blocks:
             if (typed := _read_strictly(lines, fields)) is not None:
                 typed_database.register("typed", typed)
                 rows = typed_database.sql(typed_query).to_arrow_table()
@@ -125,7 +126,9 @@ def _read_strictly(lines: pa.Table, fields: pa.Schema) -> pa.Table | None:
     try:
         typed = json.read_json(
             pa.BufferReader(text),
-            json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+            json.ReadOptions(
+                block_size=max(_PART_BYTES, pc.max(pc.binary_length(raw)).as_py() + 2)
+            ),
             json.ParseOptions(explicit_schema=fields, unexpected_field_behavior="error"),
         )
         typed.validate(full=True)

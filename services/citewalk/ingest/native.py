@@ -1,6 +1,6 @@
 """The native format: one JSON object a line for each paper. docs/corpora.md describes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from citewalk.core import limits
 from citewalk.core.progress import Progress, no_progress
-from citewalk.ingest.build.records import DETAILS, PAPER_SCHEMA, Batch
+from citewalk.ingest.build.records import CORRECTION_SCHEMA, DETAILS, KEPT_SCHEMA, Batch
 from citewalk.ingest.details import SYNONYMS, with_checked_details
 from citewalk.ingest.dumps.table_cells import authors_of, items_of
+from citewalk.ingest.files import line_blocks
 from citewalk.ingest.json_lines import read_json_lines
 from citewalk.ingest.values import DAY_FORMATS, MONTH_FORMATS
 
@@ -62,14 +63,14 @@ _COLUMNS = {
     )""",
 }
 _PAGE_FIELDS = ("first_page", "last_page", "article_number")
-_WRITTEN_AS = {field.name: field.type for field in PAPER_SCHEMA} | dict.fromkeys(
-    ("date", *_PAGE_FIELDS), pa.string()
-)
+_WRITTEN_AS = {
+    field.name: field.type for field in (*KEPT_SCHEMA, *CORRECTION_SCHEMA)
+} | dict.fromkeys(("date", *_PAGE_FIELDS), pa.string())
 # Lower case makes camelCase the name without its underscores.
 _SYNONYMS = {
     name: [it for words in (name, *others.split()) for it in (words, words.replace("_", ""))]
     for name, others in SYNONYMS.items()
-}
+} | {"merged_into": ["merged_into", "mergedinto", "merge_into", "merge_into_id"]}
 
 
 def _unreadable(field: str, advice: str) -> tuple[str, str]:
@@ -116,25 +117,43 @@ _WARNINGS = dict(
 
 
 def read_papers(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
-    return _read(path, _COLUMNS, progress)
+    return _read(path, line_blocks(path, progress), _COLUMNS)
 
 
-def read_kept_papers(path: Path) -> Iterator[Batch]:
-    """Read the records that a snapshot keeps for appending. Only these may have a `dump` field."""
-    return _read(path, _COLUMNS | {"dump": f"dump::{_DUMP_TYPE}"}, no_progress)
+def read_corrections(path: Path, progress: Progress = no_progress) -> Iterator[Batch]:
+    """Like `read_papers`, with the fields `deleted` and `merged_into`."""
+    columns = _COLUMNS | {
+        "deleted": "try_cast(trim(as_text(deleted)) AS BOOLEAN)",
+        "merged_into": "nullif(trim(as_text(merged_into)), '')",
+    }
+    checks = dict(
+        [
+            _unreadable("deleted", "write true or false"),
+            ("NOT is_text(merged_into)", """'"merged_into" must be one id'"""),
+        ]
+    )
+    return _read(path, line_blocks(path, progress), columns, checks)
 
 
-def _read(path: Path, columns: dict[str, str], progress: Progress) -> Iterator[Batch]:
+def read_kept_papers(path: Path, blocks: Iterable[pa.Table] | None = None) -> Iterator[Batch]:
+    """Read the records that a snapshot keeps, from a file or from these blocks of its lines."""
+    columns = _COLUMNS | {"dump": f"dump::{_DUMP_TYPE}", "merged_ids": "as_text_list(merged_ids)"}
+    return _read(path, line_blocks(path, no_progress) if blocks is None else blocks, columns)
+
+
+def _read(
+    path: Path, lines: Iterable[pa.Table], columns: dict[str, str], checks: Mapping[str, str] = {}
+) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
+        lines,
         fields=pa.schema(
             {name: _WRITTEN_AS[name] for name in (*columns, *_PAGE_FIELDS) if name in _WRITTEN_AS}
         ),
         synonyms=_SYNONYMS,
         columns=columns,
-        checks=_CHECKS,
+        checks=_CHECKS | dict(checks),
         warnings=_WARNINGS,
-        progress=progress,
     )
     for papers, broken, fields, line_counts in blocks:
         line_counts.with_papers.add(str(path))

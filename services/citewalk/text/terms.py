@@ -21,15 +21,30 @@ def terms_of(token: str) -> list[str]:
     return list(_terms_of(token))
 
 
-@lru_cache(maxsize=20_000)
-def _terms_of(token: str) -> tuple[str, ...]:
+def terms_of_each(tokens: list[str]) -> list[tuple[str, ...]]:
+    """`terms_of` for a whole vocabulary, in which most tokens are one plain word."""
+    return [
+        (stem,)
+        if token.isalnum() and len(token) > 1 and token not in STOP_WORDS
+        else _terms_of(token)
+        for token, stem in zip(tokens, _stemmer().stemWords(tokens), strict=True)
+    ]
+
+
+def _stemmer() -> Stemmer.Stemmer:
     if not hasattr(_own, "stemmer"):
         _own.stemmer = Stemmer.Stemmer("english", 0)
+    stemmer: Stemmer.Stemmer = _own.stemmer
+    return stemmer
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(token: str) -> tuple[str, ...]:
     parts = _JOINERS.split(token.removesuffix("'s"))
     words = [part for part in parts if len(part) > 1 and part not in STOP_WORDS]
     if len(parts) > 1 and any(len(part) <= 2 or part.isdigit() for part in parts):
         words.append("".join(parts))
-    return tuple(_own.stemmer.stemWords(words))
+    return tuple(_stemmer().stemWords(words))
 
 
 def capitalised_words(text: str, tokens: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ import pytest
 from citewalk.corpus.arrays import numbers
 from citewalk.corpus.store import Corpus
 from citewalk.ingest import json_lines
-from citewalk.ingest.build import author_venues, database, pairs, writer
+from citewalk.ingest.build import database, entities, matrices, pairs, spool, tokens, writer
 from citewalk.ingest.build.records import DUMP_TYPE
 from citewalk.ingest.contexts import read_contexts
 from citewalk.ingest.native import read_kept_papers, read_papers
@@ -42,19 +42,23 @@ def test_slices_stay_bounded_when_one_row_has_every_pair(tmp_path, monkeypatch):
     assert max(map(len, pairs.in_order(batches, tmp_path))) < 2 * 4096
 
 
-def test_small_slices_give_the_same_snapshot(tmp_path, monkeypatch, literature):
-    papers, contexts = literature
+@pytest.mark.parametrize("with_contexts", [True, False])
+def test_small_slices_give_the_same_snapshot(tmp_path, monkeypatch, literature, with_contexts):
+    papers, contexts = literature[0], literature[1] * with_contexts
     papers = [it | {"references": it.get("references", []) * 2} for it in papers]
     whole = import_papers(tmp_path / "whole", papers, contexts)
     monkeypatch.setattr(pairs, "PAIRS_AT_ONCE", 50)
     monkeypatch.setattr(writer, "NUMBER_ROWS_PER_BATCH", 30)
+    monkeypatch.setattr(writer, "TEXT_ROWS_PER_BATCH", 7)
+    monkeypatch.setattr(entities, "NAMES_AT_ONCE", 11)
+    monkeypatch.setattr(matrices, "ROWS_AT_ONCE", 13)
+    monkeypatch.setattr(spool, "NUMBERS_AT_ONCE", 17)
+    monkeypatch.setattr(tokens, "WORDS_AT_ONCE", 19)
     assert whole.skipped["duplicate_references"].count
     assert import_papers(tmp_path / "sliced", papers, contexts) == whole
 
 
-@pytest.mark.parametrize("at_once", [7, 1000])
-def test_each_authors_first_paper_at_each_venue_is_stored(tmp_path, monkeypatch, papers, at_once):
-    monkeypatch.setattr(author_venues, "AUTHORS_AT_ONCE", at_once)
+def test_each_authors_first_paper_at_each_venue_is_stored(tmp_path, papers):
     import_papers(tmp_path / "corpus", papers)
     snapshot = Corpus(tmp_path / "corpus").open()
     by_id, first = {paper["id"]: paper for paper in papers}, {}

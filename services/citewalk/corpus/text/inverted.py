@@ -34,10 +34,16 @@ class Inverted:
         )
         bags.invert(parts, offsets, *arrays)
         lengths = Postings(offsets, *arrays, documents).totals(np.ones(len(offsets) - 1), 1)
+        return cls.summarise(store, name, lengths)
+
+    @classmethod
+    def summarise(cls, store: ArrayStore, name: str, lengths: Floats) -> "Inverted":
+        """Complete an index whose postings are stored, given each document's count of terms."""
+        offsets, counts = store.array(f"{name}.offsets"), store.array(f"{name}.counts")
         present = np.flatnonzero(np.diff(offsets))
         term_totals = store.allocate(f"{name}.term_totals", "<f4", len(offsets) - 1)
         term_totals[:] = 0
-        term_totals[present] = np.add.reduceat(arrays[1], offsets[present].astype(np.intp))
+        term_totals[present] = np.add.reduceat(counts, offsets[present].astype(np.intp))
         size = np.count_nonzero(lengths)
         mean_length = lengths.sum() / size if size else 1.0
         store.put(f"{name}.lengths", "<f4", lengths / mean_length)

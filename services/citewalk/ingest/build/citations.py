@@ -4,7 +4,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from citewalk.ingest.build.database import count, skipped
-from citewalk.ingest.build.pairs import is_repeat, unpacked
+from citewalk.ingest.build.matrices import write_citers_and_links
+from citewalk.ingest.build.pairs import in_order, is_repeat, unpacked
 from citewalk.ingest.build.records import Skipped
 from citewalk.ingest.build.writer import SnapshotWriter
 
@@ -22,19 +23,27 @@ _MENTIONS = """
 """
 
 
-def link_citations(
-    database: DuckDBPyConnection, writer: SnapshotWriter, *, with_dumps: bool
+def write_citations(
+    database: DuckDBPyConnection, writer: SnapshotWriter, size: int, *, with_dumps: bool
 ) -> dict[str, Skipped]:
-    """Create `citations (citing, cited)`, with repeats. A context counts even if no list has it."""
+    """Create `citations (citing, cited)`, with repeats, and write the graph's sparse matrices.
+
+    A context counts even if no list has it. Gives the references that did not count.
+    """
     resolved = "SELECT citing, cited FROM listed WHERE cited != citing"
     database.execute(f"""
         CREATE VIEW citations AS {resolved} UNION ALL SELECT citing, cited FROM contexts;
         CREATE TABLE repeated (citing UINTEGER, cited UINTEGER)
     """)
+    distinct = writer.matrix("references", size, writer.pairs("FROM citations"))
+    write_citers_and_links(writer)
+    if count(database, "contexts"):
+        writer.matrix("mentions", size, writer.pairs(_MENTIONS), with_repeats=True)
     # Each record of a merged paper brings its own list, and what they share is no fault.
-    for pairs in () if with_dumps else writer.sorted_pairs(resolved):
-        repeats = pa.table(list(unpacked(pairs[is_repeat(pairs)])), ["citing", "cited"])
-        database.from_arrow(repeats).insert_into("repeated")
+    if not with_dumps and distinct < count(database, "citations"):
+        for pairs in in_order(writer.pairs(resolved), writer.folder.parent):
+            repeats = pa.table(list(unpacked(pairs[is_repeat(pairs)])), ["citing", "cited"])
+            database.from_arrow(repeats).insert_into("repeated")
     named = "JOIN numbering AS citer ON citer.paper = citing"
     dangling = f"SELECT citing, id || ' cites ' || missing FROM listed {named} WHERE cited IS NULL"
     own = f"SELECT citing, id FROM listed {named} WHERE cited = citing"
@@ -47,14 +56,3 @@ def link_citations(
         "duplicate_references": skipped(database, repeated),
         "self_citations": skipped(database, own),
     }
-
-
-def write_citations(database: DuckDBPyConnection, writer: SnapshotWriter, size: int) -> int:
-    """Write the graph's sparse matrices, and give the number of distinct citations."""
-    forward, backward = "FROM citations", "SELECT cited, citing FROM citations"
-    total = writer.matrix("references", size, forward)
-    writer.matrix("citers", size, backward)
-    writer.matrix("links", size, f"{forward} UNION ALL {backward}")
-    if count(database, "contexts"):
-        writer.matrix("mentions", size, _MENTIONS, with_repeats=True)
-    return total

@@ -1,9 +1,9 @@
 """Writes the citation contexts, and cuts each into its texts."""
 
-from citewalk.ingest.build.tokens import with_digests
 from citewalk.ingest.build.writer import SnapshotWriter
 
-_IN_ORDER = 'FROM contexts ORDER BY cited, citing, text, start, "end", sentence, markers'
+_ORDER = 'ORDER BY cited, citing, text, start, "end", sentence, markers'
+_IN_ORDER = f"FROM contexts {_ORDER}"
 
 # Blanks of the same length keep the other offsets true.
 _MASKED = """list_reduce(
@@ -13,15 +13,15 @@ _MASKED = """list_reduce(
     text
 )"""
 
-CONTEXT_TEXTS = with_digests(
-    """
-    left(masked, sentence[1]),
-    substr(masked, sentence[1] + 1, start - sentence[1]),
-    substr(masked, start + 1, sentence[2] - start),
-    substr(masked, sentence[2] + 1)
-    """,
-    _IN_ORDER.replace("FROM contexts", f"FROM (SELECT *, {_MASKED} AS masked FROM contexts)"),
-)
+CONTEXT_TEXTS = f"""
+    SELECT [
+        left(masked, sentence[1]),
+        substr(masked, sentence[1] + 1, start - sentence[1]),
+        substr(masked, start + 1, sentence[2] - start),
+        substr(masked, sentence[2] + 1)
+    ] AS texts
+    FROM (SELECT *, {_MASKED} AS masked FROM contexts) {_ORDER}
+"""
 
 
 def write_contexts(writer: SnapshotWriter) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,11 @@ BYTES_PER_RECORD = 250
 
 
 @contextmanager
-def connect(path: Path | None = None, **settings: Any) -> Iterator[DuckDBPyConnection]:
-    """A database, by default in memory, that prints nothing and downloads nothing."""
+def connect(**settings: Any) -> Iterator[DuckDBPyConnection]:
+    """A database in memory, which prints nothing and downloads nothing."""
     settings["autoinstall_known_extensions"] = False
     try:
-        with duckdb.connect(path or ":memory:", config=settings) as database:
+        with duckdb.connect(":memory:", config=settings) as database:
             database.execute("SET enable_progress_bar = false")
             yield database
     except RuntimeError as error:
@@ -34,12 +34,11 @@ def connect(path: Path | None = None, **settings: Any) -> Iterator[DuckDBPyConne
 
 @contextmanager
 def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPyConnection]:
-    """A database on disk, which spills there whatever does not fit in its memory."""
+    """A database that spills into the folder whatever does not fit in its memory."""
+    spilled = str(folder / "spilled")
     try:
         # A table is read in the order it was filled in, and Arrow batches arrive in order.
-        with connect(folder / "scratch.duckdb", preserve_insertion_order=True) as database:
-            # Compressing these short-lived tables costs more than all the work on them.
-            database.execute("SET force_compression = 'uncompressed'")
+        with connect(temp_directory=spilled, preserve_insertion_order=True) as database:
             _limit(database, memory_gb or LEAST_DEFAULT_GB)
             yield database
     except duckdb.OutOfMemoryException as error:
@@ -69,14 +68,6 @@ def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
     # Each thread needs its own share of the memory for joins and sorts.
     threads = max(1, min(int(memory_gb * 2), os.cpu_count() or 1))
     database.execute(f"SET memory_limit = '{memory_gb}GB'; SET threads = {threads}")
-
-
-def drop_cache(database: DuckDBPyConnection) -> None:
-    """Free the database's cached pages, to make room for work outside it."""
-    [(limit,)] = database.execute("SELECT current_setting('memory_limit')").fetchall()
-    with suppress(duckdb.OutOfMemoryException):
-        database.execute("SET memory_limit = '200MB'")
-    database.execute(f"SET memory_limit = '{limit}'")
 
 
 @contextmanager

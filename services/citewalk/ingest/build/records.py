@@ -55,6 +55,21 @@ PAPER_SCHEMA = pa.schema(
     }
 )
 
+# A record that a snapshot keeps also has the names of those that an update merged into it.
+KEPT_SCHEMA = PAPER_SCHEMA.append(pa.field("merged_ids", pa.list_(pa.string())))
+
+# A record that changes those of its paper. docs/corpora.md gives the rules.
+CORRECTION_SCHEMA = pa.schema(
+    [
+        *PAPER_SCHEMA,
+        pa.field("deleted", pa.bool_()),
+        pa.field("merged_into", pa.string()),
+        # The ids of the paper's records, and of the survivor's. The paper's own id is first.
+        pa.field("targets", pa.list_(pa.string())),
+        pa.field("survivor", pa.string()),
+    ]
+)
+
 # One row for each marker and cited paper. Offsets count code points, and ends are exclusive.
 CONTEXT_SCHEMA = pa.schema(
     {
@@ -100,6 +115,7 @@ class Batch:
     removed: pa.Table = field(default_factory=REMOVED_SCHEMA.empty_table)
     line_counts: LineCounts = field(default_factory=LineCounts)
     """Empty for the records of the snapshot that is appended to, so that only new lines count."""
+    corrections: pa.Table = field(default_factory=CORRECTION_SCHEMA.empty_table)
 
 
 class ImportReport(Struct, kw_only=True):

@@ -4,11 +4,12 @@ from duckdb import DuckDBPyConnection
 
 from citewalk.ingest.build.database import count, joins_as_written
 
-_IDENTIFIERS = """
-    unnest(['doi:' || doi, 'arxiv:' || regexp_replace(lower(trim(arxiv)), '^arxiv:', ''),
-        'pmid:' || regexp_replace(lower(trim(pmid)), '^pmid:', '')]) AS name,
-    unnest([1, 2, 3]) AS rank
-"""
+IDENTIFIERS = """[
+    'doi:' || doi, 'arxiv:' || regexp_replace(lower(trim(arxiv)), '^arxiv:', ''),
+    'pmid:' || regexp_replace(lower(trim(pmid)), '^pmid:', '')
+]"""
+"""What else a reference may call a record."""
+_IDENTIFIERS = f"unnest({IDENTIFIERS}) AS name, unnest([1, 2, 3]) AS rank"
 
 
 def resolve_references(database: DuckDBPyConnection, *, with_dumps: bool) -> None:

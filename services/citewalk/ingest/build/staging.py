@@ -1,13 +1,16 @@
 """Loads records into the scratch database, removes duplicates, and numbers the papers."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from citewalk.core.errors import InvalidInputError
-from citewalk.corpus.lookup import DOI_PREFIX
 from citewalk.corpus.snapshot import UNDATED
+from citewalk.ingest.build.corrections import add_merged_ids, apply_corrections
 from citewalk.ingest.build.database import count, skipped
 from citewalk.ingest.build.dump_merging import merge_dump_records
 from citewalk.ingest.build.line_counts import LineCounts
@@ -15,17 +18,20 @@ from citewalk.ingest.build.macros import MACROS
 from citewalk.ingest.build.merging import merge_cited_works
 from citewalk.ingest.build.records import (
     CONTEXT_SCHEMA,
+    CORRECTION_SCHEMA,
     DETAILS,
-    PAPER_SCHEMA,
+    KEPT_SCHEMA,
     REMOVED_SCHEMA,
     Batch,
     Skipped,
 )
 from citewalk.ingest.build.removed import remove_works
 
-# A small commit logs its rows and then writes them again. An open one keeps its batches in memory.
-BATCHES_PER_COMMIT = 16
-
+_TABLES = {
+    "records": KEPT_SCHEMA,
+    "context_records": CONTEXT_SCHEMA,
+    "corrections": CORRECTION_SCHEMA,
+}
 _CONTEXT_COLUMNS = ", ".join(f'"{name}"' for name in CONTEXT_SCHEMA.names if name != "line")
 _FIRST_OF_EACH_ID = """
     FROM records ANTI JOIN (SELECT min(record) AS record FROM records GROUP BY id) USING (record)
@@ -67,11 +73,16 @@ def stage(
             f"There is no paper to import: all {staged.filtered:,} are outside the years or fields "
             "asked for, or are OpenAlex's paratext or xpac works."
         )
+    staged.skipped |= apply_corrections(database)
     deleted, staged.merged = remove_works(database)
     if deleted.count:
         staged.skipped["deleted_works"] = deleted
     if not count(database, "records"):
-        cause = "the input is empty"
+        cause = (
+            "the update deletes them all"
+            if count(database, "corrections")
+            else "the input is empty"
+        )
         if count(database, "removed"):
             cause = "there are only deleted and merged works. --append applies them to a corpus"
         raise InvalidInputError(f"There is no paper to import: {cause}.")
@@ -80,43 +91,44 @@ def stage(
 
 
 def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> StagingReport:
-    """Create `records`, `context_records` and `removed_records`.
-
-    In the first two, `record` counts in the order of reading.
-    """
-    broken, unreadable, inserted = Skipped(), Skipped(), 0
+    """Create `removed_records` and the `_TABLES`, whose `record` counts in reading order."""
+    broken, unreadable = Skipped(), Skipped()
     staged = StagingReport({"broken_lines": broken, "unreadable_fields": unreadable})
     database.from_arrow(REMOVED_SCHEMA.empty_table()).create("removed_records")
-    for table, schema in (("records", PAPER_SCHEMA), ("context_records", CONTEXT_SCHEMA)):
+    for table, schema in _TABLES.items():
         database.register("rows", schema.empty_table())
         database.execute(f"""
             CREATE TABLE {table} AS SELECT 0::BIGINT AS record, 0 AS batch, '' AS file, * FROM rows
         """)
-    database.begin()
-    for number, batch in enumerate(batches):
-        for table, rows in (("records", batch.papers), ("context_records", batch.contexts)):
-            if len(rows):
-                database.register("rows", rows)
-                file = "" if "file" in rows.column_names else ", $file AS file"
-                database.execute(
-                    f"INSERT INTO {table} BY NAME "
-                    f"SELECT {inserted} + row_number() OVER () AS record, "
-                    f"{number} AS batch, * {file} FROM rows",
-                    {"file": batch.file} if file else {},
-                )
-                inserted += len(rows)
-        if len(batch.removed):
-            database.register("rows", batch.removed)
-            database.execute("INSERT INTO removed_records FROM rows")
-        if number % BATCHES_PER_COMMIT == BATCHES_PER_COMMIT - 1:
-            database.commit().begin()
-        broken.add(batch.broken.count, batch.broken.examples)
-        unreadable.add(batch.unreadable.count, batch.unreadable.examples)
-        staged.filtered += batch.filtered
-        staged.notices |= dict.fromkeys(batch.notices)
-        staged.line_counts.add(batch.line_counts)
-    database.commit()
+    # One batch is inserted while the next is read.
+    with ThreadPoolExecutor(1) as beside:
+        inserted: Future[int] = beside.submit(int)
+        for number, batch in enumerate(batches):
+            inserted = beside.submit(_insert_batch, database, batch, number, inserted.result())
+            broken.add(batch.broken.count, batch.broken.examples)
+            unreadable.add(batch.unreadable.count, batch.unreadable.examples)
+            staged.filtered += batch.filtered
+            staged.notices |= dict.fromkeys(batch.notices)
+            staged.line_counts.add(batch.line_counts)
+        inserted.result()
     return staged
+
+
+def _insert_batch(database: DuckDBPyConnection, batch: Batch, number: int, before: int) -> int:
+    """Gives the number of rows so far."""
+    for table, rows in zip(_TABLES, (batch.papers, batch.contexts, batch.corrections), strict=True):
+        if len(rows):
+            records = np.arange(before, before := before + len(rows)) + 1
+            database.register("rows", rows.append_column("record", pa.array(records)))
+            file = "" if "file" in rows.column_names else ", $file AS file"
+            database.execute(
+                f"INSERT INTO {table} BY NAME SELECT {number} AS batch, * {file} FROM rows",
+                {"file": batch.file} if file else {},
+            )
+    if len(batch.removed):
+        database.register("rows", batch.removed)
+        database.execute("INSERT INTO removed_records FROM rows")
+    return before
 
 
 def _refuse_if_partial(line_counts: LineCounts, *, allow_partial: bool) -> str | None:
@@ -143,9 +155,7 @@ def number_papers(database: DuckDBPyConnection, staged: StagingReport) -> None:
         SELECT record, batch, file, line, id, cited_only, dump.source
         {_BEST_OF_EACH_ID if staged.with_dumps else _FIRST_OF_EACH_ID};
         CREATE VIEW kept_records AS
-        SELECT * EXCLUDE (record, batch, file, line) REPLACE (
-            nullif(regexp_replace(lower(trim(doi)), '{DOI_PREFIX}', ''), '') AS doi
-        )
+        SELECT * EXCLUDE (record, batch, file, line) REPLACE (bare_doi(doi) AS doi)
         FROM records ANTI JOIN repeats USING (record)
     """)
     if staged.with_dumps:
@@ -156,6 +166,7 @@ def number_papers(database: DuckDBPyConnection, staged: StagingReport) -> None:
     else:
         database.execute("CREATE VIEW unique_records AS FROM kept_records")
         merge_cited_works(database)
+    add_merged_ids(database)
     database.execute(f"""
         CREATE TABLE papers AS
         SELECT (row_number() OVER () - 1)::UINTEGER AS paper, * FROM (

@@ -1,7 +1,6 @@
 """Writes every text as token numbers, and takes them from the last snapshot where it can."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from citewalk._native import Vocabulary
-from citewalk.corpus.arrays import Numbers, numbers
+from citewalk.corpus.arrays import Numbers
 from citewalk.corpus.snapshot import Snapshot
-from citewalk.ingest.build.writer import SnapshotWriter, string_buffers
-from citewalk.text.terms import is_plain_word, terms_of
+from citewalk.ingest.build.columns import digests_of, sorted_numbers, string_buffers, take_words
+from citewalk.ingest.build.pairs import packed, unpacked
+from citewalk.ingest.build.spool import spool
+from citewalk.ingest.build.writer import SnapshotWriter
+from citewalk.text.terms import is_plain_word, terms_of_each
 
-TOKENS_AT_ONCE = 1 << 24
+WORDS_AT_ONCE = 1 << 13
 
 
 class _Encoder:
@@ -23,9 +25,9 @@ class _Encoder:
     def __init__(self, previous: Snapshot | None) -> None:
         self.tokenised = 0
         self._texts = previous.text.texts if previous else None
-        self.vocabulary = Vocabulary(
-            self._texts.words.take(numbers(range(self._texts.word_count))) if self._texts else []
-        )
+        self.vocabulary = Vocabulary()
+        if previous:
+            self.vocabulary.number((previous.array("words.offsets"), previous.array("words.text")))
         digests = previous.array("texts.digests") if previous else np.empty(0, np.uint64)
         self._digests, self._numbers = np.unique(digests, return_index=True)
 
@@ -48,18 +50,16 @@ class _Encoder:
         return lengths, tokens
 
     def _tokenise(self, texts: pa.Array) -> tuple[NDArray[Any], Numbers]:
-        lengths, tokens = self.vocabulary.encode(*string_buffers(texts))
+        lengths, tokens = self.vocabulary.encode(string_buffers(texts))
         self.tokenised += int(np.count_nonzero(lengths))
         return lengths, tokens
 
 
-def write_tokens(
-    writer: SnapshotWriter, queries: Iterable[str], previous: Snapshot | None, scratch: Path
-) -> int:
-    """Write the texts of queries made by `with_digests`. Gives how many had to be tokenised."""
+def write_tokens(writer: SnapshotWriter, queries: Iterable[str], previous: Snapshot | None) -> int:
+    """Write the texts of queries for a list of `texts`. Gives how many had to be tokenised."""
     encoder, end = _Encoder(previous), 0
     with (
-        scratch.open("w+b") as unsorted,
+        spool(writer.folder.parent) as unsorted,
         writer.open("texts.offsets", "<u8") as offsets,
         writer.open("texts.digests", "<u8") as digests,
         writer.open("texts.tokens", "<u4") as sorted_tokens,
@@ -67,47 +67,39 @@ def write_tokens(
         offsets.append([0])
         for query in queries:
             for batch in writer.text_batches(query):
-                texts, known_by = batch["texts"].flatten(), batch["digests"].flatten().to_numpy()
-                lengths, tokens = encoder.encode(texts, known_by)
-                unsorted.write(tokens.data)
+                texts = batch["texts"].flatten()
+                lengths, tokens = encoder.encode(texts, known_by := digests_of(texts))
+                unsorted.append(tokens)
                 digests.append(known_by)
                 offsets.append(end + np.cumsum(lengths))
                 end += int(lengths.sum())
-
-        def blocks() -> Iterable[Numbers]:
-            unsorted.seek(0)
-            for content in iter(lambda: unsorted.read(4 * TOKENS_AT_ONCE), b""):
-                yield np.frombuffer(content, np.uint32)
-
         # Numbered in sorted order, the words are the same however the corpus was put together.
-        words = encoder.vocabulary.words()
-        used = np.zeros(len(words), bool)
-        for block in blocks():
+        words = take_words(encoder.vocabulary)
+        used = np.full(len(words), previous is None)
+        for block in unsorted.blocks() if previous else ():
             used[block] = True
-        order = sorted(np.flatnonzero(used).tolist(), key=words.__getitem__)
-        renumbered = np.zeros(len(words), np.uint32)
-        renumbered[order] = np.arange(len(order))
-        for block in blocks():
-            sorted_tokens.append(renumbered[block])
-    _write_words(writer, [words[number] for number in order])
+        words, places = sorted_numbers(words, used)
+        for block in unsorted.blocks():
+            sorted_tokens.append(places.take(block))
+    _write_words(writer, words)
     return encoder.tokenised
 
 
-def with_digests(texts: str, rest: str) -> str:
-    """A query for `write_tokens`, from the expressions of a row's texts."""
-    return f"""
-        SELECT list_transform([{texts}], lambda text: coalesce(text, '')) AS texts,
-            list_transform(texts, lambda text: md5_number_lower(text)) AS digests
-        {rest}
-    """
-
-
-def _write_words(writer: SnapshotWriter, words: list[str]) -> None:
-    stems = [terms_of(word) for word in words]
-    terms = sorted({term for own in stems for term in own})
-    number = {term: position for position, term in enumerate(terms)}
+def _write_words(writer: SnapshotWriter, words: pa.Array) -> None:
     writer.string_list("words", words)
+    vocabulary, stems = Vocabulary(), [np.empty(0, np.uint32)]
+    counts = [np.zeros(1, np.int64)]
+    with writer.open("words.plain_lengths", "u1") as lengths:
+        for start in range(0, len(words), WORDS_AT_ONCE):
+            some = words[start : start + WORDS_AT_ONCE].to_pylist()
+            lengths.append([len(it) * (it.isalpha() or is_plain_word(it)) for it in some])
+            terms = pa.array(terms_of_each(some), pa.list_(pa.string()))
+            counts.append(terms.value_lengths().to_numpy())
+            stems.append(vocabulary.number(string_buffers(terms.flatten())))
+    terms, places = sorted_numbers(take_words(vocabulary))
     writer.string_list("terms", terms)
-    writer.values("words.plain_lengths", "u1", [len(it) * is_plain_word(it) for it in words])
-    writer.values("words.terms.offsets", "<u8", np.cumsum([0, *map(len, stems)]))
-    writer.values("words.terms.targets", "<u4", [number[it] for own in stems for it in sorted(own)])
+    lengths_of = np.concatenate(counts)
+    owners = np.arange(len(words), dtype=np.uint32).repeat(lengths_of[1:])
+    writer.values("words.terms.offsets", "<u8", np.cumsum(lengths_of))
+    pairs = np.sort(packed(owners, places[np.concatenate(stems)]))
+    writer.values("words.terms.targets", "<u4", unpacked(pairs)[1])

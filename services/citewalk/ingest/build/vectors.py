@@ -19,8 +19,7 @@ from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.corpus.store import Corpus, share_files
 from citewalk.corpus.vectors import EXACT_UP_TO, index_class, quantised
-from citewalk.ingest.build.database import scratch_database
-from citewalk.ingest.build.writer import SnapshotWriter
+from citewalk.ingest.build.array_writer import ArrayWriter
 from citewalk.text.embedding_model import MODEL_ID, install_model, load_encoder
 from citewalk.text.encoder import DIMENSIONS, Encoder
 
@@ -39,7 +38,7 @@ def add_vectors(corpus: Corpus, progress: Progress = no_progress) -> EmbeddingRe
     """Publish the current snapshot again with vectors, keeping its papers' numbers and models."""
     corpus.current_id()  # A mistyped folder should not be created, nor start a download.
     install_model(progress)
-    with corpus.workspace() as workspace, scratch_database(workspace, None) as database:
+    with corpus.workspace() as workspace:
         snapshot, built = corpus.open(), workspace / "snapshot"
         files = snapshot.manifest.files
         kept = {name: it for name, it in files.items() if not name.startswith("vectors.")}
@@ -47,16 +46,16 @@ def add_vectors(corpus: Corpus, progress: Progress = no_progress) -> EmbeddingRe
             snapshot.folder, replace(snapshot.manifest, files=kept), checksums=True
         ):
             raise damage_error(snapshot.id, faults)
-        writer = SnapshotWriter(database, built)
+        writer = ArrayWriter(built)
         share_files(snapshot, kept, built)
         writer.files |= kept
         encoded = _write_vectors(writer, load_encoder(), _latest_with_vectors(corpus), progress)
-        progress("Verifying", None)
-        corpus.publish(built, manifest := replace(snapshot.manifest, files=writer.files))
+        progress("Saving", None)
+        corpus.publish(built, manifest := replace(snapshot.manifest, files=writer.saved_files()))
     return EmbeddingReport(manifest.snapshot_id, snapshot.size, encoded)
 
 
-def try_to_write_vectors(writer: SnapshotWriter, corpus: Corpus, progress: Progress) -> str:
+def try_to_write_vectors(writer: ArrayWriter, corpus: Corpus, progress: Progress) -> str:
     """Write the vectors if the model is installed. Otherwise give a notice that says why not."""
     try:
         encoder = load_encoder()
@@ -83,7 +82,7 @@ def _latest_with_vectors(corpus: Corpus) -> Snapshot | None:
 
 
 def _write_vectors(
-    writer: SnapshotWriter, encoder: Encoder, earlier: Snapshot | None, progress: Progress
+    writer: ArrayWriter, encoder: Encoder, earlier: Snapshot | None, progress: Progress
 ) -> int:
     """Gives the number of papers that had to be encoded."""
     with writer.store() as store:

@@ -55,7 +55,8 @@ def write_versions(
     _, kinds, counts = np.unique(digests, return_inverse=True, return_counts=True)
     repeated = np.flatnonzero((counts[kinds] > 1) & (counts[kinds] <= MOST_VERSIONS))
     database.register(
-        "title_digests", pa.table({"paper": repeated.astype(np.uint32), "digest": kinds[repeated]})
+        "title_digests",
+        pa.table({"paper": repeated.astype(np.uint32), "digest": digests[repeated]}),
     )
     database.execute(_CANDIDATES)
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 _PARTITION = "updated_date="
+_DATED = re.compile(rf"{_PARTITION}\d{{4}}-\d\d-\d\d")
 _LISTS = ("merged_ids", "deleted_ids")
 _OTHER_ENTITIES = """authors awards concepts continents countries domains fields funders
     institution-types institutions keywords languages licenses publishers sdgs source-types sources
@@ -47,6 +49,12 @@ def files_of_works(files: Sequence[Path]) -> list[Path]:
         return twin.parent in partitions or twin in paths
 
     return [file for path, file in paths.items() if not is_left_out(path)]
+
+
+def is_update_before(path: Path, day: date) -> bool:
+    """Whether the file is in a folder of works that last changed before the day."""
+    folder = path.absolute().parent.name
+    return bool(_DATED.fullmatch(folder)) and folder < f"{_PARTITION}{day}"
 
 
 def is_snapshot_data(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from citewalk.core.errors import InvalidInputError
@@ -16,6 +17,8 @@ class Selection:
     fields: tuple[str, ...] = ()
     xpac: bool = False
     paratext: bool = False
+    updated_since: date | None = None
+    """OpenAlex's folders of earlier updates are not read."""
 
     def __post_init__(self) -> None:
         if self.min_year and self.max_year and self.min_year > self.max_year:

@@ -78,9 +78,7 @@ def build(corpus: Corpus, cache: Cache, progress: Progress, *, complete: bool) -
             file.writelines(msgspec.json.encode(record) + b"\n" for record in _records(cache))
         report = build_snapshot(
             corpus,
-            lambda _: chain(
-                read_files([path], progress, _AS_GIVEN), _aliases(cache), _contexts(cache)
-            ),
+            chain(read_files([path], progress, _AS_GIVEN), _aliases(cache), _contexts(cache)),
             # Asked again, since an import may finish while this waits for the lock.
             replacing=lambda: own_snapshot(corpus, cache),
             progress=progress,

@@ -63,7 +63,7 @@ def _build(folder: Path, corpus: Corpus, progress: Progress) -> None:
     batch = Batch(RECORDS, pa.Table.from_pylist(rows, PAPER_SCHEMA))
     build_snapshot(
         corpus,
-        lambda _: [batch],
+        [batch],
         progress=lambda *_: progress("Indexing the records", None),
         wait=True,
     )

@@ -1,0 +1,1 @@
+"""Applies new, corrected and removed records to a snapshot."""
