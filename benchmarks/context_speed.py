@@ -80,7 +80,10 @@ def search(snapshot: Snapshot) -> tuple[Ranker, Ranker]:
         )
         return np.argpartition(-scores, K)[:K]
 
-    return lambda query: _native.top(bm25.score(view, query, params), K, numbers([]))[0], theirs
+    def ours(query: Query) -> Numbers:
+        return _native.top(bm25.matches(view, query.passage, params).leading(K), K, numbers([]))[0]
+
+    return ours, theirs
 
 
 def bayes(snapshot: Snapshot, name: FoldName) -> tuple[Ranker, Ranker]:

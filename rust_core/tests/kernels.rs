@@ -1,6 +1,6 @@
 //! The kernels against dense arithmetic, and against garbage.
 
-use citewalk_core::text::{Bags, Part, Postings, for_each_token};
+use citewalk_core::text::{Bags, Bm25, Part, Postings, Search, TermCache, for_each_token};
 use citewalk_core::walk::{self, Bridge, Precision, Problem, Walk};
 use citewalk_core::{
     Budget, Deadline, Error, Labelled, LeftOut, Matrix, MatrixBuf, Prefix, Sparse, SparseBuf,
@@ -181,6 +181,8 @@ proptest! {
         let counts: Vec<f32> = targets.iter().map(|&target| f32::from_bits(target)).collect();
         let postings = Postings { offsets: &offsets, documents: &targets, counts: &counts, end: PAPERS };
         let bags = Bags { offsets: &offsets, tokens: &targets, terms_of: garbage, tail: 6 };
+        let (cache, bm25) = (TermCache::default(), Bm25 { lengths: &counts, k1: 2.0, b: 0.5 });
+        let search = Search { terms: seed(), bm25, k: 2, end: PAPERS, only: Some(&[true; 5]), budget: Some(&budget) };
         let errors = [
             product::spread(garbage, seed()).err(),
             product::entries(garbage, &targets).err(),
@@ -196,9 +198,11 @@ proptest! {
             walk.exact_batch(&[Problem { view, restart: seed() }], Deadline::NEVER).err(),
             product::gather(garbage, &targets, seed()).err(),
             walk::shared_group_walk(garbage, 0.85, seed(), None, Deadline::NEVER).err(),
-            postings.bm25(seed(), &counts, 2.0, 0.5).err(),
+            postings.bm25(seed(), bm25).err(),
+            postings.best(&cache, search).err(),
+            postings.bm25_of(&cache, seed(), bm25, &targets).err(),
             postings.totals(&[1.0; 8], 2).err(),
-            postings.counts_of(&targets, &targets).err(),
+            postings.counts_of(&cache, &targets, &targets).err(),
             bags.posting_offsets([Part { document: 0, text: 1, weight: 1.0 }]).err(),
             walk.push(seed(), SMOOTHED, Deadline::NEVER).err(),
             walk.exact(seed(), Deadline::NEVER).err(),

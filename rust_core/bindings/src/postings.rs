@@ -1,8 +1,15 @@
-use citewalk_core::text::Postings;
+use citewalk_core::text::{Bm25, Postings, Search, TermCache};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::border::{Array, Frozen, SparseIn, SparseOut, run, sparse_in, sparse_out};
+use crate::border::{Array, Frozen, PyBudget, SparseIn, SparseOut, run, sparse_in, sparse_out};
+
+/// The documents' lengths, `k1` and `b`.
+type Bm25In<'py> = (PyReadonlyArray1<'py, f32>, f32, f32);
+
+fn bm25_in<'a>((lengths, k1, b): &'a Bm25In) -> PyResult<Bm25<'a>> {
+    Ok(Bm25 { lengths: lengths.as_slice()?, k1: *k1, b: *b })
+}
 
 #[pyclass(frozen, name = "Postings", module = "citewalk._native")]
 pub struct PyPostings {
@@ -10,6 +17,7 @@ pub struct PyPostings {
     documents: Frozen<u32>,
     counts: Frozen<f32>,
     end: u32,
+    cache: TermCache,
 }
 
 impl PyPostings {
@@ -29,7 +37,13 @@ impl PyPostings {
         end: u32,
     ) -> PyResult<Self> {
         let (offsets, documents) = (Frozen::new(offsets)?, Frozen::new(documents)?);
-        Ok(Self { offsets, documents, counts: Frozen::new(counts)?, end })
+        Ok(Self {
+            offsets,
+            documents,
+            counts: Frozen::new(counts)?,
+            end,
+            cache: TermCache::default(),
+        })
     }
 
     fn dot<'py>(&self, py: Python<'py>, terms: SparseIn) -> PyResult<SparseOut<'py>> {
@@ -51,7 +65,36 @@ impl PyPostings {
         b: f32,
     ) -> PyResult<SparseOut<'py>> {
         let (terms, lengths) = (sparse_in(&terms)?, lengths.as_slice()?);
-        Ok(sparse_out(py, run(py, || self.get().bm25(terms, lengths, k1, b))?))
+        Ok(sparse_out(py, run(py, || self.get().bm25(terms, Bm25 { lengths, k1, b }))?))
+    }
+
+    fn bm25_of<'py>(
+        &self,
+        py: Python<'py>,
+        terms: SparseIn,
+        bm25: Bm25In,
+        documents: PyReadonlyArray1<u32>,
+    ) -> PyResult<Array<'py, f64>> {
+        let (terms, bm25, wanted) = (sparse_in(&terms)?, bm25_in(&bm25)?, documents.as_slice()?);
+        Ok(run(py, || self.get().bm25_of(&self.cache, terms, bm25, wanted))?.into_pyarray(py))
+    }
+
+    #[allow(clippy::too_many_arguments)]
+    fn best<'py>(
+        &self,
+        py: Python<'py>,
+        terms: SparseIn,
+        bm25: Bm25In,
+        k: usize,
+        end: u32,
+        only: Option<PyReadonlyArray1<bool>>,
+        budget: Option<&Bound<PyBudget>>,
+    ) -> PyResult<SparseOut<'py>> {
+        let budget = budget.map(|budget| &budget.get().0);
+        let only = only.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        let search =
+            Search { terms: sparse_in(&terms)?, bm25: bm25_in(&bm25)?, k, end, only, budget };
+        Ok(sparse_out(py, run(py, || self.get().best(&self.cache, search))?))
     }
 
     fn totals<'py>(
@@ -71,6 +114,6 @@ impl PyPostings {
         documents: PyReadonlyArray1<u32>,
     ) -> PyResult<Array<'py, f32>> {
         let (terms, documents) = (terms.as_slice()?, documents.as_slice()?);
-        Ok(run(py, || self.get().counts_of(terms, documents))?.into_pyarray(py))
+        Ok(run(py, || self.get().counts_of(&self.cache, terms, documents))?.into_pyarray(py))
     }
 }

@@ -9,16 +9,31 @@ use crate::{Error, Result, Sparse, SparseBuf};
 /// A query with a posting for one document in this many is cheaper to add up in a full array.
 const DENSE_FROM_ONE_IN: usize = 8;
 
-/// What a binary search of a term's documents costs, in postings scanned.
-const POSTINGS_A_SEARCH: usize = 6;
-
 /// Documents whose sums are added up together, so that they stay in the cache.
 const BLOCK: usize = 2048;
-/// Binary searches that run in step, so that their loads overlap.
-const SEARCHES: usize = 16;
 
 static LOG_OF_ONE_MORE: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..256u16).map(|count| f64::from(count).ln_1p()).collect());
+
+/// BM25's parameters, and the documents' lengths relative to the mean.
+#[derive(Debug, Clone, Copy)]
+pub struct Bm25<'a> {
+    pub lengths: &'a [f32],
+    pub k1: f32,
+    pub b: f32,
+}
+
+impl Bm25<'_> {
+    /// The count at which a term gives the document half of its weight.
+    pub(super) fn half(&self, document: u32) -> f32 {
+        let length = self.lengths.get(document as usize).copied().unwrap_or(1.0);
+        self.k1 * (1.0 - self.b + self.b * length)
+    }
+
+    pub(super) fn of(&self, document: u32, count: f32) -> f32 {
+        count / (count + self.half(document))
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Postings<'a> {
@@ -30,6 +45,11 @@ pub struct Postings<'a> {
 }
 
 impl<'a> Postings<'a> {
+    /// A term's documents and counts, in view or not.
+    pub(super) fn list(&self, term: u32) -> Result<(&'a [u32], &'a [f32])> {
+        Ok((span(self.offsets, self.documents, term)?, span(self.offsets, self.counts, term)?))
+    }
+
     fn of(&self, term: u32) -> Result<impl Iterator<Item = (u32, f32)> + 'a> {
         let documents = span(self.offsets, self.documents, term)?;
         let in_view = &documents[..documents.partition_point(|&document| document < self.end)];
@@ -104,12 +124,9 @@ impl<'a> Postings<'a> {
         })
     }
 
-    /// The terms' weights should include their IDF. `lengths` are relative to the mean.
-    pub fn bm25(&self, terms: Sparse, lengths: &[f32], k1: f32, b: f32) -> Result<SparseBuf> {
-        self.score(terms, |document, count| {
-            let length = lengths.get(document as usize).copied().unwrap_or(1.0);
-            f64::from(count / (count + k1 * (1.0 - b + b * length)))
-        })
+    /// The terms' weights should include their IDF.
+    pub fn bm25(&self, terms: Sparse, bm25: Bm25) -> Result<SparseBuf> {
+        self.score(terms, |document, count| bm25.of(document, count).into())
     }
 
     /// For every document, the sum over its terms of `(weight * count) ^ power`.
@@ -122,51 +139,5 @@ impl<'a> Postings<'a> {
             }
         }
         Ok(totals)
-    }
-
-    /// How often each document has each term, a row for each term.
-    pub fn counts_of(&self, terms: &[u32], wanted: &[u32]) -> Result<Vec<f32>> {
-        let bound = wanted.iter().max().map_or(0, |&top| top as usize + 1);
-        // A scan needs each wanted document to be in view, and to have one place.
-        let places = (bound <= self.end as usize)
-            .then(|| SparseMap::<()>::of_keys(bound, wanted))
-            .transpose()?
-            .filter(|places| places.keys().len() == wanted.len());
-        let mut found = vec![0.0; terms.len() * wanted.len()];
-        for (&term, row) in terms.iter().zip(found.chunks_mut(wanted.len().max(1))) {
-            let documents = span(self.offsets, self.documents, term)?;
-            let counts = span(self.offsets, self.counts, term)?;
-            match &places {
-                Some(places) if documents.len() < wanted.len() * POSTINGS_A_SEARCH => {
-                    for (&document, count) in documents.iter().zip(counts) {
-                        if let Some(at) = places.position(document) {
-                            row[at as usize] = *count;
-                        }
-                    }
-                }
-                _ => look_up(documents, counts, wanted, row),
-            }
-        }
-        Ok(found)
-    }
-}
-
-/// Sets the count of each wanted document that is among `documents`.
-fn look_up(documents: &[u32], counts: &[f32], wanted: &[u32], found: &mut [f32]) {
-    for (wanted, found) in wanted.chunks(SEARCHES).zip(found.chunks_mut(SEARCHES)) {
-        let (mut places, mut size) = ([0; SEARCHES], documents.len());
-        while size > 1 {
-            let half = size / 2;
-            for (place, &document) in places.iter_mut().zip(wanted) {
-                let is_later = documents[*place + half] <= document;
-                *place = std::hint::select_unpredictable(is_later, *place + half, *place);
-            }
-            size -= half;
-        }
-        for ((place, document), found) in places.into_iter().zip(wanted).zip(found) {
-            if documents.get(place) == Some(document) {
-                *found = counts[place];
-            }
-        }
     }
 }

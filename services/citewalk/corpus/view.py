@@ -16,6 +16,7 @@ from citewalk.corpus.arrays import NONE, Mask, Numbers, Sparse, among, numbers
 from citewalk.corpus.snapshot import UNDATED, Entities, EntityKind, Snapshot
 from citewalk.corpus.text.bayes import BayesCounts
 from citewalk.corpus.text.index import TextIndex
+from citewalk.corpus.text.matches import Matches
 from citewalk.corpus.text.texts import PaperText
 
 _Prefix = tuple[int, Numbers]
@@ -42,7 +43,7 @@ class View:
     today: int | None = None
     """Overrides the estimate of `day`."""
     budget: Budget | None = None
-    """Bounds what each step reads through this view's matrices."""
+    """Bounds what each step reads through this view's matrices and searches."""
     days_ahead: int = 0
     """How long after `day` the work will come out. The learned rankers add it to every age."""
 
@@ -197,8 +198,11 @@ class View:
 
     def search(self, terms: Sparse, k1: float, b: float) -> Sparse:
         """BM25 of titles and abstracts. It takes the whole corpus's IDF, so builds no index."""
-        found = self.snapshot.text.content.up_to(self.end).bm25(terms, k1, b)
-        return found.where(self.has(found.numbers)) if len(self.withheld) else found
+        return self.matches(terms, k1, b).every()
+
+    def matches(self, terms: Sparse, k1: float, b: float) -> Matches:
+        """The same search, for a caller that needs only some of its scores."""
+        return Matches(self.snapshot.text.content, terms, k1, b, self.budget, self.prefix)
 
     @property
     def text(self) -> TextIndex:

@@ -6,6 +6,7 @@ from typing import Any
 
 from citewalk._native import Deadline, tokenise
 from citewalk.corpus.arrays import NONE, Numbers, Sparse
+from citewalk.corpus.text.matches import Matches
 from citewalk.corpus.text.texts import NEAR_WORDS
 from citewalk.text.markers import mask_markers
 from citewalk.text.sentences import sentence_spans
@@ -86,7 +87,7 @@ class CandidateFilter:
 class Query:
     """Any of: seeds, papers to avoid, text about the work, and a passage with a gap.
 
-    A part that was not given is empty. The ranking step sets `depth` and `candidates`.
+    A part that was not given is empty. The ranking step sets `depth`, `candidates` and `listed`.
     """
 
     seeds: Sparse = field(default_factory=lambda: Sparse.ones(NONE))
@@ -101,6 +102,13 @@ class Query:
     depth: int = LEAST_DEPTH
     """How many of the best papers, seeds included, an approximation must get right."""
     candidates: CandidateFilter | None = None
+    listed: CandidateFilter | None = None
+    """If given, no score is read but the best, down to where `keep` leaves `count` of them."""
+
+    def scores_of(self, matches: Matches) -> Sparse:
+        """As many of a search's best scores as will be read."""
+        listed = self.listed
+        return matches.leading(listed.count, listed.keep) if listed else matches.every()
 
     @property
     def restart(self) -> Sparse:

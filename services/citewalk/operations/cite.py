@@ -32,7 +32,10 @@ UNKNOWN_WORDS = (
     "None of these words is in the corpus. Check their spelling, or import or harvest papers on "
     "that subject."
 )
-CUT_SHORT = "A work limit was reached, so only part of the longest lists of citers was read."
+CUT_SHORT = (
+    "A work limit was reached, so only part of the longest lists of citers, or of papers with "
+    "common words, was read."
+)
 NO_PLACEHOLDER = r"The draft has no placeholder. Mark a place with \cite{?}, [@?] or [?]."
 
 
@@ -46,7 +49,9 @@ def cite(snapshot: Snapshot, request: CiteRequest, deadline: _native.Deadline) -
         )
     notices = snapshot.notices + known.notices + notices
     reranker = Reranker(request.diversity, request.novelty)
-    options = ListOptions(request.k, excluded, request.min_year, request.max_year, PLAIN, reranker)
+    options = ListOptions(
+        request.k, excluded, request.min_year, request.max_year, PLAIN, reranker, top_only=True
+    )
     asked_of = (snapshot, choice.name, repr(choice.params), known.papers.tobytes())
     about = work_text(request.title, request.abstract, request.body, asked_of)
 
@@ -114,7 +119,8 @@ def _matching_seeds(view: View, query: Query, seeds: Numbers) -> list[str]:
     """Notices of seeds that match the passage. They are never listed, but may be cited again."""
     if not len(seeds):
         return []
-    best, _ = _native.top(bm25.score(view, query, bm25.Bm25Params()), 3, numbers([]))
+    matches = bm25.matches(view, query.passage, bm25.Bm25Params())
+    best, _ = _native.top(matches.leading(3), 3, numbers([]))
     known = best[np.isin(best, seeds)]
     names = zip(view.snapshot.titles.take(known), view.snapshot.ids.take(known), strict=True)
     return [f"One of your own references matches well: {title} ({name})." for title, name in names]

@@ -8,9 +8,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from citewalk.corpus.arrays import Sparse
+from citewalk.corpus.text.matches import Matches
 from citewalk.corpus.view import View
 from citewalk.methods.base import Method, Params
-from citewalk.methods.query import Query
+from citewalk.methods.query import Passage, Query
 from citewalk.methods.terms import weighted_terms
 
 
@@ -26,14 +27,17 @@ class Bm25Params(Params, frozen=True, kw_only=True):
 
 
 def score(view: View, query: Query, params: Bm25Params) -> Sparse:
-    passage = query.passage
+    return query.scores_of(matches(view, query.passage, params))
+
+
+def matches(view: View, passage: Passage, params: Bm25Params) -> Matches:
     terms = weighted_terms(
         view.text.texts,
         (passage.sentence, 1),
         (passage.near, params.near_weight),
         ([*passage.earlier, *passage.later], params.window_weight),
     )
-    return view.text.search.bm25(terms, params.k1, params.b)
+    return Matches(view.text.search, terms, params.k1, params.b, view.budget)
 
 
 METHOD = Method(

@@ -18,7 +18,7 @@ class SearchParams(Params, frozen=True, kw_only=True):
 
 def score(view: View, query: Query, params: SearchParams) -> Sparse:
     terms = term_counts(view.snapshot.text.texts, query.about.tokens)
-    return view.search(terms, params.k1, params.b)
+    return query.scores_of(view.matches(terms, params.k1, params.b))
 
 
 METHOD = Method(

@@ -31,13 +31,14 @@ _BESIDE_THE_BEST = ("focus", "near", "clause", "sentence")
 def context_features(view: View, query: Query) -> tuple[Numbers, Columns]:
     seeds, index = never_listed(query), view.text
     asked, draft = passage_terms(view, query), draft_of(view, query.about)
-    signals = context_signals(view, query, asked, draft)
+    signals, searches = context_signals(view, query, asked, draft)
     query.deadline.check()
     proposed = propose(signals, QUOTAS, seeds, query.candidates)
-    papers = distinct([*proposed, proposed_again(query, signals["search.all"])])
+    papers = distinct([*proposed, proposed_again(query, searches["search.all"])])
     # A feature is compared only with the best of these, so that filters do not change a score.
     is_usual = among(papers, np.concatenate(proposed[: len(QUOTAS)]))
 
+    signals |= {name: search.including(papers) for name, search in searches.items()}
     columns: Columns = {name: signals.pop(name).at(papers) for name in _UNSCALED}
     columns |= signal_columns(signals, papers, seeds)
     years, citations = view.snapshot.years[papers], view.citers.degrees(papers)

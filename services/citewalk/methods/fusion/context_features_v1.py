@@ -79,7 +79,7 @@ def _signals(view: View, query: Query) -> tuple[dict[str, Sparse], Sparse]:
         cache["like"] = _like_the_draft(view, query.about.tokens)
     draft_terms, like_draft, cited_by_like = cache["like"]
 
-    search = bm25.score(view, query, bm25.Bm25Params())
+    search = bm25.matches(view, passage, bm25.Bm25Params()).every()
     focused = _by_nearness(view, passage)
     sentences = best(index.by_sentence.bm25(focused, 1.2, 0.6), SIMILAR_SENTENCES)
     (citing, cited), weights = texts.ends_of(sentences.numbers), relative(sentences).values ** 6

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from citewalk.corpus.arrays import NONE, Floats, Numbers, Sparse, among
+from citewalk.corpus.text.matches import Matches
 from citewalk.corpus.view import View
 from citewalk.methods.base import spread
 from citewalk.methods.fusion.signals import best, powered
@@ -42,7 +43,7 @@ def never_listed(query: Query) -> Numbers:
     return seeds[~among(seeds, own)] if len(own) else seeds
 
 
-def proposed_again(query: Query, search: Sparse) -> Numbers:
+def proposed_again(query: Query, search: Matches) -> Numbers:
     """The draft's own references that are candidates: all, or those that match the words best."""
     own = own_references(query)
     if len(own) <= MOST_PROPOSED:

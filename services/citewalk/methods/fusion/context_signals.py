@@ -1,10 +1,13 @@
 """The signals of `context-fusion`: cheap scores over the corpus, which propose its candidates."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from citewalk.corpus.arrays import NONE, Sparse
+from citewalk.corpus.arrays import NONE, Floats, Numbers, Sparse
+from citewalk.corpus.text.inverted import Inverted
+from citewalk.corpus.text.matches import Matches
 from citewalk.corpus.view import View
 from citewalk.methods.base import added, spread
 from citewalk.methods.fusion import context_names, context_references
@@ -33,9 +36,12 @@ QUOTAS = {
 SIMILAR_SENTENCES = 100
 SIMILAR_CITERS = 80
 CITERS_KEPT = 400
+LIKE_THE_DRAFT = 3000
 DRAFT_TERMS = 60
 _PART_WEIGHTS = (1.0, 1.0, 0.5)
 """Of a draft's title, abstract and body."""
+_Match = Callable[[Numbers], Floats]
+"""How well papers match the passage's words, up to one."""
 
 
 class Draft(NamedTuple):
@@ -54,29 +60,44 @@ class Draft(NamedTuple):
 
 
 def draft_of(view: View, about: WorkText) -> Draft:
-    if Draft not in about.cache:
-        about.cache[Draft] = _draft(view, about)
-    draft: Draft = about.cache[Draft]
+    draft: Draft = about.cache.get(Draft) or _draft(view, about)
+    if not (view.budget and view.budget.was_reached):  # Each list must say that it was cut short.
+        about.cache[Draft] = draft
     return draft
 
 
 def context_signals(
     view: View, query: Query, asked: PassageTerms, draft: Draft
-) -> dict[str, Sparse]:
-    index, focus, near = view.text, asked.vector(focus=1), asked.vector(near=1, last=1, names=1)
-    search = index.search.bm25(asked.vector(focus=1, around=0.12), 2, 0.5)
-    content = index.content.bm25(focus, 1.2, 0.6)
-    lead = relative(search)
+) -> tuple[dict[str, Sparse], dict[str, Matches]]:
+    """The signals, and the searches behind those of them that have only their best papers."""
 
-    sentences = best(index.by_sentence.bm25(focus, 1.2, 0.6), SIMILAR_SENTENCES)
+    def search(index: Inverted, terms: Sparse, k1: float, b: float) -> Matches:
+        return Matches(index, terms, k1, b, view.budget)
+
+    index, focus, near = view.text, asked.vector(focus=1), asked.vector(near=1, last=1, names=1)
+    searches = {
+        "search.all": search(index.search, asked.vector(focus=1, around=0.12), 2, 0.5),
+        "search.last": search(index.last, near, 4, 0.2),
+        "search.content": search(index.content, focus, 1.2, 0.6),
+        "search.titles": search(index.titles, near, 1.2, 0.4),
+    }
+    found = {name: _proposable(it, QUOTAS[name], query) for name, it in searches.items()}
+    leaders = best(found["search.all"], 40)
+    scale = 1 / (leaders.values.max(initial=0) or 1)
+
+    def lead(papers: Numbers) -> Floats:
+        return searches["search.all"].at(papers) * scale
+
+    sentences = search(index.by_sentence, focus, 1.2, 0.6).leading(SIMILAR_SENTENCES)
+    sentences = best(sentences, SIMILAR_SENTENCES)
     citing, cited = index.texts.ends_of(sentences.numbers)
     weights = relative(sentences).values ** 6
     voted, which = np.unique(cited, return_inverse=True)
     in_field = weights * (0.1 + draft.citers.at(citing)) ** 2
 
     # Papers that cite the best matches, or use these words, cite what the words fail to find.
-    of_matches = _citers_of(view, powered(best(lead, 40), 4))
-    alike = _citing(view, index.content.bm25(asked.vector(sentence=1, around=0.3), 1.2, 0.75))
+    of_matches = _citers_of(view, powered(relative(leaders), 4))
+    alike = _citing(view, search(index.content, asked.vector(sentence=1, around=0.3), 1.2, 0.75))
     citers = added(added(of_matches, alike), draft.citers.scaled(1.5))
     topical = _votes(view, citers, 4)
     cocited = context_references.cocited(view, query)
@@ -87,18 +108,14 @@ def context_signals(
 
     authors = context_names.with_names(view, context_names.surnames(query.passage, asked.before))
     initials = context_names.spelt(view, query.passage, asked.before)
-    return {
-        "search.all": search,
-        "search.last": index.last.bm25(near, 4, 0.2),
-        "search.content": content,
-        "search.titles": index.titles.bm25(near, 1.2, 0.4),
+    signals = found | {
         "sentences.votes": Sparse(voted, np.bincount(which, weights).astype(float)),
         "draft.sentence_votes": Sparse(voted, np.bincount(which, in_field).astype(float)),
         "draft.like": draft.like,
         "draft.cited_by_like": draft.cited_by_like,
         "draft.votes": draft.votes,
         "draft.with_sentence": of_draft,
-        "citers.near": _votes(view, _citing(view, index.content.bm25(near, 1.2, 0.5)), 3),
+        "citers.near": _votes(view, _citing(view, search(index.content, near, 1.2, 0.5)), 3),
         "citers.of_matches": _votes(view, of_matches, 3),
         "citers.alike": _votes(view, alike, 4),
         "citers.topical": topical,
@@ -114,6 +131,15 @@ def context_signals(
         "names.author_rarity": authors,
         "names.initials_length": initials,
     }
+    return signals, searches
+
+
+def _proposable(search: Matches, quota: int, query: Query) -> Sparse:
+    """Its best papers, down to the last that `propose` can take."""
+    seeds, wanted = len(query.seeds.numbers), query.candidates
+    if not wanted:
+        return search.leading(quota + seeds)
+    return search.leading(max(quota, wanted.count) + seeds, wanted.keep)
 
 
 def _draft(view: View, about: WorkText) -> Draft:
@@ -126,20 +152,23 @@ def _draft(view: View, about: WorkText) -> Draft:
         weights = added(weights, Sparse(counts.numbers, weight * (1 + np.log(counts.values))))
     heaviest = best(weights.scaled(content.idf(weights.numbers)), DRAFT_TERMS).numbers
     terms = Sparse(heaviest, weights.at(heaviest))
-    scores = content.bm25(terms, 1.2, 0.75)
-    by_text, like = _citing(view, scores), relative(best(scores, 3000))
+    search = Matches(content, terms, 1.2, 0.75, view.budget)
+    like = relative(best(search.leading(LIKE_THE_DRAFT), LIKE_THE_DRAFT))
+    by_text = _citing(view, search)
     citers = relative(added(by_text, _citers_of(view, powered(best(like, 200), 3)).scaled(0.6)))
     votes = _votes(view, citers, 4)
     coupled = _citers_of(view, best(votes, 100))
     return Draft(terms, like, citers, _votes(view, by_text, 4), votes, coupled)
 
 
-def _citing(view: View, scores: Sparse) -> Sparse:
+def _citing(view: View, search: Matches) -> Sparse:
     """The best of those that have references, with scores up to one."""
-    above = np.flatnonzero(scores.values > 0.15 * scores.values.max(initial=0))
-    kept = Sparse(scores.numbers[above], scores.values[above])
+    snapshot = view.snapshot
     # The snapshot's degrees cost less than a view's, so they come first.
-    kept = best(kept.where(view.snapshot.references.degrees(kept.numbers) > 0), CITERS_KEPT)
+    cites = snapshot.text.derived(
+        "references.any", "u1", lambda: np.diff(snapshot.array("references.offsets")) > 0
+    )
+    kept = best(search.leading_among(CITERS_KEPT, cites.view(bool), 0.15), CITERS_KEPT)
     return relative(kept.where(view.references.degrees(kept.numbers) > 0))
 
 
@@ -171,16 +200,16 @@ def _by_their_authors(view: View, papers: Sparse) -> Sparse:
     return Sparse(found.numbers, (found.values - own.at(found.numbers)).round(9))
 
 
-def _with(search: Sparse, *votes: Sparse) -> list[Sparse]:
+def _with(match: _Match, *votes: Sparse) -> list[Sparse]:
     """Each kind of votes, weighed by the match of the words. One look-up serves them all."""
-    matches = search.at(np.concatenate([it.numbers for it in votes])) ** 2
+    matches = match(np.concatenate([it.numbers for it in votes])) ** 2
     each = np.split(matches, np.cumsum([len(it.numbers) for it in votes[:-1]], dtype=int))
     return [powered(it, 0.5).scaled(own) for it, own in zip(votes, each, strict=True)]
 
 
-def _likeliest(view: View, named: Sparse, topical: Sparse, search: Sparse) -> Sparse:
+def _likeliest(view: View, named: Sparse, topical: Sparse, match: _Match) -> Sparse:
     """Orders the papers that fit a name by how well they fit the rest."""
     if not len(named.numbers):
         return named
-    prior = relative(topical).at(named.numbers) ** 0.5 + search.at(named.numbers)
+    prior = relative(topical).at(named.numbers) ** 0.5 + match(named.numbers)
     return named.scaled(prior + 0.03 * np.log(view.citers.degrees(named.numbers) + 2))

@@ -53,7 +53,7 @@ def text_signals(view: View, query: Query, of_seeds: SeedSignals) -> TextSignals
     terms = TextTerms.of(index, query.about)
     heaviest = best(terms.vector, SEARCH_TERMS)
     asked = heaviest.scaled(1 / index.content.idf(heaviest.numbers))
-    matches = relative(best(view.search(asked, 1.5, 0.75), MATCHES))
+    matches = relative(best(view.matches(asked, 1.5, 0.75).leading(MATCHES), MATCHES))
 
     citing = matches.numbers[view.references.degrees(matches.numbers) > 0]
     pool = distinct(

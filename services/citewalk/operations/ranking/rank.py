@@ -30,6 +30,8 @@ class ListOptions:
     max_year: int | None = None
     lens: Lens = PLAIN
     reranker: Reranker = field(default_factory=Reranker)
+    top_only: bool = False
+    """Whether nothing is read far below the list, as an evaluation's ranks are."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,13 @@ class Ranker:
         # Only scoring has a work limit. Filters and reasons state facts, so they read everything.
         self._budget = _native.Budget(limits.ENTRIES_A_STEP)
         scored = options.lens.for_scoring(view)
+        depth = self._count + len(seeds)
+        # The recent lens may lift any paper to the top.
+        is_shallow = options.top_only and not (query.exact or options.lens.recent)
+        listed = CandidateFilter(self._works, depth) if is_shallow else None
         self.inputs = (
             scored if query.exact else scored.with_budget(self._budget),
-            replace(query, depth=self._count + len(seeds), candidates=candidates),
+            replace(query, depth=depth, candidates=candidates, listed=listed),
         )
         """What a method is given."""
 
@@ -80,6 +86,9 @@ class Ranker:
             return scores
         return self._options.lens.keep(self._view, self._seeds, self._filter.allowed(scores))
 
+    def _works(self, scores: Sparse) -> Sparse:
+        return self.allowed(one_for_each_work(self._view, scores))
+
     def _finish(self, choice: Choice, scores: Sparse) -> Ranking:
         limited, query = self.inputs
         if self._is_filtered and choice.method.uses_depth and not query.exact:
@@ -87,8 +96,7 @@ class Ranker:
             depth = _rank_of_last(scores, self.allowed(scores), self._count)
             if depth > query.depth + self._count // 4:
                 scores = choice.score(limited, replace(query, depth=depth))
-        allowed = self.allowed(one_for_each_work(self._view, scores))
-        allowed = self._options.lens.adjusted(self._view, allowed)
+        allowed = self._options.lens.adjusted(self._view, self._works(scores))
         top = self._options.reranker.choose(self._view, query, allowed, self._options.k)
         return Ranking(top, allowed, scores, self._budget.was_reached)
 
