@@ -140,7 +140,7 @@ class Strings:
 class Vocabulary:
     def __new__(cls) -> Self: ...
     def number(self, words: _Column) -> _Numbers:
-        """The number of each whole string. New ones get the next numbers."""
+        """The number of each whole string. New ones get unused numbers, without gaps."""
     def encode(self, texts: _Column) -> tuple[NDArray[np.int64], _Numbers]:
         """The number of tokens in each string, and the numbers of the tokens."""
     def encode_headings(

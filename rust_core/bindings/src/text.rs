@@ -59,8 +59,8 @@ impl PyBags {
         let parts = parts_in(&parts)?;
         let mut entries = (Vec::new(), Vec::new(), Vec::new());
         run(py, || {
-            self.get().for_each(parts, |document, term, count| {
-                entries.extend([(document, term, count)]);
+            self.get().for_each_batch(parts, |batch| {
+                entries.extend(batch.iter().map(|it| (it.document, it.term, it.count)));
                 Ok(())
             })
         })?;

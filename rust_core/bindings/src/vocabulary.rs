@@ -24,7 +24,10 @@ impl PyVocabulary {
 
     fn number<'py>(&mut self, py: Python<'py>, words: Column) -> PyResult<Array<'py, u32>> {
         let words = column_in(&words)?;
-        let numbers: Vec<_> = run(py, || words.iter().map(|it| Ok(self.0.number(it?))).collect())?;
+        let numbers = run(py, || {
+            words.iter().try_for_each(|word| word.map(|word| self.0.push(word)))?;
+            Ok(self.0.take_numbers())
+        })?;
         Ok(numbers.into_pyarray(py))
     }
 
@@ -37,9 +40,9 @@ impl PyVocabulary {
         let (lengths, tokens) = run(py, || {
             let (mut lengths, mut tokens) = (Vec::new(), Vec::new());
             for text in texts.iter() {
-                let before = tokens.len();
-                for_each_token(text?, |token| tokens.push(self.0.number(token)));
-                lengths.push((tokens.len() - before) as i64);
+                for_each_token(text?, |token| self.0.push(token));
+                lengths.push(self.0.queued() as i64);
+                tokens.extend(self.0.take_numbers());
             }
             Ok((lengths, tokens))
         })?;
@@ -55,17 +58,18 @@ impl PyVocabulary {
         let (titles, credits) = (column_in(&titles)?, column_in(&credits)?);
         let (mut lengths, mut tokens, mut digests) = (Vec::new(), Vec::new(), Vec::new());
         run(py, || {
-            let (mut own, mut letters) = (Vec::new(), Vec::new());
+            let mut letters = Vec::new();
             for (title, credit) in titles.iter().zip(credits.iter()) {
                 let (title, credit) = (fold(title?), fold(credit?));
                 letters.clear();
                 for word in title.split_ascii_whitespace() {
                     letters.extend(word.as_bytes());
-                    own.push(self.0.number(word));
+                    self.0.push(word);
                 }
                 digests.push(digest(&letters));
                 let names = credit.split_ascii_whitespace().filter(|word| word.len() > 1);
-                own.extend(names.map(|word| self.0.number(word)));
+                names.for_each(|word| self.0.push(word));
+                let mut own = self.0.take_numbers();
                 own.sort_unstable();
                 own.dedup();
                 lengths.push(own.len() as i64);

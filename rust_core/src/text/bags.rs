@@ -1,8 +1,21 @@
 //! Documents as bags of terms, put together from stored texts without tokenising them again.
 
 use crate::matrix::span;
+use crate::memory::{prefetch, table};
 use crate::sparse::SparseMap;
 use crate::{Error, Matrix, Result};
+
+/// The least tokens in a batch but the last.
+const BATCH: usize = 2048;
+const AHEAD: usize = 16;
+
+/// How much a term counts in a document.
+#[derive(Debug, Clone, Copy)]
+pub struct Entry {
+    pub document: u32,
+    pub term: u32,
+    pub count: f32,
+}
 
 /// A text that belongs to a document, and what each of its terms counts for there.
 #[derive(Debug, Clone, Copy)]
@@ -24,36 +37,50 @@ pub struct Bags<'a> {
 }
 
 impl Bags<'_> {
-    /// Visit each document, term and count. A document's parts must be next to each other.
-    pub fn for_each(
+    /// Visit the entries, many at a time so that their loads overlap. A document's parts must be
+    /// next to each other.
+    pub fn for_each_batch(
         &self,
         parts: impl IntoIterator<Item = Part>,
-        mut visit: impl FnMut(u32, u32, f32) -> Result<()>,
+        mut visit: impl FnMut(&[Entry]) -> Result<()>,
     ) -> Result<()> {
         let mut parts = parts.into_iter().peekable();
+        let (mut tokens, mut texts) = (Vec::new(), Vec::new());
+        let (mut terms, mut entries) = (Vec::new(), Vec::new());
         let mut bag = SparseMap::<f32>::new(self.terms_of.columns.end());
         while let Some(part) = parts.next() {
-            let tokens = span(self.offsets, self.tokens, part.text)?;
-            for &token in &tokens[tokens.len().saturating_sub(self.tail)..] {
-                for term in self.terms_of.row(token)?.iter() {
-                    *bag.entry(term)? += part.weight;
-                }
+            let own = span(self.offsets, self.tokens, part.text)?;
+            tokens.extend(&own[own.len().saturating_sub(self.tail)..]);
+            texts.resize(tokens.len(), part);
+            let goes_on = |next: &Part| tokens.len() < BATCH || next.document == part.document;
+            if parts.peek().is_some_and(goes_on) {
+                continue;
             }
-            if parts.peek().is_none_or(|next| next.document != part.document) {
-                for (&term, &count) in bag.keys().iter().zip(&bag.values) {
-                    visit(part.document, term, count)?;
+            for (row, part) in self.terms_of.each_row(&tokens).zip(texts.drain(..)) {
+                row?.parts().flatten().for_each(|&term| terms.push((part, term)));
+            }
+            for own in terms.chunk_by(|one, next| one.0.document == next.0.document) {
+                for (part, term) in own {
+                    *bag.entry(*term)? += part.weight;
                 }
+                let document = own[0].0.document;
+                let counted = bag.keys().iter().zip(&bag.values);
+                entries.extend(counted.map(|(&term, &count)| Entry { document, term, count }));
                 bag.clear();
             }
+            visit(&entries)?;
+            tokens.clear();
+            terms.clear();
+            entries.clear();
         }
         Ok(())
     }
 
     /// The offsets of an inverted index: a first pass, so that the second can write in place.
     pub fn posting_offsets(&self, parts: impl IntoIterator<Item = Part>) -> Result<Vec<u64>> {
-        let mut offsets = vec![0; self.terms_of.columns.end() + 1];
-        self.for_each(parts, |_, term, _| {
-            offsets[term as usize + 1] += 1;
+        let mut offsets = table(0, self.terms_of.columns.end() + 1);
+        self.for_each_batch(parts, |entries| {
+            entries.iter().for_each(|entry| offsets[entry.term as usize + 1] += 1);
             Ok(())
         })?;
         for term in 1..offsets.len() {
@@ -70,12 +97,23 @@ impl Bags<'_> {
         documents: &mut [u32],
         counts: &mut [f32],
     ) -> Result<()> {
-        let mut next = offsets.to_vec();
-        self.for_each(parts, |document, term, count| {
-            let place = next.get_mut(term as usize).ok_or(Error::Damaged)?;
-            *documents.get_mut(*place as usize).ok_or(Error::Damaged)? = document;
-            *counts.get_mut(*place as usize).ok_or(Error::Damaged)? = count;
-            *place += 1;
+        let (mut next, mut places) = (table(0, offsets.len()), Vec::new());
+        next.copy_from_slice(offsets);
+        self.for_each_batch(parts, |entries| {
+            places.clear();
+            for entry in entries {
+                let place = next.get_mut(entry.term as usize).ok_or(Error::Damaged)?;
+                places.push(*place as usize);
+                *place += 1;
+            }
+            for (at, (entry, &place)) in entries.iter().zip(&places).enumerate() {
+                if let Some(&later) = places.get(at + AHEAD) {
+                    prefetch(documents, later);
+                    prefetch(counts, later);
+                }
+                *documents.get_mut(place).ok_or(Error::Damaged)? = entry.document;
+                *counts.get_mut(place).ok_or(Error::Damaged)? = entry.count;
+            }
             Ok(())
         })
     }

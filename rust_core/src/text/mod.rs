@@ -10,7 +10,7 @@ mod postings;
 mod tokens;
 mod vocabulary;
 
-pub use bags::{Bags, Part};
+pub use bags::{Bags, Entry, Part};
 pub use best::Search;
 pub use cache::TermCache;
 pub use fold::fold;

@@ -39,6 +39,8 @@ def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPy
     try:
         # A table is read in the order it was filled in, and Arrow batches arrive in order.
         with connect(temp_directory=spilled, preserve_insertion_order=True) as database:
+            # Compressing these short-lived tables costs more than all the work on them.
+            database.execute("SET force_compression = 'uncompressed'")
             _limit(database, memory_gb or LEAST_DEFAULT_GB)
             yield database
     except duckdb.OutOfMemoryException as error:

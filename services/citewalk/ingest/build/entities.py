@@ -57,7 +57,7 @@ def write_entities(
         write_named(writer, kind, size, NAMES[kind])
         return
     database.execute(f"""
-        CREATE TABLE named AS FROM ({_KEYED_NAMES[kind]}) WHERE trim(name) != '';
+        CREATE TABLE named AS FROM ({_KEYED_NAMES[kind]}) WHERE has_text(name);
         CREATE TABLE entities AS
         SELECT *, (row_number() OVER (ORDER BY paper, name, key) - 1)::UINTEGER AS entity
         FROM (FROM named QUALIFY row_number() OVER (PARTITION BY key ORDER BY paper, name) = 1)
@@ -76,7 +76,7 @@ def write_named(writer: SnapshotWriter, kind: str, size: int, named: str) -> int
     """Write the entities of a query for `paper` and `name`, and give the number of their links."""
     vocabulary, first = Vocabulary(), np.empty(0, np.uint32)
     with spool(writer.folder.parent) as papers, spool(writer.folder.parent) as entities:
-        query = f"SELECT paper, name FROM ({named}) WHERE trim(name) != ''"
+        query = f"SELECT paper, name FROM ({named}) WHERE has_text(name)"
         for batch in writer.batches(query, NAMES_AT_ONCE):
             own, found = batch[0].to_numpy(), vocabulary.number(string_buffers(batch[1]))
             if (needed := int(found.max()) + 1) > len(first):

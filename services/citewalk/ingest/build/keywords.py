@@ -15,7 +15,7 @@ def assign_keywords(
 ) -> None:
     """Create `keywords (paper, name)`, from `papers` and `citations`. A name may be blank."""
     if strategy == "given":
-        named = "list_filter(keywords, lambda name: trim(name) != '')"
+        named = "list_filter(keywords, lambda name: has_text(name))"
         _find_title_words(database, f"papers WHERE coalesce(len({named}), 0) = 0")
         database.execute("""
             CREATE VIEW keywords AS

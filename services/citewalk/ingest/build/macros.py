@@ -24,6 +24,9 @@ MACROS = rf"""
         regexp_replace(lower(trim(text)), '^(arxiv:\s*|.*arxiv\.org/abs/)|v\d+$', '', 'g'),
         '\.[a-z]{{2}}/', '/'
     ), '');
+    -- Trimming is slow, and most texts start with a plain letter.
+    CREATE OR REPLACE TEMP MACRO has_text(text) AS
+        IF(text >= '!' AND text < '~', true, trim(text) != '');
     -- The patterns below are slow, and these tests spare most identifiers from them.
     CREATE OR REPLACE TEMP MACRO is_bare_id(id) AS
         NOT (contains(id, ':') OR contains(id, '/') OR contains(id, '.') OR contains(id, ' '));

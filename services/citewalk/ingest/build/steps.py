@@ -128,7 +128,7 @@ def _write_papers(writer: SnapshotWriter) -> None:
         ["ids", "dois", "titles", "bylines", "abstracts"],
         f"""
         SELECT id, doi, title,
-            array_to_string(list_filter(authors, lambda name: trim(name) != ''),
+            array_to_string(list_filter(authors, lambda name: has_text(name)),
                 chr({ord(BYLINE_SEPARATOR)})),
             abstract
         FROM papers

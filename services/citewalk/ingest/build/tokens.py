@@ -27,7 +27,8 @@ class _Encoder:
         self._texts = previous.text.texts if previous else None
         self.vocabulary = Vocabulary()
         if previous:
-            self.vocabulary.number((previous.array("words.offsets"), previous.array("words.text")))
+            words = previous.array("words.offsets"), previous.array("words.text")
+            self._words = self.vocabulary.number(words)
         digests = previous.array("texts.digests") if previous else np.empty(0, np.uint64)
         self._digests, self._numbers = np.unique(digests, return_index=True)
 
@@ -45,7 +46,7 @@ class _Encoder:
         lengths[~known], fresh = self._tokenise(texts.filter(~known))
         tokens, copied = np.empty(lengths.sum(), np.uint32), known.repeat(lengths)
         shifts = (ends - np.cumsum(lengths[known])).repeat(lengths[known])
-        tokens[copied] = self._texts.tokens[shifts + np.arange(len(shifts))]
+        tokens[copied] = self._words[self._texts.tokens[shifts + np.arange(len(shifts))]]
         tokens[~copied] = fresh
         return lengths, tokens
 
