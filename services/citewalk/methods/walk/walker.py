@@ -29,7 +29,7 @@ LEAST_BATCH = 4
 
 
 Tolerance = Annotated[
-    float, Meta(ge=1e-4, le=10, description="The size of a sample, relative to the last score.")
+    float, Meta(ge=1e-4, le=10, description="How coarse a walk is. Lower is closer.")
 ]
 
 
