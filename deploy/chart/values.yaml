@@ -57,6 +57,12 @@ import:
     requests: {cpu: "1", memory: 3Gi}
     limits: {memory: 6Gi}
 
+# Runs `citewalk update` on a schedule, with the import's claim and resources.
+update:
+  args: []  # As in [/data/openalex, --only-newer]. With none, no CronJob is made.
+  schedule: "17 1 * * *"
+  deadlineHours: 12
+
 # Removes old snapshots.
 clean: {enabled: true, schedule: "17 3 * * *", keepHours: 24}
 

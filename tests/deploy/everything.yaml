@@ -35,3 +35,4 @@ pods:
     - {name: OTEL_EXPORTER_OTLP_HEADERS, valueFrom: {secretKeyRef: {name: traces, key: headers}}}
   nodeSelector: {pool: citewalk}
   tolerations: [{key: pool, operator: Exists}]
+update: {args: [/data/openalex, --only-newer]}

@@ -56,7 +56,7 @@ def test_each_selector_finds_its_own_pods(render, configuration):
         assert objects.selected(selector.get("matchLabels", selector)) == wanted
 
 
-def test_only_importing_and_cleaning_can_write_the_corpus(render):
+def test_only_importing_updating_and_cleaning_can_write_the_corpus(render):
     access = {
         (part, mount["readOnly"])
         for part, pod in render("everything").pods().items()
@@ -64,7 +64,8 @@ def test_only_importing_and_cleaning_can_write_the_corpus(render):
         for mount in container["volumeMounts"]
         if mount["name"] == "corpus"
     }
-    assert access == {("import", False), ("clean", False), *((part, True) for part in POOLS)}
+    writers = ("import", "update", "clean")
+    assert access == {*((part, False) for part in writers), *((part, True) for part in POOLS)}
 
 
 def test_a_volume_for_one_node_keeps_its_pods_together(render):

@@ -118,9 +118,10 @@ def test_a_gateway_can_go_without_tls_and_tokens(trial, render):
     assert gateway.process.stop() == 0
 
 
-def test_a_worker_waits_for_the_import_of_ones_own_files(tmp_path, render):
+def test_a_worker_waits_for_the_import_of_ones_own_files_which_are_updated(tmp_path, render):
     own = "import.claim=dumps,import.args={/data/papers.jsonl,--min-year,1995},import.train=true"
-    objects, papers = render("trial", own), random_papers(seed=0)
+    objects = render("trial", own, "update.args={/data/changes}")
+    papers = random_papers(seed=0)
     with Machine(tmp_path, {"citewalk-rabbitmq:5672": "unused"}) as machine:
         write_jsonl(machine.volume("dumps") / "papers.jsonl", papers)
         worker = Pod(machine, objects, "walk-interactive")
@@ -131,3 +132,6 @@ def test_a_worker_waits_for_the_import_of_ones_own_files(tmp_path, render):
         waiting.succeed()
         imported = Corpus(machine.volume("citewalk-corpus")).open()
         assert 0 < imported.size < len(papers)
+        write_jsonl(machine.volume("dumps") / "changes/new.jsonl", [{"id": "new", "title": "New"}])
+        Pod(machine, objects, "update").start().succeed()
+        assert Corpus(machine.volume("citewalk-corpus")).open().size == imported.size + 1

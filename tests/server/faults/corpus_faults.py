@@ -19,9 +19,9 @@ QUICK_UPDATES = 12
 """With a descriptor for each of their files, they would pass a service's limit."""
 
 
-def _import(cluster, *arguments, env, namespace=()):
+def _command(cluster, *arguments, env, namespace=()):
     return subprocess.run(
-        [*namespace, *RIGGED, "import", *arguments],
+        [*namespace, *RIGGED, *arguments],
         env=os.environ | cluster.stack.services.env | env,
         capture_output=True,
         text=True,
@@ -39,7 +39,7 @@ def fill_disk(for_real, cluster, rng):
     env["PYTHONDONTWRITEBYTECODE"] = "1"
     with cluster.updates.lock:
         before = corpus.current_id(), sorted(corpus.path.rglob("*"))
-        done = _import(cluster, papers, env=env, namespace=namespace)
+        done = _command(cluster, "import", papers, env=env, namespace=namespace)
         assert done.returncode == 2, (size, done)
         assert ("No space left" if for_real else "File too large") in done.stderr, (size, done)
         assert (corpus.current_id(), sorted(corpus.path.rglob("*"))) == before
@@ -51,7 +51,7 @@ def end_update(number, moment, cluster, rng):
     with updates.lock:
         before, path = updates.corpus.current_id(), updates.next_file()
         env = {"RIGGED_END": f"{number:d},{moment},{rng.randint(1, 80)}"}
-        done = _import(cluster, path, "--append", env=env)
+        done = _command(cluster, "update", path, env=env)
         assert done.returncode in (-number, 128 + number), done
         assert "Traceback" not in done.stderr, done
         updates.copy_current()

@@ -33,7 +33,15 @@ def write_update(path, number, rng):
             "authors": [f"a{rng.randrange(40)}"],
             "references": rng.sample(PAPERS, 8),
         }
-        for it in range(3)
+        for it in range(4)
+    ]
+    # Only what the last update added goes, so that requests can still name their papers.
+    last = f"update{number - 1}"
+    papers += [
+        {"id": rng.choice(PAPERS), "references": rng.sample(PAPERS, 3)},
+        {"id": f"{last}-0", "deleted": True},
+        {"id": f"{last}-1", "merged_into": f"{last}-2"},
+        {"id": f"{last}-3", "retracted": True},
     ]
     return write_jsonl(path, papers)
 
@@ -74,7 +82,7 @@ class Updates:
 
     def publish(self, path=None):
         with self.lock:
-            import_file(self.corpus.path, path or self.next_file(), append=True)
+            import_file(self.corpus.path, path or self.next_file(), append=True, correct=True)
             self.copy_current()
 
     def clean(self, keep_seconds):

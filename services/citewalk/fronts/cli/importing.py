@@ -1,5 +1,6 @@
 """`citewalk import` and `citewalk update`."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -136,16 +137,21 @@ def update(
     """
     from citewalk.corpus.store import Corpus
 
-    before = Corpus(reading.corpus).open()
+    corpus, name = Corpus(reading.corpus), plain(str(reading.corpus))
+    corpus.current_id()  # A mistyped folder should not be created.
     report = reading.run(append=True, correct=True, only_newer=only_newer, wait=True)
     if output is Format.JSON:
         print_json(report)
-    elif report.snapshot == before.id:
-        print(f"Nothing changed. {plain(str(reading.corpus))} is still snapshot {before.id}.")
+    elif report.snapshot == report.previous_snapshot:
+        print(f"Nothing changed. {name} is still snapshot {report.snapshot}.")
     else:
+        before = corpus.open(report.previous_snapshot)
+        if changes := ", ".join(f"{count:,} {kind}" for kind, count in report.changes.items()):
+            print(f"Papers: {changes}.")
         print(
-            f"{plain(str(reading.corpus))} went from {before.size:,} to {_contents(report)}.\n"
-            f"It is now snapshot {report.snapshot}. `citewalk activate {before.id}` goes back."
+            f"{name} went from {before.size:,} to {_contents(report)}.\n"
+            f"It is now snapshot {report.snapshot}. "
+            f"`citewalk activate {before.id} --corpus {shlex.quote(name)}` goes back."
         )
 
 

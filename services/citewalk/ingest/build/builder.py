@@ -72,10 +72,12 @@ def build_snapshot(
         progress("Saving", None)
         manifest = Manifest(keyword_strategy=keywords, files=writer.saved_files())
         corpus.publish(folder, manifest)
-        return _report(corpus.open(manifest.snapshot_id), built, without_vectors)
+        return _report(corpus.open(manifest.snapshot_id), built, previous, without_vectors)
 
 
-def _report(snapshot: Snapshot, built: Built, notice: str) -> ImportReport:
+def _report(
+    snapshot: Snapshot, built: Built, previous: Snapshot | None, notice: str
+) -> ImportReport:
     staged, outside = built.staged, snapshot.outside
     return ImportReport(
         snapshot=snapshot.id,
@@ -91,6 +93,8 @@ def _report(snapshot: Snapshot, built: Built, notice: str) -> ImportReport:
         merged=staged.merged,
         filtered=staged.filtered,
         notices=list(filter(None, [*staged.notices, staged.partial, notice])),
+        changes=staged.changes,
+        previous_snapshot=previous.id if previous else None,
         outside_works=outside.count if outside else 0,
         outside_references=len(snapshot.array("outside.papers.targets")) if outside else 0,
     )

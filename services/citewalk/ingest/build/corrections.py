@@ -13,25 +13,33 @@ _KNOWN = f"SELECT id FROM records WHERE {_IS_WHOLE}"
 _PLACE = "format('{} line {}: {}', file, line, id)"
 
 
-def apply_corrections(database: DuckDBPyConnection) -> dict[str, Skipped]:
-    """Add, change, merge and delete `records`. Gives the corrections that could not be applied."""
+def apply_corrections(database: DuckDBPyConnection) -> tuple[dict[str, int], dict[str, Skipped]]:
+    """Add, change, merge and delete `records`. Gives how many of each, and what was skipped."""
     if not count(database, "corrections"):
-        return {}
+        return {}, {}
     fields = ", ".join(f'"{name}"' for name in _FIELDS)
     database.execute(f"""
         CREATE VIEW corrected AS SELECT *, unnest(targets) AS target FROM corrections;
         CREATE VIEW unmatched AS
         FROM corrections ANTI JOIN (FROM corrected WHERE target IN ({_KNOWN})) USING (record);
-        INSERT INTO records BY NAME
+        CREATE TABLE added AS
         SELECT record, batch, file, line, targets[1] AS id, dump, {fields} FROM unmatched
         WHERE title IS NOT NULL AND deleted IS NOT TRUE AND survivor IS NULL
-        QUALIFY row_number() OVER (PARTITION BY targets[1] ORDER BY record) = 1
+        QUALIFY row_number() OVER (PARTITION BY targets[1] ORDER BY record) = 1;
+        INSERT INTO records BY NAME FROM added
     """)
     left_out = {"unknown_papers": skipped(database, f"SELECT record, {_PLACE} FROM unmatched")}
     _change_fields(database)
-    left_out["impossible_merges"] = _merge(database)
+    papers = "(SELECT DISTINCT targets[1] AS id FROM corrections ANTI JOIN unmatched USING (record)"
+    changed = f"{papers} WHERE deleted IS NOT TRUE AND survivor IS NULL) ANTI JOIN added USING (id)"
+    changes = {"added": count(database, "added"), "corrected": count(database, changed)}
+    changes["merged"], left_out["impossible_merges"] = _merge(database)
+    changes["deleted"] = count(database, f"{papers} WHERE deleted)")
     database.execute("DELETE FROM records WHERE id IN (SELECT target FROM corrected WHERE deleted)")
-    return {kind: it for kind, it in left_out.items() if it.count}
+    return (
+        {kind: it for kind, it in changes.items() if it},
+        {kind: it for kind, it in left_out.items() if it.count},
+    )
 
 
 def _change_fields(database: DuckDBPyConnection) -> None:
@@ -63,7 +71,7 @@ def _change_fields(database: DuckDBPyConnection) -> None:
     """)
 
 
-def _merge(database: DuckDBPyConnection) -> Skipped:
+def _merge(database: DuckDBPyConnection) -> tuple[int, Skipped]:
     """Replace each merged paper's records by names in its survivor's `merged_ids`."""
     asked = database.execute(f"""
         SELECT targets, survivor, survivor IN ({_KNOWN}), {_PLACE}
@@ -71,7 +79,7 @@ def _merge(database: DuckDBPyConnection) -> Skipped:
         ORDER BY record
     """).fetchall()
     survivors: dict[str, str] = {}
-    impossible = Skipped()
+    merged, impossible = 0, Skipped()
 
     def last_survivor(name: str) -> str:
         while name in survivors:
@@ -82,6 +90,7 @@ def _merge(database: DuckDBPyConnection) -> Skipped:
         if not is_known:
             impossible.add(1, [f"{place} is merged into {survivor}, which is not in the corpus"])
         elif (last := last_survivor(survivor)) not in targets:
+            merged += targets[0] not in survivors
             survivors |= dict.fromkeys(targets, last)
         elif survivor not in targets:
             impossible.add(1, [f"{place} is merged into {survivor}, which is merged into it"])
@@ -98,7 +107,7 @@ def _merge(database: DuckDBPyConnection) -> Skipped:
             ) WHERE survivor = id AND {_IS_WHOLE};
             DELETE FROM records WHERE id IN (SELECT id FROM merges)
         """)
-    return impossible
+    return merged, impossible
 
 
 def add_merged_ids(database: DuckDBPyConnection) -> None:

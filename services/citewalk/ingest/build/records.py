@@ -133,6 +133,10 @@ class ImportReport(Struct, kw_only=True):
     """Records of dumps that became one paper with another record."""
     filtered: int = 0
     notices: list[str] = []
+    changes: dict[str, int] = {}
+    """How many papers an update's corrections added, corrected, merged and deleted."""
+    previous_snapshot: str | None = None
+    """The one that was added to."""
     outside_works: int = 0
     outside_references: int = 0
     """References to works outside the corpus, which are kept though `skipped` has them too."""

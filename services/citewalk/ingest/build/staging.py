@@ -58,6 +58,7 @@ class StagingReport:
     notices: dict[str, None] = field(default_factory=dict)
     line_counts: LineCounts = field(default_factory=LineCounts)
     partial: str | None = None
+    changes: dict[str, int] = field(default_factory=dict)
     merged: Skipped = field(default_factory=Skipped)
 
 
@@ -73,7 +74,8 @@ def stage(
             f"There is no paper to import: all {staged.filtered:,} are outside the years or fields "
             "asked for, or are OpenAlex's paratext or xpac works."
         )
-    staged.skipped |= apply_corrections(database)
+    staged.changes, left_out = apply_corrections(database)
+    staged.skipped |= left_out
     deleted, staged.merged = remove_works(database)
     if deleted.count:
         staged.skipped["deleted_works"] = deleted

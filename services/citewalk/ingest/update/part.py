@@ -159,8 +159,7 @@ def _select_likely(
             ids = pc.list_element(rows["targets"], 0)
             named += ids.to_pylist() + rows["survivor"].drop_null().to_pylist()
             leaving += ids.filter(rows["survivor"].is_valid()).to_pylist()
-            if "deleted" in rows.column_names:
-                leaving += ids.filter(rows["deleted"]).to_pylist()
+            leaving += ids.filter(rows["deleted"]).to_pylist()
     gone, survivors = removed
     changed, lost = (
         np.append(numbers(it for it in exact_papers(base, own) if it is not None), listed)

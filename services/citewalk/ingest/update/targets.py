@@ -1,5 +1,6 @@
 """Picks the corrections out of an update's records, and finds the papers that they name."""
 
+import operator
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.ingest.build.records import CORRECTION_SCHEMA, Batch
 from citewalk.ingest.dumps.tables import SOURCE as TABLE
+from citewalk.text.identifiers import find_arxiv, find_doi, find_pmid
 
 # A bare number could be a new paper's id, so it is never taken for a PMID.
 _SAYS_ITS_KIND = re.compile(r"10\.\d{4,9}/|(?:doi|arxiv|pmid):|https?://", re.IGNORECASE)
@@ -45,14 +47,25 @@ def _without_empty_cells(rows: pa.Table) -> pa.Table:
         else:
             is_given = column if name == "retracted" else True
         rows = rows.set_column(place, name, pc.if_else(is_given, column, None))
-    return rows.append_column("merged_into", pa.nulls(len(rows), pa.string()))
+    for name in ("deleted", "merged_into"):
+        rows = rows.append_column(name, pa.nulls(len(rows), CORRECTION_SCHEMA.field(name).type))
+    return rows
 
 
 def _with_targets(rows: pa.Table, snapshot: Snapshot) -> pa.Table:
     survivors = rows["merged_into"].to_pylist()
-    found = iter(_record_ids(snapshot, list(filter(None, survivors))))
+    named, names = list(filter(None, survivors)), rows["id"].to_pylist()
+    found, papers = (
+        iter(_record_ids(snapshot, named, _find(snapshot, named))),
+        _find(snapshot, names),
+    )
+    for place, is_deleted in enumerate(rows["deleted"].to_pylist()):
+        # The old name of a merged paper must not remove the survivor.
+        paper = papers[place]
+        if (is_deleted or survivors[place]) and not _is_own_name(snapshot, paper, names[place]):
+            papers[place] = None
     columns = {
-        "targets": _record_ids(snapshot, rows["id"].to_pylist()),
+        "targets": _record_ids(snapshot, names, papers),
         "survivor": [name and next(found)[0] for name in survivors],
     }
     for name, values in columns.items():
@@ -60,12 +73,30 @@ def _with_targets(rows: pa.Table, snapshot: Snapshot) -> pa.Table:
     return rows
 
 
-def _record_ids(snapshot: Snapshot, names: list[str]) -> list[list[str]]:
-    """For each name, its paper's id and then the paper's aliases, or else only the name."""
+def _find(snapshot: Snapshot, names: list[str]) -> list[int | None]:
     papers = exact_papers(snapshot, names)
     for place, name in enumerate(names):
         if papers[place] is None and _SAYS_ITS_KIND.match(name):
             [papers[place]] = find_papers(snapshot, [name])
+    return papers
+
+
+def _is_own_name(snapshot: Snapshot, paper: int | None, name: str) -> bool:
+    if paper is None:
+        return False
+    columns = snapshot.ids, snapshot.dois, snapshot.arxiv_ids, snapshot.pmids
+    own = [column.take(numbers([paper]))[0] for column in columns]
+    given = (
+        name.removeprefix("https://openalex.org/"),
+        find_doi(name),
+        find_arxiv(name),
+        find_pmid(name),
+    )
+    return name == own[0] or any(map(operator.eq, own, given))
+
+
+def _record_ids(snapshot: Snapshot, names: list[str], papers: list[int | None]) -> list[list[str]]:
+    """For each name, its paper's id and then the paper's aliases, or else only the name."""
     known = numbers({paper for paper in papers if paper is not None})
     ids = {paper: [it] for paper, it in zip(known.tolist(), snapshot.ids.take(known), strict=True)}
     owners = snapshot.array("aliases.papers")
