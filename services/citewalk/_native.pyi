@@ -265,7 +265,7 @@ def walk(
     restart: _Sparse,
     *,
     bridge: _Bridge | None,
-    precision: tuple[int, float] | float | None,
+    precision: tuple[int, float, bool] | float | None,
     deadline: Deadline,
 ) -> _Sparse:
     """A walk with restart: pushed to a depth and a tolerance, swept to an L1 change, or exact."""

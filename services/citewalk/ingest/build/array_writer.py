@@ -107,7 +107,9 @@ class ArrayWriter:
 
         yield ArrayStore(map_arrays(self.folder, self.files.copy()), allocate)
         for name, (dtype, array) in added.items():
-            self._finish(name, ArrayFile(dtype, array.nbytes, hashlib.sha256(array).hexdigest()))
+            self._finish(
+                name, ArrayFile(dtype, array.nbytes, hashlib.sha256(array.data).hexdigest())
+            )
 
     def saved_files(self) -> dict[str, ArrayFile]:
         """The files, once the disk has them all."""

@@ -130,7 +130,7 @@ def _whole_blocks(
     batches: Iterator[pa.RecordBatch], starts: np.ndarray
 ) -> Iterator[pa.RecordBatch]:
     """The same rows, cut only where a block starts."""
-    waiting = []
+    waiting: list[pa.RecordBatch] = []
     for batch in batches:
         papers = batch[0].to_numpy()
         last_start = starts[np.searchsorted(starts, papers[-1], side="right") - 1]

@@ -176,7 +176,7 @@ def _select_likely(
         new_firsts.append(first[(first != first_columns(base, matrix)) & (first != ABSENT)])
     arriving = np.append(digests_of(pa.array(named, pa.string())), gone)
     # A build needs a paper that stays.
-    unchanged = numbers([is_changed.argmin()])
+    unchanged = numbers([int(is_changed.argmin())])
     selection.add(
         np.concatenate(
             [

@@ -25,7 +25,8 @@ def write_updated(
 ) -> Built:
     """Write the arrays that an import of the snapshot's records and then these would."""
     room.check_copy(base)
-    unread, held, small = iter(batches), [], None
+    unread, small = iter(batches), None
+    held: list[Batch] = []
     with ThreadPoolExecutor(1) as beside:
         faults = beside.submit(find_damage, base.folder, base.manifest, checksums=True)
         try:

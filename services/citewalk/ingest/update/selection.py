@@ -25,8 +25,8 @@ def positions_in(values: Digests, wanted: Digests) -> NDArray[np.intp]:
     table = np.zeros(1 << 20, bool)
     table[wanted.view(np.uint32)[::2] & np.uint32(len(table) - 1)] = True
     likely = np.flatnonzero(table.take(values.view(np.uint32)[::2] & np.uint32(len(table) - 1)))
-    is_wanted = pc.is_in(pa.array(values[likely]), pa.array(wanted))
-    return likely[is_wanted.to_numpy(zero_copy_only=False)]
+    is_wanted: Mask = np.asarray(pc.is_in(pa.array(values[likely]), pa.array(wanted)))
+    return likely[is_wanted]
 
 
 class DigestLists:
