@@ -182,7 +182,7 @@ proptest! {
         let postings = Postings { offsets: &offsets, documents: &targets, counts: &counts, end: PAPERS };
         let bags = Bags { offsets: &offsets, tokens: &targets, terms_of: garbage, tail: 6 };
         let (cache, bm25) = (TermCache::default(), Bm25 { lengths: &counts, k1: 2.0, b: 0.5 });
-        let search = Search { terms: seed(), bm25, k: 2, end: PAPERS, only: Some(&[true; 5]), budget: Some(&budget) };
+        let search = Search { terms: seed(), bm25, k: 2, least: 0.0, end: PAPERS, only: Some(&[true; 5]), budget: Some(&budget) };
         let errors = [
             product::spread(garbage, seed()).err(),
             product::entries(garbage, &targets).err(),

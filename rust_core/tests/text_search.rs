@@ -75,19 +75,21 @@ proptest! {
             prop_oneof![0..4usize, 4..300usize],
             prop::sample::select(vec![(2.0, 0.5), (1.2, 0.75), (0.0, 0.0), (100.0, 1.0)]),
             prop_oneof![Just(u32::MAX), 0..20_000u32],
+            prop_oneof![2 => Just(0.0), 1 => 0.0..60.0],
             prop::option::of(2..20u32),
             prop::option::of(prop_oneof![0..300usize, 300..30_000usize]),
         ), 8),
     ) {
         let (size, cache) = (index.lengths.len() as u32, TermCache::default());
-        for (terms, k, (k1, b), end, one_in, entries) in searches {
+        for (terms, k, (k1, b), end, least, one_in, entries) in searches {
             let (terms, bm25) = (terms.as_sparse(), Bm25 { lengths: &index.lengths, k1, b });
             let only = one_in.map(|n| (0..size).map(|it| it % n == 0).collect::<Vec<_>>());
             let budget = entries.map(Budget::new);
-            let search = Search { terms, bm25, k, end, only: only.as_deref(), budget: budget.as_ref() };
+            let search = Search { terms, bm25, k, least, end, only: only.as_deref(), budget: budget.as_ref() };
             let found = index.up_to(size).best(&cache, search)?;
             let whole = index.up_to(end.min(size)).bm25(terms, bm25)?;
-            let whole = whole.as_sparse().iter().filter(|(it, _)| it % one_in.unwrap_or(1) == 0).collect();
+            let whole = whole.as_sparse().iter().filter(|(it, _)| it % one_in.unwrap_or(1) == 0);
+            let whole = whole.filter(|&(_, score)| score >= least).collect();
             let (ours, every) = (by_document(&found), by_document(&whole));
             prop_assert_eq!(ours.len(), found.indices.len());
             prop_assert!(ours.iter().all(|(document, score)| every.get(document) == Some(score)));
@@ -125,7 +127,8 @@ fn within(entries: usize, terms: &[u32], weights: &[f64]) -> Result<(SparseBuf, 
     let (index, budget) = (Index::random(0, 30_000, 40), Budget::new(entries));
     let bm25 = Bm25 { lengths: &index.lengths, k1: 2.0, b: 0.5 };
     let terms = Sparse::new(terms, weights)?;
-    let search = Search { terms, bm25, k: 10, end: u32::MAX, only: None, budget: Some(&budget) };
+    let search =
+        Search { terms, bm25, k: 10, least: 0.0, end: u32::MAX, only: None, budget: Some(&budget) };
     let found = index.up_to(30_000).best(&TermCache::default(), search)?;
     Ok((rank::top(found.as_sparse(), 10, &[]), budget.was_reached()))
 }

@@ -86,14 +86,22 @@ impl PyPostings {
         terms: SparseIn,
         bm25: Bm25In,
         k: usize,
+        least: f64,
         end: u32,
         only: Option<PyReadonlyArray1<bool>>,
         budget: Option<&Bound<PyBudget>>,
     ) -> PyResult<SparseOut<'py>> {
         let budget = budget.map(|budget| &budget.get().0);
         let only = only.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-        let search =
-            Search { terms: sparse_in(&terms)?, bm25: bm25_in(&bm25)?, k, end, only, budget };
+        let search = Search {
+            terms: sparse_in(&terms)?,
+            bm25: bm25_in(&bm25)?,
+            k,
+            least,
+            end,
+            only,
+            budget,
+        };
         Ok(sparse_out(py, run(py, || self.get().best(&self.cache, search))?))
     }
 

@@ -112,7 +112,7 @@ struct Candidates {
     rest: Vec<u32>,
     /// The most by which rounding raises a sum.
     slack: u32,
-    /// What `k` documents are known to reach.
+    /// The sum to beat: what `k` documents are known to reach, or the least that is wanted.
     floor: u32,
 }
 
@@ -192,6 +192,8 @@ pub struct Search<'a> {
     pub terms: Sparse<'a>,
     pub bm25: Bm25<'a>,
     pub k: usize,
+    /// A document that scores less is not found.
+    pub least: f64,
     /// Only the documents below it are found.
     pub end: u32,
     /// If given, whether each document may be found.
@@ -224,6 +226,8 @@ impl<'a> Postings<'a> {
         }
 
         let mut candidates = Candidates::new(&terms, k);
+        let total: f64 = search.terms.values.iter().sum();
+        candidates.floor = (search.least / total * WHOLE_WEIGHT * 254.0) as u32;
         candidates.gather(&mut terms, affordable, end, search.only);
         let most = (entries / terms.len()).max(k.min(entries)).max(1);
         let has_too_many = candidates.found.len() > most;
@@ -237,7 +241,7 @@ impl<'a> Postings<'a> {
 
         let documents = candidates.documents();
         let scores = self.bm25_of(cache, search.terms, bm25, &documents)?;
-        let last = nth_highest(scores.clone(), k) * (1.0 - TIED);
+        let last = search.least.max(nth_highest(scores.clone(), k) * (1.0 - TIED));
         Ok(documents.into_iter().zip(scores).filter(|&(_, score)| score >= last).collect())
     }
 

@@ -9,9 +9,9 @@ from citewalk.core import limits
 from citewalk.corpus.arrays import NONE, Floats, Mask, Numbers, Sparse, among
 from citewalk.corpus.text.inverted import Inverted
 
-FEW_POSTINGS = 30_000
+FEW_POSTINGS = 3000
 """Up to this many, it is quickest to score every match."""
-POSTINGS_A_LOOKUP = 8
+POSTINGS_A_LOOKUP = 4
 """What it costs to look up one term for one of the best, in postings read."""
 
 
@@ -66,10 +66,10 @@ class Matches:
             found = found.where(found.values > share * found.values.max(initial=0))
             return found.where(only[found.numbers])
         found = self._in_view(self._best(depth, only))
-        # No score is above the sum of the weights, which often spares a search for the best.
-        if found.values.min(initial=np.inf) > share * self._weighted.values.sum():
-            return found
-        return found.where(found.values > share * self.leading(1).values.max(initial=0))
+        # The best of all matters only if it is high enough to rule one of these out.
+        high = found.values.min(initial=np.inf) / share * (1 - 1e-9) if share else np.inf
+        leaders = self._in_view(self._best(1 + len(self._withheld), least=high))
+        return found.where(found.values > share * leaders.values.max(initial=0))
 
     def including(self, documents: Numbers) -> Sparse:
         """The last leading matches, with any among these documents, which must be in view."""
@@ -82,9 +82,9 @@ class Matches:
     def at(self, documents: Numbers) -> Floats:
         return self.including(documents).at(documents)
 
-    def _best(self, count: int, only: Mask | None = None) -> Sparse:
+    def _best(self, count: int, only: Mask | None = None, least: float = 0) -> Sparse:
         postings, asked = self._index.postings, (self._weighted, self._bm25)
-        return Sparse(*postings.best(*asked, count, self._end, only, self._budget))
+        return Sparse(*postings.best(*asked, count, least, self._end, only, self._budget))
 
     def _is_quicker_whole(self, depth: int) -> bool:
         lookups = depth * len(self._terms.numbers)
