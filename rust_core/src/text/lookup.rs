@@ -8,7 +8,7 @@ use crate::sparse::SparseMap;
 use crate::{Error, Result, Sparse};
 
 /// A term in one document in this many gets a bitmap.
-const BITMAP_FROM_ONE_IN: usize = 48;
+const BITMAP_FROM_ONE_IN: usize = 24;
 /// What a binary search of a term's documents costs, in postings scanned.
 const POSTINGS_A_SEARCH: usize = 24;
 /// Binary searches that run in step, so that their loads overlap.
