@@ -58,7 +58,7 @@ def read_files(
     """The records of the files in order. A directory stands for the files under it.
 
     Where these are only some of an import's files, `shared_archive` is `archive_finder` of all.
-    With `correcting`, native records are read by `read_corrections`.
+    With `correcting`, native records and tables are read for `with_corrections`.
     """
     shared_archive = shared_archive or archive_finder(paths)
     files = files_to_read(paths, selection)
@@ -71,7 +71,7 @@ def read_files(
         for number, path in enumerate(files):
             # A pipe cannot be read twice.
             reader = (
-                reader_for(path, shared_archive)
+                reader_for(path, shared_archive, correcting=correcting)
                 if path.is_file() and not is_xml_name(path)
                 else None
             )
@@ -96,7 +96,7 @@ def read_files(
     for kind, run in groupby(sniff(), key=lambda file: file.kind.replace("unarxive", "xml")):
         if kind == "dump":
             dumps = ((file.path, file.reader) for file in run if file.reader)
-            builder = BatchBuilder(selection)
+            builder = BatchBuilder(selection, correcting=correcting)
             yield from builder.batches(read_dumps(dumps, builder, progress))
             continue
         read: Iterator[Batch]
@@ -134,8 +134,8 @@ def _selected(batch: Batch, selection: Selection) -> Batch:
     years = pc.coalesce(batch.papers["year"], pc.year(batch.papers["date"])).to_pylist()
     is_kept = pa.array(map(selection.has_year, years), pa.bool_())
     if "deleted" in batch.papers.column_names:
-        # A correction without a title adds no paper.
-        is_kept = pc.or_(is_kept, batch.papers["title"].is_null())
+        # An update's filters choose among new papers, and which those are is known only later.
+        return replace(batch, papers=batch.papers.append_column("is_filtered", pc.invert(is_kept)))
     kept = batch.papers.filter(is_kept)
     return replace(batch, papers=kept, filtered=len(batch.papers) - len(kept))
 

@@ -154,6 +154,38 @@ def test_native_merges_equal_a_whole_build(tmp_path, monkeypatch, merges, seed):
     assert len(merges) == 2
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("prefix", ["p", "W"])
+def test_changes_to_merged_papers_equal_a_whole_build(tmp_path, monkeypatch, merges, prefix, seed):
+    made = Literature(seed)
+    papers = (
+        made.native(it) if prefix == "p" else made.openalex(it, 1) for it in made.new_numbers(COUNT)
+    )
+    file = write_jsonl(tmp_path / "all.jsonl", papers)
+    import_files(Corpus(tmp_path / "merged"), [file])
+    shutil.copytree(tmp_path / "merged", tmp_path / "built")
+
+    def name():
+        """One of so few that later changes meet earlier ones."""
+        return made.rng.choice([prefix, prefix, "10.1000/d"]) + str(made.rng.randrange(1, 25))
+
+    for _ in range(3):
+        fields = given(made.native(made.some_number())) | {"references": [name(), name()]}
+        lines = [
+            *({"id": name(), "merged_into": name()} for _ in range(3)),
+            {"id": name(), "deleted": True},
+            {"id": name(), "doi": "", "authors": [], "venue": "V1", "year": 1990},
+            fields | {"id": name()} | ({} if prefix == "p" else {"title": None}),
+            {"id": name(), "doi": f"10.1000/d{made.rng.randrange(1, 25)}"},
+        ]
+        for folder, share in (("merged", 1), ("built", 0)):
+            monkeypatch.setattr(part, "MOST_SELECTED", share)
+            update(tmp_path / folder, write_jsonl(file, lines))
+        assert_same(tmp_path / "merged", tmp_path / "built")
+    assert merges
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_openalex_updates_equal_an_import_of_all_files(tmp_path, merges, seed):
     made, root = Literature(seed), tmp_path / "openalex"

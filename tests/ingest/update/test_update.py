@@ -1,6 +1,7 @@
 """`citewalk update`, as a user runs it."""
 
 import shutil
+from datetime import date
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from citewalk.corpus.arrays import numbers
 from citewalk.corpus.lookup import find_papers
 from citewalk.corpus.store import Corpus
 from citewalk.ingest import disk
+from citewalk.ingest.dumps.selection import Selection
 from citewalk.ingest.importer import import_files
 from citewalk.ingest.update import part
 from tests.support.corpora import import_file, import_papers, random_papers, write_jsonl
@@ -107,9 +109,66 @@ def test_deleting_every_paper_is_refused(folder):
 
 def test_a_table_changes_only_its_filled_cells(folder):
     update(folder, {"id": "a", "retracted": True})
-    (table := folder.with_name("mended.csv")).write_text("ID;Title;Authors\na;Alpha again;\n")
+    (table := folder.with_name("mended.csv")).write_text(
+        "ID;Title;Authors;Year\na;Alpha again;;2001\n"
+    )
     import_file(folder, table, append=True, correct=True)
     assert shown(folder, "a") == ("a", "Alpha again", 2001, True, ["Ng"], [])
+    assert Corpus(folder).open().days[0] == (date(2001, 2, 3) - date(1970, 1, 1)).days
+
+
+def update_by_table(folder, text, **options):
+    (table := folder.with_name("changes.csv")).write_text(text)
+    return import_file(folder, table, append=True, correct=True, **options)
+
+
+def test_a_table_deletes_and_merges(folder):
+    rows = "ID;Title;Deleted;Merged into\ne;;TRUE;\nb;;no;10.1000/A\nz;Zeta;1;\nd;;maybe;\n"
+    report = update_by_table(folder, rows)
+    assert (report.changes, report.papers) == ({"merged": 1, "deleted": 1}, 3)
+    assert (shown(folder, "b")[0], report.skipped["broken_lines"].count) == ("a", 1)
+    assert update_by_table(folder, "id,deleted\nd,true\n").papers == 2
+
+
+def test_filters_leave_out_only_new_papers(folder):
+    lines = [{"id": "a", "title": "Mended"}, {"id": "y", "title": "Undated"}]
+    file = write_jsonl(folder.with_name("changes.jsonl"), lines)
+    (table := folder.with_name("changes.csv")).write_text("id,title,retracted\nb,,1\nz,Zeta,\n")
+    report = import_files(
+        Corpus(folder), [file, table], append=True, correct=True, selection=Selection(2000)
+    )
+    assert (report.changes, report.filtered) == ({"corrected": 2}, 2)
+
+
+def test_unclear_lines_are_listed_and_change_nothing(tmp_path):
+    import_papers(folder := tmp_path / "corpus", [*PAPERS, {"id": "f", "doi": "10.1000/a"}])
+    report = update(
+        folder,
+        {"id": "10.1000/A", "deleted": True},
+        {"id": "d", "merged_into": "doi:10.1000/a"},
+        {"id": "b", "delete": True},
+        {"id": "c", "merged_into": "e"},
+        {"id": "e", "deleted": True},
+    )
+    assert (report.changes, report.papers) == ({"deleted": 1}, 5)
+    kinds = ("broken_lines", "empty_changes", "impossible_merges")
+    assert [report.skipped[it].count for it in kinds] == [2, 1, 1]
+
+
+def test_a_line_may_name_a_work_by_its_link_to_openalex(tmp_path):
+    links = [f"https://openalex.org/W{it}" for it in (1, 2)]
+    works = [{"id": it, "title": it, "publication_year": 2001} for it in links]
+    import_papers(folder := tmp_path / "corpus", works)
+    update(folder, {"id": links[0], "retracted": True}, {"id": links[1], "merged_into": links[0]})
+    assert shown(folder, "W2")[:4] == ("W1", links[0], 2001, True)
+
+
+def test_an_entry_of_a_reference_list_is_described_or_deleted(tmp_path):
+    entries = [{"id": it, "title": it, "year": 1990, "cited_only": True} for it in "rs"]
+    import_papers(folder := tmp_path / "corpus", [*PAPERS, *entries])
+    report = update(folder, {"id": "r", "title": "Mended"}, {"id": "s", "deleted": True})
+    assert (shown(folder, "r")[1:3], shown(folder, "s")) == (("Mended", 1990), None)
+    assert report.changes == {"added": 1, "deleted": 1}
 
 
 def test_an_append_changes_no_paper(folder):

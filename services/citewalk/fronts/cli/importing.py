@@ -18,6 +18,7 @@ OTHER_EXAMPLES_SHOWN = 3
 HEADINGS = {
     "undescribed_ids": "Ids that no record describes, and so outside the corpus",
     "unknown_papers": "Skipped changes to papers that have no record in the corpus",
+    "empty_changes": "Skipped lines that change no known field",
     "impossible_merges": "Skipped merges",
 }
 

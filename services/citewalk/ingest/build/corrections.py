@@ -8,6 +8,7 @@ from citewalk.ingest.build.records import PAPER_SCHEMA, Skipped
 from citewalk.ingest.build.references import IDENTIFIERS
 
 _FIELDS = [it for it in PAPER_SCHEMA.names if it not in ("line", "id", "cited_only", "dump")]
+_GIVES_NOTHING = " AND ".join(f'"{name}" IS NULL' for name in (*_FIELDS, "survivor"))
 _IS_WHOLE = "records.cited_only IS NOT TRUE AND records.dump.part IS NOT TRUE"
 _KNOWN = f"SELECT id FROM records WHERE {_IS_WHOLE}"
 _PLACE = "format('{} line {}: {}', file, line, id)"
@@ -18,17 +19,28 @@ def apply_corrections(database: DuckDBPyConnection) -> tuple[dict[str, int], dic
     if not count(database, "corrections"):
         return {}, {}
     fields = ", ".join(f'"{name}"' for name in _FIELDS)
+    # Such a line most likely has a misspelt field.
+    empty = f"FROM corrections WHERE {_GIVES_NOTHING} AND deleted IS NOT TRUE"
+    left_out = {"empty_changes": skipped(database, f"SELECT record, {_PLACE} {empty}")}
     database.execute(f"""
+        DELETE {empty};
         CREATE VIEW corrected AS SELECT *, unnest(targets) AS target FROM corrections;
         CREATE VIEW unmatched AS
-        FROM corrections ANTI JOIN (FROM corrected WHERE target IN ({_KNOWN})) USING (record);
+        FROM corrections ANTI JOIN (
+            FROM corrected
+            WHERE target IN ({_KNOWN}) OR (deleted AND target IN (SELECT id FROM records))
+        ) USING (record);
         CREATE TABLE added AS
         SELECT record, batch, file, line, targets[1] AS id, dump, {fields} FROM unmatched
         WHERE title IS NOT NULL AND deleted IS NOT TRUE AND survivor IS NULL
         QUALIFY row_number() OVER (PARTITION BY targets[1] ORDER BY record) = 1;
-        INSERT INTO records BY NAME FROM added
+        -- An entry of a reference list becomes the record, or the new one would be its repeat.
+        UPDATE records SET cited_only = NULL WHERE record IN (
+            SELECT min(record) FROM records SEMI JOIN added USING (id) WHERE cited_only GROUP BY id
+        );
+        INSERT INTO records BY NAME FROM added WHERE id NOT IN ({_KNOWN})
     """)
-    left_out = {"unknown_papers": skipped(database, f"SELECT record, {_PLACE} FROM unmatched")}
+    left_out["unknown_papers"] = skipped(database, f"SELECT record, {_PLACE} FROM unmatched")
     _change_fields(database)
     papers = "(SELECT DISTINCT targets[1] AS id FROM corrections ANTI JOIN unmatched USING (record)"
     changed = f"{papers} WHERE deleted IS NOT TRUE AND survivor IS NULL) ANTI JOIN added USING (id)"
@@ -52,7 +64,9 @@ def _change_fields(database: DuckDBPyConnection) -> None:
         SELECT records.* REPLACE (
             {changed},
             IF(new.dating IS NULL, records.year, new.dating.year) AS year,
-            IF(new.dating IS NULL, records.date, new.dating.date) AS date,
+            IF(new.dating IS NULL, records.date, coalesce(
+                new.dating.date, IF(year(records.date) = new.dating.year, records.date, NULL)
+            )) AS date,
             -- A dump's ids are those of the names that it gave.
             IF(records.dump IS NULL, NULL, struct_update(
                 records.dump,
@@ -74,7 +88,8 @@ def _change_fields(database: DuckDBPyConnection) -> None:
 def _merge(database: DuckDBPyConnection) -> tuple[int, Skipped]:
     """Replace each merged paper's records by names in its survivor's `merged_ids`."""
     asked = database.execute(f"""
-        SELECT targets, survivor, survivor IN ({_KNOWN}), {_PLACE}
+        SELECT targets, survivor,
+            survivor IN ({_KNOWN} EXCEPT SELECT target FROM corrected WHERE deleted), {_PLACE}
         FROM corrections ANTI JOIN unmatched USING (record) WHERE survivor IS NOT NULL
         ORDER BY record
     """).fetchall()
@@ -88,7 +103,7 @@ def _merge(database: DuckDBPyConnection) -> tuple[int, Skipped]:
 
     for targets, survivor, is_known, place in asked:
         if not is_known:
-            impossible.add(1, [f"{place} is merged into {survivor}, which is not in the corpus"])
+            impossible.add(1, [f"{place} is merged into {survivor}, which is deleted or unknown"])
         elif (last := last_survivor(survivor)) not in targets:
             merged += targets[0] not in survivors
             survivors |= dict.fromkeys(targets, last)

@@ -31,6 +31,9 @@ BATCH_CHARACTERS = 16 << 20
 _CHARACTERS_PER_MARKER = 32
 
 _FILE = pa.field("file", pa.string())
+_OF_UPDATES = pa.schema(
+    {"deleted": pa.bool_(), "merged_into": pa.string(), "is_filtered": pa.bool_()}
+)
 MISSING = frozenset(
     ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
 )
@@ -69,6 +72,9 @@ class Paper(Struct, kw_only=True, gc=False):
     worldwide_citations: str | None = None
     updated: str | None = None
     part: bool = False
+    deleted: bool | None = None
+    merged_into: str | None = None
+    is_filtered: bool = False
     file: str = ""
     line: int = 0
 
@@ -83,10 +89,18 @@ class BatchBuilder:
 
     A reader is a generator that adds one record and then yields, so that `batches` can cut between
     records. `read_records` makes one from a function that adds a record.
+    With `correcting`, the batches have the further columns that `with_corrections` takes.
     """
 
-    def __init__(self, selection: Selection = EVERYTHING, most_rows: int | None = None) -> None:
+    def __init__(
+        self,
+        selection: Selection = EVERYTHING,
+        most_rows: int | None = None,
+        *,
+        correcting: bool = False,
+    ) -> None:
         self.selection = selection
+        self.correcting = correcting
         self.file = ""
         self._line = 0
         self._most_rows = most_rows or BATCH_ROWS
@@ -146,11 +160,17 @@ class BatchBuilder:
         self._broken.add(1, [f"{self.file} line {self._line}: {cause}"])
         self._line_counts.reject(self.file, self._line, cause)
 
-    def selects(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
-        """Whether a paper passes the filters. If not, it is counted. Some formats lack `fields`."""
+    def passes_filters(self, year: int | None, fields: Iterable[str | None] | None) -> bool:
+        """Some formats lack `fields`."""
         if fields is None and self.selection.fields:
             self.notice(NO_FIELDS)
-        if self.selection.has_year(year) and (fields is None or self.selection.has_field(fields)):
+        return self.selection.has_year(year) and (
+            fields is None or self.selection.has_field(fields)
+        )
+
+    def selects(self, year: int | None, fields: Iterable[str | None] | None = None) -> bool:
+        """Whether a paper passes the filters. If not, it is counted."""
+        if self.passes_filters(year, fields):
             return True
         self.count_filtered()
         return False
@@ -232,9 +252,10 @@ class BatchBuilder:
             fields=DUMP_TYPE,
             mask=pa.array(columns["source"], pa.string()).is_null(),
         )
+        schema = pa.schema([*RAW_PAPER_SCHEMA, _FILE, *(_OF_UPDATES if self.correcting else ())])
         batch = Batch(
             self.file,
-            pa.table(columns | {"dump": dump}, schema=RAW_PAPER_SCHEMA.append(_FILE)),
+            pa.table(columns | {"dump": dump}, schema=schema),
             self._broken,
             pa.Table.from_pylist(self._contexts, CONTEXT_SCHEMA.append(_FILE)),
             self._unreadable,

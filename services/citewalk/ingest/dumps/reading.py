@@ -50,7 +50,9 @@ class _JsonFormat(Protocol):
 _JSON_FORMATS: tuple[_JsonFormat, ...] = (openalex, semantic_scholar, aminer_json)
 
 
-def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader | None:
+def reader_for(
+    path: Path, shared_archive: Callable[[], str | None], *, correcting: bool = False
+) -> Reader | None:
     """The file's reader, or None if it is no dump. `shared_archive` is SNAP's default archive."""
     # Whichever reader gets the file meets the same fault, and reports it.
     with suppress(InvalidInputError), opened(path) as (content, _):
@@ -65,7 +67,8 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
             text = decode_stream(content)
             records = json_records(text, lambda record: bool(_format_of(keys_of(record))))
             found = [keys_of(record) for _, record in islice(records, _RECORDS_TRIED)]
-            if kind := next(filter(None, map(_format_of, found)), None):
+            kinds = (_format_of(it) for it in found if not (correcting and _is_correction(it)))
+            if kind := next(filter(None, kinds), None):
                 return partial(_read_json, kind)
             if any(found):
                 return None
@@ -75,7 +78,7 @@ def reader_for(path: Path, shared_archive: Callable[[], str | None]) -> Reader |
             return aminer_text.read
         if arxiv_abstracts.recognises(head) or path.suffix == ".abs":
             return arxiv_abstracts.read
-        layout = tables.find_layout(head)
+        layout = tables.find_layout(head, correcting=correcting)
         # Under a header that is no comment, the columns may be the other way round.
         if snap.recognises(head) and not (layout and not layout.header.cells[0].startswith("#")):
             return partial(snap.read, head, snap.archive_of(path.name, head) or shared_archive())
@@ -117,6 +120,12 @@ def _format_of(fields: Mapping[str, Any]) -> _JsonFormat | None:
     return next((it for it in _JSON_FORMATS if it.recognises(fields)), None)
 
 
+def _is_correction(fields: Mapping[str, Any]) -> bool:
+    """Whether only its id, which is a link to OpenAlex, makes a native line look like a dump's."""
+    is_dated = fields.keys() & {"publication_year", "publication_date", "updated_date"}
+    return "id" in fields and not (is_dated or _format_of({**fields, "id": b""}))
+
+
 def _read_json(kind: _JsonFormat, content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
     is_record = aminer_json.may_be_record if kind is aminer_json else kind.recognises
     records = json_records(decode_stream(content), lambda record: is_record(keys_of(record)))
@@ -129,7 +138,7 @@ def _read_parquet(content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
         names = parquet.column_names(content)
         if kind := _format_of(dict.fromkeys(names, b"")):
             yield from batch.read_records(parquet.parquet_records(content, kind.COLUMNS), kind.read)
-        elif columns_of(names):
+        elif columns_of(names, correcting=batch.correcting):
             yield from tables.read_parquet(names, content, batch)
         else:
             raise InvalidInputError(

@@ -43,6 +43,10 @@ _DETAILS = {
 # Beside Zotero's "Item Type" or a "Document Type", a plain "Type" is something else.
 _DETAILS["type"] = _DETAILS["type"].removeprefix("type ") + " type"
 _DETAILS["worldwide_citations"] += " citedby timescitedalldatabases"
+_REMOVALS = {
+    "deleted": "deleted isdeleted",
+    "merged_into": "mergedinto mergeinto mergeintoid",
+}
 _OF_CITATIONS = ("citing", "cited", "citing_date", "cited_date")
 _NAMING = {"id", "doi", "arxiv", "pmid"}
 _SCHEME = re.compile(
@@ -60,7 +64,7 @@ class Identity(NamedTuple):
     pmid: str | None = None
 
 
-def columns_of(header: Sequence[str]) -> dict[str, int]:
+def columns_of(header: Sequence[str], *, correcting: bool = False) -> dict[str, int]:
     """Where each known column is. Empty unless this heads a table of papers or of citations."""
     names = bare_names(header)
     found = _places(names, _SYNONYMS)
@@ -70,8 +74,10 @@ def columns_of(header: Sequence[str]) -> dict[str, int]:
     ):
         return {column: found[column] for column in _OF_CITATIONS if column in found}
     papers = {column: place for column, place in found.items() if column not in _OF_CITATIONS}
-    if len(papers) > 1 and papers.keys() & {"title", *_NAMING}:
-        return papers | _places(names, _DETAILS)
+    further = _places(names, _DETAILS | _REMOVALS if correcting else _DETAILS)
+    # A name and one detail describe no paper, but can correct one.
+    if len(papers | further if correcting else papers) > 1 and papers.keys() & {"title", *_NAMING}:
+        return papers | further
     return {}
 
 

@@ -60,17 +60,18 @@ class Layout:
         return 1 + max(place for column, place in self.columns.items() if column not in SYNONYMS)
 
 
-def find_layout(head: str) -> Layout | None:
+def find_layout(head: str, *, correcting: bool = False) -> Layout | None:
     """The layout of the table of papers or citations that starts with this text, if it is one."""
-    header = find_header(head, _known_columns, separators=SEPARATORS + " ", first=True)
-    return Layout(header, columns_of(header.cells)) if header else None
+    score = partial(_known_columns, correcting=correcting)
+    header = find_header(head, score, separators=SEPARATORS + " ", first=True)
+    return Layout(header, columns_of(header.cells, correcting=correcting)) if header else None
 
 
-def _known_columns(header: Header) -> int:
+def _known_columns(header: Header, *, correcting: bool) -> int:
     # A broken line of JSON has keys that look like column names.
     if header.cells[0].lstrip("[").startswith('{"'):
         return 0
-    columns = columns_of(header.cells)
+    columns = columns_of(header.cells, correcting=correcting)
     # Spaces may only separate `citing cited`, or a sentence could pass for a header.
     is_edge_list = "cited" in columns and len(header.cells) == 2
     return len(columns) if header.separator != " " or is_edge_list else 0
@@ -88,7 +89,8 @@ def read_text(
 
 
 def read_parquet(names: list[str], content: IO[bytes], batch: BatchBuilder) -> Iterator[None]:
-    columns = {column: names[place] for column, place in columns_of(names).items()}
+    places = columns_of(names, correcting=batch.correcting)
+    columns = {column: names[place] for column, place in places.items()}
 
     def add(record: str, batch: BatchBuilder) -> None:
         values = decode(_ROW, record)
@@ -193,8 +195,14 @@ def _end(identity: Identity, batch: BatchBuilder) -> Paper:
 def _add_paper(cells: Cells, batch: BatchBuilder) -> None:
     year, day = batch.parse_date(cells.get("year"), cells.get("date"))
     identity = _identity(cells, year)
-    if not batch.selects(year, items_of(cells["fields"]) if "fields" in cells else None):
+    fields = items_of(cells["fields"]) if "fields" in cells else None
+    # An update's filters choose among new papers, and which those are is known only later.
+    if not (batch.correcting or batch.selects(year, fields)):
         return
+    if (deleted := _TRUTH.get(cells.get("deleted", "").lower())) is None:
+        raise BrokenRecordError(
+            f'cannot read the deleted "{cells["deleted"]:.40}": write true or false'
+        )
     authors = [without_ids(name) for name in authors_of(cells.get("authors", ""))]
     authors = [(name.strip(", "), author) for name, author in authors if name.strip(", ")]
     venue, venue_id = without_ids(cells.get("venue", ""))
@@ -227,6 +235,9 @@ def _add_paper(cells: Cells, batch: BatchBuilder) -> None:
             publisher=without_ids(cells.get("publisher", ""))[0],
             open_access_url=cells.get("open_access_url"),
             worldwide_citations=cells.get("worldwide_citations"),
+            deleted=deleted,
+            merged_into=identity_of(cells["merged_into"]).id if "merged_into" in cells else None,
+            is_filtered=batch.correcting and not batch.passes_filters(year, fields),
         )
     )
 
