@@ -21,6 +21,7 @@ HEADINGS = {
     "empty_changes": "Skipped lines that change no known field",
     "impossible_merges": "Skipped merges",
 }
+UPDATE_HEADINGS = HEADINGS | {"duplicate_papers": "Records that another of the same id supersedes"}
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Reading:
                 progress=progress,
                 **options,
             )
-        _tell_what_was_skipped(report)
+        _tell_what_was_skipped(report, UPDATE_HEADINGS if options.get("correct") else HEADINGS)
         return report
 
 
@@ -133,8 +134,8 @@ def update(
 ) -> None:
     """Add, correct, retract, merge or delete papers, as a new snapshot.
 
-    A native line changes the fields that it gives, as in {"id": "a", "retracted": true},
-    {"id": "a", "merged_into": "b"} or {"id": "a", "deleted": true}.
+    A native line or a table's row changes the fields that it gives, as in
+    {"id": "a", "retracted": true}, {"id": "a", "merged_into": "b"} or {"id": "a", "deleted": true}.
     """
     from citewalk.corpus.store import Corpus
 
@@ -163,7 +164,7 @@ def _contents(report: "ImportReport") -> str:
     )
 
 
-def _tell_what_was_skipped(report: "ImportReport") -> None:
+def _tell_what_was_skipped(report: "ImportReport", headings: dict[str, str]) -> None:
     for kind, skipped in report.skipped.items():
         # Dangling references are kept, or else are listed again under the reason why not.
         if skipped.count and kind != "dangling_references":
@@ -172,7 +173,7 @@ def _tell_what_was_skipped(report: "ImportReport") -> None:
                 if kind in ("broken_lines", "unreadable_fields")
                 else OTHER_EXAMPLES_SHOWN
             )
-            heading = HEADINGS.get(kind, f"Skipped {kind.replace('_', ' ')}")
+            heading = headings.get(kind, f"Skipped {kind.replace('_', ' ')}")
             notice(f"{heading}: {skipped.count:,}")
             for example in skipped.examples[:most]:
                 notice(f"  {example[:300]}")
