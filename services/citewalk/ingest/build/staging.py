@@ -182,6 +182,12 @@ def number_papers(database: DuckDBPyConnection, staged: StagingReport) -> None:
         SELECT id AS name, paper FROM numbering ANTI JOIN aliases ON alias = numbering.id
         UNION ALL SELECT alias, paper FROM aliases JOIN numbering USING (id)
     """)
+    if not (staged.with_dumps or count(database, "records WHERE cited_only")):
+        # The records are the papers, so one copy frees half of the memory.
+        database.execute("""
+            CREATE OR REPLACE VIEW kept_records AS SELECT * EXCLUDE (paper, day) FROM papers;
+            CREATE OR REPLACE TABLE records AS SELECT record, batch, file, line, id FROM records
+        """)
     repeats = """
         SELECT record, format('{} line {}: {}', file, line, id) FROM repeats
         WHERE cited_only IS NOT TRUE
