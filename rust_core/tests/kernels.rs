@@ -222,6 +222,8 @@ fn rounding_noise_does_not_break_a_tie() {
 fn walks_stop_at_the_deadline() {
     let links = matrix(&vec![(0, 1), (1, 0)], PAPERS);
     let walk = Walk::new(links.as_matrix(), 0.85, None).unwrap();
+    let cancelled = Deadline::NEVER.or_when(Box::leak(Box::new(true.into())));
+    assert_eq!(walk.exact(seed(), cancelled), Err(Error::DeadlineExceeded));
     assert_eq!(walk.exact(seed(), Deadline::after(0.0)), Err(Error::DeadlineExceeded));
     assert_eq!(walk.push(seed(), FINE, Deadline::after(0.0)), Err(Error::DeadlineExceeded));
 }

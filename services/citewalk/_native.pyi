@@ -71,7 +71,7 @@ class ExactBatch:
 class Deadline:
     def __new__(cls, seconds: float | None = None) -> Self: ...
     def expire(self) -> None:
-        """Make `check` raise from now on. A kernel that is running goes on to its end."""
+        """Make `check` raise from now on, and stop the kernels that were given it."""
     def check(self) -> None:
         """Raise DeadlineExceededError if the time is up."""
 
@@ -186,6 +186,24 @@ class Postings:
     def bm25(
         self, terms: _Sparse, lengths: NDArray[np.float32], k1: float, b: float
     ) -> _Sparse: ...
+    def bm25_of(
+        self, terms: _Sparse, bm25: tuple[NDArray[np.float32], float, float], documents: _Numbers
+    ) -> NDArray[np.float64]:
+        """What `bm25` gives these documents. `bm25` is the lengths, k1 and b."""
+    def best(
+        self,
+        terms: _Sparse,
+        bm25: tuple[NDArray[np.float32], float, float],
+        k: int,
+        least: float,
+        end: int,
+        only: NDArray[np.bool_] | None,
+        budget: Budget | None,
+    ) -> _Sparse:
+        """The best k below `end` by `bm25`, and any tied with the last, in no order.
+
+        None scores below `least`, and `only` says which documents may be found.
+        """
     def totals(self, term_weights: NDArray[np.float64], power: int) -> NDArray[np.float64]:
         """For every document, the sum over its terms of (weight * count) ** power."""
     def counts_of(self, terms: _Numbers, documents: _Numbers) -> NDArray[np.float32]: ...

@@ -14,7 +14,7 @@ from citewalk.corpus.store import Corpus
 from citewalk.corpus.text import matches
 from citewalk.corpus.view import View
 from citewalk.methods.fusion import context_signals
-from citewalk.operations import cite, recent_drafts
+from citewalk.operations import cite, recent_drafts, recommend
 from tests.support.corpora import import_papers
 from tests.support.literature import as_query, random_literature
 
@@ -112,3 +112,13 @@ def test_a_sentence_says_when_the_work_limit_cut_it_short(corpus, monkeypatch, m
     [cut] = engine.cite(text, method).placeholders
     assert cite.CUT_SHORT in cut.notices
     assert cut.papers
+
+
+def test_exact_mode_lifts_the_limit_on_a_text(corpus, monkeypatch):
+    engine, asked = citewalk.open(corpus), {"method": "text-bm25", "about": PAPERS[750]["abstract"]}
+    whole = engine.recommend(**asked)
+    monkeypatch.setattr(limits, "ENTRIES_A_STEP", 100)
+    cut = engine.recommend(**asked)
+    assert recommend.CUT_SHORT in cut.notices
+    assert cut.papers
+    assert engine.recommend(**asked, exact=True) == whole

@@ -2,6 +2,7 @@
 
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use citewalk_core::{Budget, Deadline, Error, Sparse, SparseBuf};
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -65,15 +66,27 @@ impl<T: Element> Frozen<T> {
     }
 }
 
+/// Kernels copy their deadline, so its flag lives for ever, and is used again.
+static SPARE_FLAGS: Mutex<Vec<&AtomicBool>> = Mutex::new(Vec::new());
+
 #[pyclass(frozen, name = "Deadline", module = "citewalk._native")]
-pub struct PyDeadline(pub Deadline, AtomicBool);
+pub struct PyDeadline(pub Deadline, &'static AtomicBool);
+
+impl Drop for PyDeadline {
+    fn drop(&mut self) {
+        self.1.store(false, Ordering::Relaxed);
+        SPARE_FLAGS.lock().unwrap_or_else(PoisonError::into_inner).push(self.1);
+    }
+}
 
 #[pymethods]
 impl PyDeadline {
     #[new]
     #[pyo3(signature = (seconds=None))]
     fn new(seconds: Option<f64>) -> Self {
-        Self(seconds.map_or(Deadline::NEVER, Deadline::after), AtomicBool::new(false))
+        let spare = SPARE_FLAGS.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let expired = spare.unwrap_or_else(|| Box::leak(Box::default()));
+        Self(seconds.map_or(Deadline::NEVER, Deadline::after).or_when(expired), expired)
     }
 
     fn expire(&self) {
@@ -81,9 +94,6 @@ impl PyDeadline {
     }
 
     fn check(&self) -> PyResult<()> {
-        if self.1.load(Ordering::Relaxed) {
-            return Err(to_python(Error::DeadlineExceeded));
-        }
         self.0.check().map_err(to_python)
     }
 }

@@ -39,8 +39,9 @@ from citewalk.operations.results.topics import topic_names, topics_among
 FOUNDATIONAL_NOVELTY = 0.5
 """What the foundational lens takes off the novelty, to favour much-cited papers."""
 CUT_SHORT = (
-    "A work limit cut this query short: of the longest lists of citers, authors' papers or the "
-    "like, only part was read. Give fewer seeds, or ask for exact mode, which has no such limit."
+    "A work limit cut this query short: of the longest lists of citers, authors' papers, papers "
+    "with a word or the like, only part was read. Give fewer seeds or a shorter text, or ask for "
+    "exact mode, which has no such limit."
 )
 
 
@@ -129,6 +130,7 @@ class _ListMaker:
             request.max_year,
             lens,
             Reranker(request.diversity, request.novelty - FOUNDATIONAL_NOVELTY * lens.foundational),
+            top_only=True,
         )
 
     def answer(self, topics: list[tuple[str, Numbers]]) -> Recommendation:

@@ -33,8 +33,8 @@ def poor_fit_notice(view: View, text: WorkText) -> str | None:
     found = index.texts.terms.find(None, stems)
     in_order = numbers(it for it in found if it is not None)
     terms, counts = np.unique(in_order, return_counts=True)
-    scores = view.search(Sparse(terms, counts.astype(float)), usual.k1, usual.b)
-    matches, _ = _native.top(scores, MATCHES, NONE)
+    search = view.matches(Sparse(terms, counts.astype(float)), usual.k1, usual.b)
+    matches, _ = _native.top(search.leading(MATCHES), MATCHES, NONE)
 
     shares_a_title = (index.titles.counts(terms, matches) > 0).sum(axis=0).max(initial=0) > 1
     if not (shares_a_title or shared_phrases(index, in_order, matches).any()):

@@ -24,7 +24,8 @@ def text_reasons(view: View, about: About, papers: Numbers) -> list[list[str]]:
     # The commonest words cost the most to search for, and change the order least.
     telling = order[:TERMS_READ]
     terms, usual = Sparse(about.terms[telling], about.counts[telling].astype(float)), SearchParams()
-    alike, _ = _native.top(view.search(terms, usual.k1, usual.b), NEIGHBOURS, NONE)
+    search = view.matches(terms, usual.k1, usual.b)
+    alike, _ = _native.top(search.leading(NEIGHBOURS), NEIGHBOURS, NONE)
     citing = np.bincount(view.references.meeting(alike, papers)[1], minlength=len(papers))
 
     found = []
