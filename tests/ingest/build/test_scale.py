@@ -160,7 +160,7 @@ def test_regular_lines_need_no_lenient_parsing(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("records", "machine_gb", "expected"),
-    [(1_000, 64, 2.5), (20_000_000, 64, 5), (300_000_000, 64, 16), (20_000_000, 4, 2.5)],
+    [(1_000, 64, 2.5), (20_000_000, 64, 5), (300_000_000, 64, 12), (20_000_000, 4, 2.5)],
 )
 def test_default_memory_follows_the_input_and_the_machine(
     monkeypatch, records, machine_gb, expected

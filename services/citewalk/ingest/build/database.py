@@ -13,6 +13,8 @@ from citewalk.core.errors import CorpusError
 from citewalk.ingest.build.records import EXAMPLES_KEPT, Skipped
 
 LEAST_DEFAULT_GB = 2.5
+DATABASE_SHARE = 0.75
+"""Of a larger setting. The rest is for the vocabularies and arrays outside the database."""
 # Enough for the table that the largest join looks ids up in.
 BYTES_PER_RECORD = 250
 
@@ -55,7 +57,7 @@ def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPy
 def fit_memory(database: DuckDBPyConnection, records: int) -> None:
     """Let a large import have up to a quarter of the machine's memory."""
     _limit(
-        database, max(LEAST_DEFAULT_GB, min(records * BYTES_PER_RECORD, _machine_bytes() / 4) / 1e9)
+        database, max(LEAST_DEFAULT_GB, min(records * BYTES_PER_RECORD / DATABASE_SHARE, _machine_bytes() / 4) / 1e9)
     )
 
 
@@ -69,7 +71,8 @@ def _machine_bytes() -> float:
 def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
     # Each thread needs its own share of the memory for joins and sorts.
     threads = max(1, min(int(memory_gb * 2), os.cpu_count() or 1))
-    database.execute(f"SET memory_limit = '{memory_gb}GB'; SET threads = {threads}")
+    own = min(memory_gb, max(LEAST_DEFAULT_GB, DATABASE_SHARE * memory_gb))
+    database.execute(f"SET memory_limit = '{own}GB'; SET threads = {threads}")
 
 
 @contextmanager

@@ -20,6 +20,8 @@ PAPERS_PER_BLOCK = 16
 FIRST_RECORD, FURTHER_RECORD = '{"', '{ "'
 """How a line starts. The space tells that a record belongs to the same paper as the last."""
 
+_CODEC = "lz4_raw"
+"""zstd saves a third of the bytes, but takes five times as long on blocks of this size."""
 _NEXT_PAPER = re.compile(rb'\n(?=\{")')
 
 
@@ -38,7 +40,7 @@ class Blocks(NamedTuple):
 
 
 def compressed(texts: Iterable[bytes]) -> Blocks:
-    codec, content, offsets, sizes = pa.Codec("zstd", 1), bytearray(), [0], []
+    codec, content, offsets, sizes = pa.Codec(_CODEC), bytearray(), [0], []
     for text in texts:
         content += codec.compress(text, asbytes=True)
         offsets.append(len(content))
@@ -58,7 +60,7 @@ class RecordBlocks:
         )
 
     def texts(self, blocks: Iterable[int]) -> Iterator[bytes]:
-        codec = pa.Codec("zstd")
+        codec = pa.Codec(_CODEC)
         for block in blocks:
             start, end = self._offsets[block : block + 2].tolist()
             yield codec.decompress(self._text[start:end].data, self._sizes[block], asbytes=True)

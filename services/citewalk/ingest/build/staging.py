@@ -27,6 +27,9 @@ from citewalk.ingest.build.records import (
 )
 from citewalk.ingest.build.removed import remove_works
 
+# A small commit copies its rows a second time. An open one keeps its batches in memory.
+BATCHES_PER_COMMIT = 16
+
 _TABLES = {
     "records": KEPT_SCHEMA,
     "context_records": CONTEXT_SCHEMA,
@@ -102,6 +105,7 @@ def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> StagingRe
         database.execute(f"""
             CREATE TABLE {table} AS SELECT 0::BIGINT AS record, 0 AS batch, '' AS file, * FROM rows
         """)
+    database.begin()
     # One batch is inserted while the next is read.
     with ThreadPoolExecutor(1) as beside:
         inserted: Future[int] = beside.submit(int)
@@ -113,6 +117,7 @@ def _insert(database: DuckDBPyConnection, batches: Iterable[Batch]) -> StagingRe
             staged.notices |= dict.fromkeys(batch.notices)
             staged.line_counts.add(batch.line_counts)
         inserted.result()
+    database.commit()
     return staged
 
 
@@ -130,6 +135,8 @@ def _insert_batch(database: DuckDBPyConnection, batch: Batch, number: int, befor
     if len(batch.removed):
         database.register("rows", batch.removed)
         database.execute("INSERT INTO removed_records FROM rows")
+    if number % BATCHES_PER_COMMIT == BATCHES_PER_COMMIT - 1:
+        database.commit().begin()
     return before
 
 
