@@ -28,6 +28,7 @@ SLOWEST = (
     "tests/evaluation/",
     "tests/server/",
     "tests/released/",
+    "tests/ingest/update/",
 )
 
 

@@ -94,6 +94,18 @@ class Corpus:
     def _folder(self, snapshot_id: str) -> Path:
         return self.path / "snapshots" / snapshot_id
 
+    def is_locked(self) -> bool:
+        """Whether another import is writing to it."""
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.path / ".lock", blocking=False):
+                return False
+        except Timeout:
+            return True
+        except OSError:
+            return False
+
     @contextmanager
     def workspace(self, *, wait: bool = False) -> Iterator[Path]:
         """An empty folder to build in, for one import at a time."""

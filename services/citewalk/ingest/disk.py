@@ -17,8 +17,8 @@ from citewalk.ingest.dumps.selection import Selection
 from citewalk.ingest.formats import files_to_read, read_files
 
 # For each byte of records in memory, as measured on native files with and without abstracts.
-SNAPSHOT_BYTES = 2.6
-SCRATCH_BYTES = 3.0
+SNAPSHOT_BYTES = 3.1
+SCRATCH_BYTES = 2.0
 _MOST_GROWTH = 60
 """With this many times their size free, any usual files fit, and so none is sampled."""
 _SAMPLED_FILES = 3

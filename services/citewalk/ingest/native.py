@@ -70,7 +70,7 @@ _WRITTEN_AS = {
 _SYNONYMS = {
     name: [it for words in (name, *others.split()) for it in (words, words.replace("_", ""))]
     for name, others in SYNONYMS.items()
-} | {"merged_into": ["merged_into", "mergedinto", "merge_into", "merge_into_id"]}
+}
 
 
 def _unreadable(field: str, advice: str) -> tuple[str, str]:
@@ -132,7 +132,12 @@ def read_corrections(path: Path, progress: Progress = no_progress) -> Iterator[B
             ("NOT is_text(merged_into)", """'"merged_into" must be one id'"""),
         ]
     )
-    return _read(path, line_blocks(path, progress), columns, checks)
+    synonyms = _SYNONYMS | {
+        "merged_into": ["merged_into", "mergedinto", "merge_into", "merge_into_id"],
+        "retracted": ["retracted", "is_retracted", "isretracted"],
+        "deleted": ["deleted", "is_deleted", "isdeleted"],
+    }
+    return _read(path, line_blocks(path, progress), columns, checks, synonyms)
 
 
 def read_kept_papers(path: Path, blocks: Iterable[pa.Table] | None = None) -> Iterator[Batch]:
@@ -142,7 +147,11 @@ def read_kept_papers(path: Path, blocks: Iterable[pa.Table] | None = None) -> It
 
 
 def _read(
-    path: Path, lines: Iterable[pa.Table], columns: dict[str, str], checks: Mapping[str, str] = {}
+    path: Path,
+    lines: Iterable[pa.Table],
+    columns: dict[str, str],
+    checks: Mapping[str, str] = {},
+    synonyms: Mapping[str, list[str]] = _SYNONYMS,
 ) -> Iterator[Batch]:
     blocks = read_json_lines(
         path,
@@ -150,7 +159,7 @@ def _read(
         fields=pa.schema(
             {name: _WRITTEN_AS[name] for name in (*columns, *_PAGE_FIELDS) if name in _WRITTEN_AS}
         ),
-        synonyms=_SYNONYMS,
+        synonyms=synonyms,
         columns=columns,
         checks=_CHECKS | dict(checks),
         warnings=_WARNINGS,

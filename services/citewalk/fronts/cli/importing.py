@@ -141,6 +141,8 @@ def update(
 
     corpus, name = Corpus(reading.corpus), plain(str(reading.corpus))
     corpus.current_id()  # A mistyped folder should not be created.
+    if corpus.is_locked():
+        notice(f"Waiting for another import into {name} to end.")
     report = reading.run(append=True, correct=True, only_newer=only_newer, wait=True)
     if output is Format.JSON:
         print_json(report)

@@ -57,7 +57,11 @@ def scratch_database(folder: Path, memory_gb: float | None) -> Iterator[DuckDBPy
 def fit_memory(database: DuckDBPyConnection, records: int) -> None:
     """Let a large import have up to a quarter of the machine's memory."""
     _limit(
-        database, max(LEAST_DEFAULT_GB, min(records * BYTES_PER_RECORD / DATABASE_SHARE, _machine_bytes() / 4) / 1e9)
+        database,
+        max(
+            LEAST_DEFAULT_GB,
+            min(records * BYTES_PER_RECORD / DATABASE_SHARE, _machine_bytes() / 4) / 1e9,
+        ),
     )
 
 

@@ -6,6 +6,9 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from msgspec import structs
+
+from citewalk._native import Deadline
 from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
 from citewalk.ingest.build.array_writer import ArrayWriter
@@ -28,16 +31,20 @@ def write_updated(
     unread, small = iter(batches), None
     held: list[Batch] = []
     with ThreadPoolExecutor(1) as beside:
-        faults = beside.submit(find_damage, base.folder, base.manifest, checksums=True)
+        faults = beside.submit(_find_damage, base, checking := Deadline())
         try:
             same_keywords = settings.keywords == base.manifest.keyword_strategy
             if is_stored_by_paper(base) and same_keywords and _hold(unread, held, base.size):
                 settings.progress("Building the papers that change", None)
                 small = part.build_part(folder.with_name("part"), base, held, settings)
+        except KeyboardInterrupt:
+            checking.expire()
+            raise
         finally:
             # Damage explains any other failure, and must not get new checksums.
-            if faults.result():
+            if not faults.exception() and faults.result():
                 raise damage_error(base.id, faults.result())
+        faults.result()
     if small:
         settings.progress("Merging them into the corpus", None)
         write_merged(writer := ArrayWriter(folder), base, small)
@@ -46,6 +53,15 @@ def write_updated(
     settings.progress("Reading the current snapshot", None)
     everything = chain(stored_records(base), _emptying(held), unread)
     return write_arrays(folder, everything, settings, tokens_from=base)
+
+
+def _find_damage(base: Snapshot, deadline: Deadline) -> list[str]:
+    faults = []
+    for name, file in base.manifest.files.items():
+        deadline.check()
+        one = structs.replace(base.manifest, files={name: file})
+        faults += find_damage(base.folder, one, checksums=True)
+    return faults
 
 
 def _hold(batches: Iterator[Batch], held: list[Batch], papers: int) -> bool:
