@@ -37,6 +37,9 @@ class ChangeRequest(Shown, kw_only=True, forbid_unknown_fields=True):
     decision: Verdict
     note: str | None = None
 
+    def __post_init__(self) -> None:
+        check_range("The note's length", len(self.note or ""), 0, limits.FIELD_CHARACTERS)
+
 
 class UndoRequest(Struct, forbid_unknown_fields=True):
     command: str
