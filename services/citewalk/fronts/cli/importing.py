@@ -19,6 +19,7 @@ HEADINGS = {
     "undescribed_ids": "Ids that no record describes, and so outside the corpus",
     "unknown_papers": "Skipped changes to papers that have no record in the corpus",
     "empty_changes": "Skipped lines that change no known field",
+    "deleted_works": "Removed, as OpenAlex has deleted them",
     "impossible_merges": "Skipped merges",
 }
 UPDATE_HEADINGS = HEADINGS | {"duplicate_papers": "Records that another of the same id supersedes"}
