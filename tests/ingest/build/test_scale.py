@@ -170,3 +170,13 @@ def test_default_memory_follows_the_input_and_the_machine(
         database.fit_memory(connection, records)
         query = "SELECT parse_formatted_bytes(current_setting('memory_limit')) / 1e9"
         assert connection.execute(query).fetchone() == pytest.approx([expected], abs=0.11)
+
+
+@pytest.mark.parametrize(
+    ("setting", "records", "expected"), [(8, 1_000, 6), (8, 20_000_000, 4.8), (1, 20_000_000, 1)]
+)
+def test_the_database_leaves_memory_for_the_vocabularies(setting, records, expected):
+    with database.connect() as connection:
+        database.leave_memory(connection, setting, records)
+        query = "SELECT parse_formatted_bytes(current_setting('memory_limit')) / 1e9"
+        assert connection.execute(query).fetchone() == pytest.approx([expected], abs=0.11)

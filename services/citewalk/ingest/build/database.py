@@ -17,6 +17,7 @@ DATABASE_SHARE = 0.75
 """Of a larger setting. The rest is for the vocabularies and arrays outside the database."""
 # Enough for the table that the largest join looks ids up in.
 BYTES_PER_RECORD = 250
+OUTSIDE_BYTES_PER_RECORD = 160
 
 
 @contextmanager
@@ -65,6 +66,11 @@ def fit_memory(database: DuckDBPyConnection, records: int) -> None:
     )
 
 
+def leave_memory(database: DuckDBPyConnection, memory_gb: float, records: int) -> None:
+    """Give up more of the memory if the vocabularies of so many records need it."""
+    _limit(database, memory_gb, records * OUTSIDE_BYTES_PER_RECORD / 1e9)
+
+
 def _machine_bytes() -> float:
     """The memory of the machine or container, from DuckDB's default limit, which is 80% of it."""
     with connect() as database:
@@ -72,10 +78,12 @@ def _machine_bytes() -> float:
         return int(database.execute(query).fetchall()[0][0]) / 0.8
 
 
-def _limit(database: DuckDBPyConnection, memory_gb: float) -> None:
+def _limit(database: DuckDBPyConnection, memory_gb: float, outside_gb: float = 0) -> None:
     # Each thread needs its own share of the memory for joins and sorts.
     threads = max(1, min(int(memory_gb * 2), os.cpu_count() or 1))
-    own = min(memory_gb, max(LEAST_DEFAULT_GB, DATABASE_SHARE * memory_gb))
+    own = min(
+        memory_gb, max(LEAST_DEFAULT_GB, min(DATABASE_SHARE * memory_gb, memory_gb - outside_gb))
+    )
     database.execute(f"SET memory_limit = '{own}GB'; SET threads = {threads}")
 
 

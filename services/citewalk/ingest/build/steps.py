@@ -15,7 +15,7 @@ from citewalk.ingest.build.array_writer import ArrayWriter
 from citewalk.ingest.build.catalog import write_catalog
 from citewalk.ingest.build.citations import write_citations
 from citewalk.ingest.build.contexts import CONTEXT_TEXTS, write_contexts
-from citewalk.ingest.build.database import count, fit_memory, scratch_database
+from citewalk.ingest.build.database import count, fit_memory, leave_memory, scratch_database
 from citewalk.ingest.build.details import write_details
 from citewalk.ingest.build.entities import NAMES, write_entities
 from citewalk.ingest.build.headings import write_headings
@@ -70,6 +70,8 @@ def write_arrays(
         progress("Ordering papers by day", None)
         number_papers(database, staged)
         size, with_dumps = count(database, "numbering"), staged.with_dumps
+        if settings.memory_gb:
+            leave_memory(database, settings.memory_gb, size)
         source = only_source(database, settings.keywords)
         # Text takes as long as the rest, and is mostly work outside the database.
         with ThreadPoolExecutor(1) as beside:
