@@ -1,6 +1,7 @@
 """The manifest, which says what a snapshot's files hold and whether they are whole."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -61,10 +62,23 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def find_damage(folder: Path, manifest: Manifest, *, checksums: bool) -> list[str]:
-    """What is wrong with each file. Sizes take constant time; checksums read everything."""
-    faults = (_fault(folder / name, entry, checksums) for name, entry in manifest.files.items())
-    return [fault for fault in faults if fault]
+def find_damage(
+    folder: Path,
+    manifest: Manifest,
+    *,
+    checksums: bool,
+    before_each: Callable[[], None] = lambda: None,
+) -> list[str]:
+    """What is wrong with each file. Sizes take constant time; checksums read everything.
+
+    `before_each` may raise, to stop between two files.
+    """
+    faults = []
+    for name, entry in manifest.files.items():
+        before_each()
+        if fault := _fault(folder / name, entry, checksums):
+            faults.append(fault)
+    return faults
 
 
 def damage_error(snapshot_id: str, faults: list[str]) -> CorpusError:

@@ -6,7 +6,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from citewalk._native import Strings, Vocabulary
-from citewalk.corpus.array_store import ArrayStore
 from citewalk.corpus.arrays import Numbers
 
 Digests = NDArray[np.uint64]
@@ -20,21 +19,13 @@ def string_buffers(column: pa.Array) -> tuple[NDArray[np.uint64], NDArray[np.uin
     return bounds, np.frombuffer(text, np.uint8)
 
 
-def as_arrow(offsets: NDArray[np.uint64], text: NDArray[np.uint8]) -> pa.Array:
-    buffers = pa.py_buffer(offsets), pa.py_buffer(text)
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
-
-
-def stored_column(store: ArrayStore, name: str) -> pa.Array:
-    return as_arrow(store.array(f"{name}.offsets"), store.array(f"{name}.text"))
-
-
 def digests_of(column: pa.Array) -> Digests:
     return Strings(*string_buffers(column)).digests()
 
 
 def take_words(vocabulary: Vocabulary) -> pa.Array:
-    return as_arrow(*vocabulary.take_words())
+    offsets, text = vocabulary.take_words()
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, text)))
 
 
 def sorted_numbers(

@@ -72,8 +72,8 @@ def write_entities(
     database.execute("DROP TABLE named; DROP TABLE entities")
 
 
-def write_named(writer: SnapshotWriter, kind: str, size: int, named: str) -> int:
-    """Write the entities of a query for `paper` and `name`, and give the number of their links."""
+def write_named(writer: SnapshotWriter, kind: str, size: int, named: str) -> None:
+    """Write the entities of a query for `paper` and `name`."""
     vocabulary, first = Vocabulary(), np.empty(0, np.uint32)
     with spool(writer.folder.parent) as papers, spool(writer.folder.parent) as entities:
         query = f"SELECT paper, name FROM ({named}) WHERE has_text(name)"
@@ -90,9 +90,8 @@ def write_named(writer: SnapshotWriter, kind: str, size: int, named: str) -> int
         order = pc.sort_indices(table, [(it, "ascending") for it in table.column_names]).to_numpy()
         writer.string_list(f"{kind}.names", names.take(order))
         renumbered = map(inverse(order, len(names)).take, entities.blocks())
-        links = writer.matrix(f"{kind}.of_paper", size, map(packed, papers.blocks(), renumbered))
+        writer.matrix(f"{kind}.of_paper", size, map(packed, papers.blocks(), renumbered))
     _write_papers_of(writer, kind, len(names))
-    return links
 
 
 def _write_papers_of(writer: SnapshotWriter, kind: str, total: int) -> None:

@@ -21,7 +21,7 @@ FIRST_RECORD, FURTHER_RECORD = '{"', '{ "'
 """How a line starts. The space tells that a record belongs to the same paper as the last."""
 
 _CODEC = "lz4_raw"
-"""zstd saves a third of the bytes, but takes five times as long on blocks of this size."""
+"""zstd saves a third of the bytes, but takes twice as long on blocks of this size."""
 _NEXT_PAPER = re.compile(rb'\n(?=\{")')
 
 

@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Settings:
-    """How to build. `ImportReport` and `citewalk import` explain each."""
+    """How to build. `build_snapshot` and `citewalk import --help` explain these."""
 
     keywords: str = "given"
     memory_gb: float | None = None

@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from msgspec import structs
-
 from citewalk._native import Deadline
 from citewalk.corpus.manifest import damage_error, find_damage
 from citewalk.corpus.snapshot import Snapshot
@@ -31,7 +29,10 @@ def write_updated(
     unread, small = iter(batches), None
     held: list[Batch] = []
     with ThreadPoolExecutor(1) as beside:
-        faults = beside.submit(_find_damage, base, checking := Deadline())
+        checking = Deadline()
+        faults = beside.submit(
+            find_damage, base.folder, base.manifest, checksums=True, before_each=checking.check
+        )
         try:
             same_keywords = settings.keywords == base.manifest.keyword_strategy
             if is_stored_by_paper(base) and same_keywords and _hold(unread, held, base.size):
@@ -53,15 +54,6 @@ def write_updated(
     settings.progress("Reading the current snapshot", None)
     everything = chain(stored_records(base), _emptying(held), unread)
     return write_arrays(folder, everything, settings, tokens_from=base)
-
-
-def _find_damage(base: Snapshot, deadline: Deadline) -> list[str]:
-    faults = []
-    for name, file in base.manifest.files.items():
-        deadline.check()
-        one = structs.replace(base.manifest, files={name: file})
-        faults += find_damage(base.folder, one, checksums=True)
-    return faults
 
 
 def _hold(batches: Iterator[Batch], held: list[Batch], papers: int) -> bool:

@@ -35,11 +35,12 @@ def stored_records(snapshot: Snapshot, papers: Numbers | None = None) -> Iterato
     """All its records, or those of some papers, and its lists of removed works."""
     if is_stored_by_paper(snapshot):
         blocks = RecordBlocks(snapshot)
+        texts: Iterable[bytes]
         if papers is None:
             texts = (text[:-1] for text in blocks.texts(range(len(blocks.starts) - 1)))
-            records = read_kept_papers(Path("the corpus"), _line_blocks(texts))
         else:
-            records = read_kept_papers(Path("the corpus"), _line_blocks(blocks.of_papers(papers)))
+            texts = blocks.of_papers(papers)
+        records = read_kept_papers(Path("the corpus"), _line_blocks(texts))
     else:
         records = chain(
             read_kept_papers(snapshot.folder / "source.papers.bin"),
